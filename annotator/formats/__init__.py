@@ -1,0 +1,1 @@
+"""File formats: pure functions between bytes and `Record`, one module a format."""

@@ -1,0 +1,30 @@
+"""The JSON of Moser's corpus: a text, and the last token of each of its sentences."""
+
+from typing import Any
+
+from annotator.formats.checks import SourceText, clean_name, expect
+from segmenters.record import Record
+from segmenters.words import Words
+
+# The corpus states a document's type only in the prefix of its file name.
+TYPES = {"ges": "law", "jug": "judgment", "agb": "terms", "prv": "privacy", "wiki": "wikipedia"}
+
+
+def recognises(value: Any) -> bool:
+    return isinstance(value, dict) and "Text" in value
+
+
+def to_record(value: dict[str, Any], stem: str) -> Record:
+    source = SourceText(expect(value["Text"], str, '"Text"'))
+    ends = []
+    for number, mark in enumerate(expect(value.get("Annotations", []), list, '"Annotations"'), 1):
+        what = f"annotation {number}"
+        ends.append(source.span(expect(mark, dict, what).get("start"), mark.get("end"), what)[1])
+    prefix, underscore, _ = stem.partition("_")
+    return Record(
+        name=clean_name(stem, "the file's name"),
+        text=source.text,
+        meta={"type": TYPES[prefix]} if underscore and prefix in TYPES else {},
+        # Even a single sentence has a last token, so no annotation at all means "not annotated".
+        boundaries=Words(source.text).boundaries(ends) if ends else None,
+    )

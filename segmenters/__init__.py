@@ -1,0 +1,1 @@
+"""Sentence segmenters for legal text. Nothing here imports Django."""

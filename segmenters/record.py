@@ -1,0 +1,46 @@
+"""The plain form of a document, which every file format reads into and every method learns from."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from segmenters.words import Span
+
+SENTENCES = "sentences"  # the name of the boundary layer
+
+LabelSpan = tuple[int, int, str]
+
+
+@dataclass
+class SheetRecord:
+    """One person's finished marks in one layer."""
+
+    annotator: str
+    layer: str
+    boundaries: list[int] = field(default_factory=list)
+    labels: list[LabelSpan] = field(default_factory=list)
+    round: str | None = None
+    guidelines: int | None = None
+    suggestions: str | None = None  # the model whose marks the person started from
+
+
+@dataclass
+class PinRecord:
+    """The sentences and the scope that a round fixed for one label layer. None: no sentences, or no limit."""
+
+    round: str
+    layer: str
+    boundaries: list[int] | None
+    scope: list[Span] | None
+
+
+@dataclass
+class Record:
+    """A normalised text with its marks. Boundaries are stored offsets, as `Words.boundaries` gives them."""
+
+    name: str
+    text: str
+    meta: dict[str, Any] = field(default_factory=dict)
+    boundaries: list[int] | None = None  # gold; None is "no gold", [] is "one sentence"
+    labels: dict[str, list[LabelSpan]] = field(default_factory=dict)  # gold, by layer
+    sheets: list[SheetRecord] = field(default_factory=list)  # earlier rounds first
+    pins: list[PinRecord] = field(default_factory=list)
