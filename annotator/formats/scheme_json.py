@@ -1,0 +1,90 @@
+"""The file that defines label layers. docs/formats.md describes it."""
+
+import json
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from annotator.assets import FIXTURES
+from annotator.formats.checks import FormatError, clean_name, expect, parse_json, storable
+from annotator.formats.reading import decode
+from segmenters.record import SENTENCES
+from segmenters.scheme import MULTI, SINGLE, LabelSpec, LayerSpec, Scheme
+
+VERSION = 1
+MAX_BYTES = 1024 * 1024
+PRESETS = {path.stem: path for path in sorted((FIXTURES / "schemes").glob("*.json"))}
+
+
+def load(file_or_preset: str) -> Scheme:
+    """What `--scheme` names."""
+    path = PRESETS.get(file_or_preset, Path(file_or_preset))
+    try:
+        with path.open("rb") as file:
+            return read(file.read(MAX_BYTES + 1))
+    except OSError as error:
+        raise FormatError(f"{path}: {error.strerror}. The presets are: {', '.join(PRESETS)}") from None
+    except FormatError as error:
+        raise FormatError(f"{path}: {error}") from None
+
+
+def read(data: bytes) -> Scheme:
+    if len(data) > MAX_BYTES:
+        raise FormatError("a label scheme may have 1 MB at most")
+    value = expect(parse_json(decode(data)), dict, "a label scheme")
+    if value.get("version", VERSION) != VERSION:
+        raise FormatError(f"this label scheme is not of version {VERSION}; upgrade Satzwerk to read it")
+    scheme: Scheme = {}
+    for entry in expect(value.get("layers"), list, '"layers"'):
+        layer = _layer(expect(entry, dict, "a layer"))
+        if layer.name in scheme or layer.name == SENTENCES:
+            raise FormatError(f'the layer name "{layer.name}" is taken')
+        if layer.scope:
+            parent = scheme.get(layer.scope[0])
+            if parent is None or layer.scope[1] not in [label.name for label in parent.labels]:
+                raise FormatError(f'the scope of layer "{layer.name}" must name a label of a layer above it')
+        scheme[layer.name] = layer
+    return scheme
+
+
+def _text(entry: dict[str, Any], key: str) -> str:
+    return storable(expect(entry.get(key) or "", str, f'"{key}"'), f'"{key}"')
+
+
+def _layer(entry: dict[str, Any]) -> LayerSpec:
+    layer = LayerSpec(clean_name(entry.get("name"), "a layer's name"), title=_text(entry, "title"))
+    layer.kind = _text(entry, "kind").lower() or SINGLE
+    if layer.kind not in (SINGLE, MULTI):
+        raise FormatError(f'the kind of layer "{layer.name}" must be "{SINGLE}" or "{MULTI}"')
+    if entry.get("scope") is not None:
+        scope = expect(entry["scope"], dict, '"scope"')
+        layer.scope = (
+            clean_name(scope.get("layer"), "a scope's layer"),
+            clean_name(scope.get("label"), "a scope's label"),
+        )
+    layer.labels = [_label(expect(item, dict, "a label")) for item in expect(entry.get("labels"), list, '"labels"')]
+    if len({label.name for label in layer.labels}) < len(layer.labels):
+        raise FormatError(f'layer "{layer.name}" has two labels of the same name')
+    stored = {label.name for label in layer.labels if not label.any_of}
+    for label in layer.labels:
+        if unknown := set(label.any_of) - stored:
+            raise FormatError(f'"{label.name}" is any of "{min(unknown)}", which is no plain label of its layer')
+    return layer
+
+
+def _label(entry: dict[str, Any]) -> LabelSpec:
+    texts = {key: _text(entry, key) for key in ("title", "colour", "key", "definition", "examples")}
+    any_of = [clean_name(name, 'a name in "any_of"') for name in expect(entry.get("any_of") or [], list, '"any_of"')]
+    label = LabelSpec(clean_name(entry.get("name"), "a label's name"), any_of=any_of, **texts)
+    if label.colour and not re.fullmatch("#[0-9a-fA-F]{6}", label.colour):
+        raise FormatError(f'the colour of "{label.name}" must look like #1f77b4')
+    return label
+
+
+def write(scheme: Scheme) -> str:
+    layers = [
+        {**asdict(layer), "scope": layer.scope and {"layer": layer.scope[0], "label": layer.scope[1]}}
+        for layer in scheme.values()
+    ]
+    return json.dumps({"version": VERSION, "layers": layers}, ensure_ascii=False, indent=1) + "\n"

@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+def folder_from(variable):
+    if not os.environ.get(variable):
+        pytest.skip(f"${variable} does not name a folder")
+    return Path(os.environ[variable]).resolve()
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """The public corpora."""
+    return folder_from("SATZWERK_CORPORA")
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """Sample files as other tools write them."""
+    return folder_from("SATZWERK_SAMPLES")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_skipped((yield))
+
+
+def fail_if_skipped(report):
+    """Where everything is installed, a skip can only hide a fault."""
+    if report.skipped and os.environ.get("SATZWERK_NO_SKIPS"):
+        report.outcome = "failed"
+    return report
