@@ -7,7 +7,10 @@ from segmenters.words import Span
 
 SENTENCES = "sentences"  # the name of the boundary layer
 
+PROVENANCES = ("unanimous", "single", "majority", "expert", "imported")
+
 LabelSpan = tuple[int, int, str]
+Heading = tuple[int, int, int]  # start, end, level (1 is the top)
 
 
 @dataclass
@@ -44,3 +47,9 @@ class Record:
     labels: dict[str, list[LabelSpan]] = field(default_factory=dict)  # gold, by layer
     sheets: list[SheetRecord] = field(default_factory=list)  # earlier rounds first
     pins: list[PinRecord] = field(default_factory=list)
+    # What the source's markup says. None of it is gold.
+    outline: list[Heading] = field(default_factory=list)
+    settled: dict[int, bool] = field(default_factory=dict)  # is there a boundary here? Overrules a model
+    suggested: dict[str, list[LabelSpan]] = field(default_factory=dict)  # by layer
+    # By layer, one of PROVENANCES for each of the sorted gold boundaries or label spans. Optional.
+    provenance: dict[str, list[str]] = field(default_factory=dict)
