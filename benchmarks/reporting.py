@@ -29,7 +29,7 @@ def corpora_folder(part: str, given: str | None = None) -> Path:
 
 @dataclass(frozen=True)
 class Target:
-    """A figure and the goal that it must reach. One that could not be measured is None, and counts as missed."""
+    """A figure and the goal that it must reach. None was not measured, and counts as missed."""
 
     name: str
     measured: float | None

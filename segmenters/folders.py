@@ -97,7 +97,7 @@ def read(folder: str | Path) -> Model:
 
 
 def check_destination(folder: str | Path) -> None:
-    """Refuse a place where saving would destroy anything but an earlier model. Worth asking before training."""
+    """Refuse a place where saving would destroy anything but an earlier model. Ask before training."""
     folder = Path(folder)
     if not folder.exists():
         nearest = next(parent for parent in folder.resolve().parents if parent.exists())

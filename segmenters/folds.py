@@ -31,7 +31,7 @@ def folds(
     if len(dealt) < 2:
         raise SatzwerkError(
             "Cross-validation needs at least two folds. "
-            'Give it two or more different documents with gold, and if they have "meta.fold", different values.'
+            'Give it two or more different documents with gold, and more than one "meta.fold" if any.'
         )
     home = {records[index].text: fold for fold in dealt for index in fold}
     keys = [

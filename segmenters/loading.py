@@ -43,7 +43,8 @@ def open_model(source: ModelSource = None) -> Model:
             f"run `satzwerk train --method {source} --output DIR PATH...`, then name DIR as the model."
         )
     raise SatzwerkError(
-        f'There is no model "{source}". Name a folder that `train` wrote, or one of: {", ".join(model_names())}.'
+        f'There is no model "{source}". '
+        f"Name a folder that `train` wrote, or one of: {', '.join(model_names())}."
     )
 
 

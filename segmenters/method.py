@@ -46,7 +46,7 @@ def part_of(progress: Progress, start: float, end: float, prefix: str = "") -> P
 
 @dataclass
 class Training:
-    """Everything that a method's `train` gets. Each record has gold in the layer, and there is at least one."""
+    """What a method's `train` gets. There is at least one record, with gold if it needs that."""
 
     records: Sequence[Record]
     settings: Settings

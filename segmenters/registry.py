@@ -45,7 +45,7 @@ def methods(kind: str = SENTENCES) -> dict[str, Method]:
 
 
 def find(name: str, kind: str = SENTENCES) -> Method:
-    """The method of this name. For sentences, `template+X` is X within the structure that `template` finds."""
+    """The method of this name. For sentences, `template+X` is X with the structure that `template` finds."""
     table = methods(kind)
     if name in table:
         return table[name]
@@ -60,7 +60,11 @@ def best(kind: str = SENTENCES) -> Method:
     return next((method for method in ranked if not method.missing()), ranked[-1])
 
 
-def implementation(method: Method, to_train: bool) -> ModuleType:
+def require(method: Method, to_train: bool) -> None:
     if advice := method.missing(to_train):
         raise SatzwerkError(advice)
+
+
+def implementation(method: Method, to_train: bool) -> ModuleType:
+    require(method, to_train)
     return import_module(method.module)

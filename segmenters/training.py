@@ -1,5 +1,7 @@
 """The one training call, for every method of either kind."""
 
+import math
+import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -7,11 +9,16 @@ from typing import Any
 from segmenters import registry
 from segmenters.errors import SatzwerkError
 from segmenters.folders import Card, Model, fingerprint
+from segmenters.folds import split
 from segmenters.loading import ModelSource, build, open_model
-from segmenters.method import LABELS, Method, Point, Progress, Training, silent
+from segmenters.method import LABELS, Method, Point, Progress, Training, part_of, silent
 from segmenters.record import SENTENCES, Record
 from segmenters.scheme import Scheme, infer_scheme
+from segmenters.scoring import Score, score_documents
 from segmenters.words import WORD
+
+_LEARNING = 0.95  # of the progress; the rest is scoring
+_TRAINING_SAMPLE = 3
 
 
 def with_gold(records: Iterable[Record], layer: str = SENTENCES) -> list[Record]:
@@ -48,6 +55,44 @@ def _describe(records: Sequence[Record]) -> dict[str, Any]:
     }
 
 
+def choose_method(name: str | None, layer: str = SENTENCES, start: ModelSource = None) -> Method:
+    """The named method, else that of the model to fine-tune, else the best one installed for the layer."""
+    kind = SENTENCES if layer == SENTENCES else LABELS
+    if start is None:
+        return registry.find(name, kind) if name else registry.best(kind)
+    card = open_model(start).card
+    method = registry.find(name or card.method, kind)
+    if not method.fine_tunes or registry.find(card.method, card.kind).module != method.module:
+        raise SatzwerkError(f"The method {method.name} cannot fine-tune this model. Train a new one instead.")
+    return method
+
+
+def _hold_out(records: list[Record], share: float, seed: int) -> tuple[list[Record], list[Record]]:
+    if not 0 <= share <= 0.5:
+        raise SatzwerkError("The share of documents to hold out must be from 0 to 0.5.")
+    texts = sorted({record.text for record in records if record.boundaries is not None})
+    count = min(math.ceil(share * len(texts)), len(texts) - 1) if texts else 0
+    held = set(random.Random(seed).sample(texts, count))
+    return split(records, [index for index, record in enumerate(records) if record.text in held])
+
+
+def _sentence_scores(model: Model, records: Sequence[Record], progress: Progress) -> dict[str, Any]:
+    """The card's scores. A few of the training documents show whether it learned at all."""
+    segmenter = build(model)  # also for a method that does not learn, so that a faulty rule shows now
+    gold = [record for record in records if record.boundaries is not None]
+    groups = {
+        "held_out": [record for record in gold if not model.card.has_seen(record.text)],
+        "training": [record for record in gold if model.card.has_seen(record.text)][:_TRAINING_SAMPLE],
+    }
+    return {
+        name: sum(
+            score_documents(segmenter, group, progress=part_of(progress, at / 2, (at + 1) / 2)), Score()
+        ).as_json()
+        for at, (name, group) in enumerate(groups.items())
+        if group
+    }
+
+
 def train(
     records: Iterable[Record],
     method: str | None = None,
@@ -58,24 +103,24 @@ def train(
     layer: str = SENTENCES,
     scheme: Scheme | None = None,
     start: ModelSource = None,
+    hold_out: float = 0.0,
 ) -> Model:
-    """Train on the records that have gold in the layer. Nothing is written: pass the result to `save` or `load`.
+    """Train on the records that have gold in the layer. Pass the result to `save` or `load`.
 
     Without a method, the best one that is installed. `settings` may name a "preset". `start` is a model to
-    fine-tune. A method that does not learn gives a model that holds only its settings.
+    fine-tune. A method that does not learn gives a model that holds only its settings. `hold_out` is the
+    share of documents that a sentence method does not get, for the "held_out" scores on its card.
     """
-    kind = SENTENCES if layer == SENTENCES else LABELS
     base = None if start is None else open_model(start)
-    method = method or (base.card.method if base else None)
-    chosen = registry.find(method, kind) if method else registry.best(kind)
-    if base and not (chosen.fine_tunes and registry.find(base.card.method, kind).module == chosen.module):
-        raise SatzwerkError(f"The method {chosen.name} cannot fine-tune this model. Train a new one instead.")
+    chosen = choose_method(method, layer, base)
+    kind = chosen.kind
     if not 0 <= seed < 2**31:
         raise SatzwerkError(f"The seed must be a whole number from 0 to {2**31 - 1}.")
     card = Card(chosen.name, kind, layer, chosen.settle(settings), seed)
     module = registry.implementation(chosen, to_train=True)
     records = list(records)
-    material = _material(records, chosen, layer)
+    learning = _hold_out(records, hold_out, seed)[0] if kind == SENTENCES else records
+    material = _material(learning, chosen, layer)
     card.data = _describe(material)
     card.texts = sorted(
         {fingerprint(record.text) for record in material} | set(base.card.texts if base else ())
@@ -86,14 +131,18 @@ def train(
             card.curve.append({key: float(value) for key, value in point.items()})
         progress(min(fraction, 1.0), message, point)
 
-    training = Training(material, card.settings, seed, report, start=base.files if base else None)
+    training = Training(
+        material, card.settings, seed, part_of(report, 0, _LEARNING), start=base.files if base else None
+    )
     if kind == LABELS:
         training.scheme = infer_scheme(records) | (scheme or {})
         training.layer = training.scheme.get(layer)
     report(0.0, "Starting")
     model = Model(card, module.train(training) if chosen.learns else {})
-    card.scores = training.scores
-    if not chosen.learns:
-        build(model)  # so that a faulty rule shows now, not at first use
+    if kind == SENTENCES:
+        card.scores = _sentence_scores(model, records, part_of(report, _LEARNING, 1))
+    elif not chosen.learns:
+        build(model)
+    card.scores |= training.scores
     report(1.0, "Done")
     return model

@@ -1,0 +1,37 @@
+from argparse import ArgumentParser
+from typing import Any
+
+import segmenters
+from annotator import commands
+from annotator.learning import command_line
+from segmenters.loading import open_model
+from segmenters.scoring import by_type, score_documents
+from segmenters.sentences.methods import DEFAULT_MODEL
+
+
+class Command(commands.Command):
+    help = "Score a model against gold."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        command_line.add_input_options(parser)
+        parser.add_argument(
+            "--model",
+            metavar="M",
+            default=DEFAULT_MODEL,
+            help="a model's name, or a folder that `train` wrote",
+        )
+        command_line.add_report_options(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        model = open_model(options["model"])
+        segmenter = segmenters.load(model)
+        records = command_line.read_gold(options, self.warn)
+        if seen := [record.name for record in records if model.card.has_seen(record.text)]:
+            self.warn(
+                f"The model was trained on {len(seen)} of these {len(records)} documents, such as {seen[0]}, "
+                "so its scores are too high. Evaluate it on other documents, or use `crossvalidate`."
+            )
+        with command_line.progress_bar("Evaluating") as progress:
+            scores = score_documents(segmenter, records, options["tolerance"], progress)
+        table = {options["model"]: by_type(records, scores)}
+        self.stdout.write(command_line.score_report(table, "model", options["format"]))

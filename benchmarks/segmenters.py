@@ -1,0 +1,224 @@
+"""Every sentence method by document type, with its speed, beside Punkt, spaCy and SoMaJo.
+
+Run it from the repository's root: python -m benchmarks.segmenters --check
+"""
+
+import sys
+from pathlib import Path
+
+if not __package__:  # run as a script, this file would be found instead of the package of the same name
+    sys.path[0] = str(Path(__file__).resolve().parents[1])
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+
+import segmenters
+from annotator.formats.reading import read_paths
+from benchmarks.reporting import Target, argument_parser, corpora_folder, print_table, summarise
+from segmenters import folders, registry
+from segmenters.base import Candidates, Segmenter, certain
+from segmenters.loading import model_names, open_model
+from segmenters.method import Settings
+from segmenters.record import Record
+from segmenters.scoring import Score, by_type, compare
+from segmenters.words import WORD, Words
+
+TYPES = {
+    "law": "Laws",
+    "judgment": "Judgments",
+    "terms": "Terms",
+    "privacy": "Privacy",
+    "wikipedia": "Wikipedia",
+}
+SHIPPED = "satzwerk"
+SHIPPED_F1 = {"law": 97.0, "judgment": 98.7, "terms": 98.8, "privacy": 94.5, "wikipedia": 96.0}
+PLAIN_PUNKT = "NLTK Punkt"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of a table: a method, its settings, and the one type that it trains on, if not all."""
+
+    title: str
+    method: str
+    settings: Settings | None = None
+    only_type: str | None = None
+
+
+ENTRIES = [
+    Entry(PLAIN_PUNKT, "punkt", {"legal_abbreviations": False}),
+    *(
+        Entry(name, name)
+        for name in ("template", "rules", "template+rules", "punkt", "template+punkt", "opennlp")
+    ),
+    Entry("crf, preset judgment", "crf", {"preset": "judgment"}),
+    Entry("crf", "crf"),
+    Entry("rnn", "rnn"),
+]
+CROSS_TYPE_ENTRIES = [
+    Entry("crf, preset law, on laws", "crf", {"preset": "law"}, "law"),
+    Entry("crf, preset judgment, on judgments", "crf", {"preset": "judgment"}, "judgment"),
+    Entry("rnn on laws", "rnn", None, "law"),
+    Entry("rnn on judgments", "rnn", None, "judgment"),
+]
+
+
+class Spacy(Segmenter):
+    def __init__(self) -> None:
+        import spacy
+
+        self.pipeline = spacy.blank("de")
+        self.pipeline.add_pipe("sentencizer")
+        self.pipeline.max_length = 10**8
+
+    def candidates(self, words: Words) -> Candidates:
+        return certain(words.gaps(sentence.end_char for sentence in self.pipeline(words.text).sents))
+
+
+class Somajo(Segmenter):
+    def __init__(self) -> None:
+        from somajo import SoMaJo
+
+        self.tokenizer = SoMaJo("de_CMC", character_offsets=True)
+
+    def candidates(self, words: Words) -> Candidates:
+        sentences = self.tokenizer.tokenize_text([words.text])
+        return certain(words.gaps(tokens[-1].character_offset[1] for tokens in sentences if tokens))
+
+
+PEERS: dict[str, tuple[str, Callable[[], Segmenter]]] = {
+    "spaCy sentencizer": ("spacy", Spacy),
+    "SoMaJo": ("somajo", Somajo),
+}
+
+
+@dataclass
+class Result:
+    scores: dict[str, Score]
+    speed: float  # million characters per CPU second, from text to sentences
+    training_seconds: float | None = None
+
+    def f1(self, kind: str) -> float:
+        return 100 * (self.scores[kind].strict.f1 or 0.0)
+
+    def cells(self) -> list[str]:
+        training = "" if self.training_seconds is None else f"{self.training_seconds:.0f}"
+        return [*(f"{self.f1(kind):.1f}" for kind in TYPES), f"{self.speed:.2f}", training]
+
+
+def cpu_seconds() -> float:
+    """Of this process and its finished children, since OpenNLP and the CRF's training run in one."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
+def speed_of(split: Callable[[str], object], test: Sequence[Record]) -> float:
+    """The best of three passes."""
+    seconds = []
+    for _ in range(3):
+        started = cpu_seconds()
+        for record in test:
+            split(record.text)
+        seconds.append(cpu_seconds() - started)
+    return sum(len(record.text) for record in test) / 1e6 / min(seconds)
+
+
+def measure(segmenter: Segmenter, test: Sequence[Record]) -> Result:
+    segmenter.segment("Ein Satz. Er wärmt die Tabellen vor.")
+    started = cpu_seconds()
+    found = [segmenter.segment(record.text) for record in test]
+    speed = sum(len(record.text) for record in test) / 1e6 / (cpu_seconds() - started)
+    scores = []
+    for record, sentences in zip(test, found, strict=True):
+        words = Words(record.text)
+        scores.append(
+            compare(words.gaps(end for _, end, _ in sentences), words.gaps(record.boundaries or ()))
+        )
+    return Result(by_type(test, scores), speed)
+
+
+def trained(entry: Entry, train: Sequence[Record], keep: Path | None) -> folders.Model:
+    """The entry's model, with its training time on the card. A kept one is used only if it is the same model."""
+    method = registry.find(entry.method)
+    if not method.learns:
+        return open_model(entry.method)
+    records = [record for record in train if entry.only_type in (None, record.meta["type"])]
+    folder = keep / "-".join(WORD.findall(entry.title)) if keep else None
+    if folder and folder.exists():
+        card = folders.read_card(folder)
+        texts = {folders.fingerprint(record.text) for record in records}
+        if (card.settings, set(card.texts)) == (method.settle(entry.settings), texts):
+            return folders.read(folder)
+    print(f"Training {entry.title}", file=sys.stderr)
+    started = cpu_seconds()
+    model = segmenters.train(records, entry.method, entry.settings)
+    model.card.data["cpu_seconds"] = cpu_seconds() - started
+    if folder:
+        segmenters.save(model, folder)
+    return model
+
+
+def run(
+    entries: Sequence[Entry], train: Sequence[Record], test: Sequence[Record], keep: Path | None
+) -> dict[str, Result]:
+    results = {}
+    for entry in entries:
+        if advice := registry.find(entry.method).missing():
+            print(f"Left out: {advice}", file=sys.stderr)
+            continue
+        model = trained(entry, train, keep)
+        result = measure(segmenters.load(model), test)
+        results[entry.title] = replace(result, training_seconds=model.card.data.get("cpu_seconds"))
+    return results
+
+
+def show(title: str, results: dict[str, Result]) -> None:
+    header = ["Method", *TYPES.values(), "Million characters per CPU second", "CPU seconds to train"]
+    print_table(title, header, [[name, *result.cells()] for name, result in results.items()])
+
+
+def shipped_targets(result: Result | None, punkt: folders.Model, test: Sequence[Record]) -> list[Target]:
+    megabytes = ratio = None
+    if result:
+        megabytes = sum(map(len, open_model(SHIPPED).files.values())) / 1e6
+        # NLTK's own call, without the work of fitting its spans to Satzwerk's boundaries.
+        bare_punkt = segmenters.load(punkt).tokenizer.tokenize  # type: ignore[attr-defined]
+        ratio = speed_of(segmenters.load(SHIPPED).segment, test) / speed_of(bare_punkt, test)
+    return [
+        *(
+            Target(f"{SHIPPED}: strict F1, {TYPES[kind]}", result.f1(kind) if result else None, goal)
+            for kind, goal in SHIPPED_F1.items()
+        ),
+        Target(f"{SHIPPED}: speed as a multiple of NLTK's Punkt", ratio, 1.0),
+        Target(f"{SHIPPED}: megabytes", megabytes, 5.0, at_most=True),
+    ]
+
+
+def main() -> int:
+    parser = argument_parser(__doc__)
+    parser.add_argument(
+        "--quick", action="store_true", help="train only Punkt, and leave out the other peers"
+    )
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep trained models here for the next run")
+    options = parser.parse_args()
+    corpus = corpora_folder("german-legal-sentences", options.corpora)
+    train, test = (list(read_paths([corpus / part], sys.stderr.write)) for part in ("train", "test"))
+
+    peers = {} if options.quick else PEERS
+    results = {title: measure(peer(), test) for title, (module, peer) in peers.items() if find_spec(module)}
+    slow = ("opennlp", "crf", "rnn") if options.quick else ()
+    results |= run([entry for entry in ENTRIES if entry.method not in slow], train, test, options.keep)
+    if SHIPPED in model_names():
+        results[SHIPPED] = measure(segmenters.load(SHIPPED), test)
+    show("Strict F1 on `test`, trained on all of `train`", results)
+    if not options.quick:
+        show("Strict F1 on `test`, trained on one type", run(CROSS_TYPE_ENTRIES, train, test, options.keep))
+    punkt = trained(ENTRIES[0], train, options.keep)
+    return summarise(shipped_targets(results.get(SHIPPED), punkt, test), options.check)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,111 @@
+"""The feature extractors of the thesis's table 4.4, each over a window of tokens."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segmenters.errors import SatzwerkError
+from segmenters.sentences.abbreviations import ABBREVIATIONS
+from segmenters.tokens import CLOSING, NEWLINE, OPENING, STOPS, Tokens, signature
+from segmenters.words import Ints
+
+WIDEST_WINDOW = 20
+_CHUNK = 2000  # places in one sequence, which bounds the memory that their features take
+_LONGEST = 30  # characters of a token, or tokens of a line, that are told apart
+
+Extractor = Callable[[Tokens], NDArray[Any]]  # a value for each token; False gives no feature
+
+
+def _special(token: str) -> str:
+    if token[0].isalnum():
+        return "No"
+    for name, members in (("End", STOPS), ("Open", OPENING), ("Close", CLOSING), ("Newline", {NEWLINE})):
+        if token in members:
+            return name
+    return "S"
+
+
+def _by_spelling(function: Callable[[str], object]) -> Extractor:
+    return lambda tokens: tokens.values(function)
+
+
+def _words_per_line(tokens: Tokens) -> NDArray[Any]:
+    return np.minimum(np.bincount(tokens.lines)[tokens.lines], _LONGEST)
+
+
+def _stop_before_newline(tokens: Tokens) -> NDArray[Any]:
+    return tokens.where(STOPS.__contains__) & np.append(tokens.newlines[1:], False)
+
+
+EXTRACTORS: dict[str, Extractor] = {
+    "bias": _by_spelling(lambda token: True),
+    "title": _by_spelling(lambda token: token[0].isupper()),  # asked only of the window's first token
+    "length": _by_spelling(lambda token: min(len(token), _LONGEST)),
+    "signature": _by_spelling(lambda token: signature(token[:_LONGEST])),
+    # crfsuite keeps names as C strings in UTF-8.
+    "lowercase": _by_spelling(
+        lambda token: token[:_LONGEST].lower() if token.isprintable() else ascii(token)
+    ),
+    "words_per_line": _words_per_line,
+    "number": _by_spelling(str.isdigit),
+    "special": _by_spelling(_special),
+    "upper": _by_spelling(lambda token: token[0].isupper()),
+    "lower": _by_spelling(lambda token: token[0].islower()),
+    "sbd": _by_spelling(STOPS.__contains__),
+    "parentheses": _by_spelling((OPENING | CLOSING).__contains__),
+    "newline": _by_spelling(NEWLINE.__eq__),
+    "sbd_newline": _stop_before_newline,
+    "abbreviation": _by_spelling(ABBREVIATIONS.__contains__),
+}
+
+
+class Feature(NamedTuple):
+    """One extractor, or the thesis's Combination: the second of two, wherever the first is not false."""
+
+    extractors: tuple[str, ...]
+    window: int  # tokens on each side
+
+    def offsets(self) -> range:
+        return range(-self.window, (-self.window if self.extractors == ("title",) else self.window) + 1)
+
+    def values(self, tokens: Tokens) -> NDArray[Any]:
+        """The feature's text for each token, empty for none, and one more entry for beyond the text."""
+        values = EXTRACTORS[self.extractors[-1]](tokens).tolist()
+        texts = np.array([*("" if value is False else str(value) for value in values), ""], dtype=object)
+        if len(self.extractors) == 2:
+            texts[:-1][~EXTRACTORS[self.extractors[0]](tokens).astype(bool)] = ""
+        return texts
+
+
+def parse(lines: Sequence[str]) -> list[Feature]:
+    """Features from lines such as "lowercase 5", "bias" or "upper+length 2"."""
+    features = []
+    for line in filter(str.strip, lines):
+        name, window = [*line.lower().split(maxsplit=1), "0"][:2]
+        extractors = tuple(name.split("+"))
+        fits = window.strip() in map(str, range(WIDEST_WINDOW + 1))
+        if not fits or len(extractors) > 2 or not set(extractors) <= set(EXTRACTORS):
+            raise SatzwerkError(
+                f'The feature "{line[:60]}" cannot be used. Write an extractor, or two joined by +, '
+                f'and a window from 0 to {WIDEST_WINDOW}, as in "lowercase 5". '
+                f"The extractors are: {', '.join(EXTRACTORS)}."
+            )
+        features.append(Feature(extractors, int(window)))
+    if not features:
+        raise SatzwerkError('The CRF needs at least one feature, such as "lowercase 5".')
+    return list(dict.fromkeys(features))
+
+
+def sequences(tokens: Tokens, centres: Ints, features: Sequence[Feature]) -> Iterator[list[list[str]]]:
+    """The features of the tokens at `centres`, in order, a sequence at a time."""
+    values = [feature.values(tokens) for feature in features]
+    for first in range(0, len(centres), _CHUNK):
+        columns = []
+        for feature, texts in zip(features, values, strict=True):
+            for offset in feature.offsets():
+                prefix = f"{'+'.join(feature.extractors)}{offset:+}="
+                at = np.clip(centres[first : first + _CHUNK] + offset, -1, len(tokens))
+                columns.append([text and prefix + text for text in texts[at].tolist()])
+        yield [list(filter(None, row)) for row in zip(*columns, strict=True)]

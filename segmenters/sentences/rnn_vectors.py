@@ -1,0 +1,51 @@
+"""Word vectors for `rnn`: word2vec trained on the documents, or read from a file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from gensim.models import KeyedVectors, Word2Vec
+from numpy.typing import NDArray
+
+from segmenters.errors import SatzwerkError
+from segmenters.method import Progress, Settings
+from segmenters.tokens import Tokens
+
+Vectors = tuple[list[str], NDArray[np.float32]]
+
+_MOST_WORDS = 200_000  # such files list the most frequent words first
+_PASSES = 3
+_PIECE = 1000  # tokens; gensim drops the rest of a very long "sentence"
+
+
+def read(path: Path) -> Vectors:
+    """word2vec's text or binary format. Never gensim's own, which is a pickle."""
+    if not path.is_file():
+        raise SatzwerkError(f'There is no file {path}. Correct the setting "vectors", or leave it empty.')
+    try:
+        found = KeyedVectors.load_word2vec_format(
+            str(path.resolve()),
+            binary=bool({".bin", ".model"} & set(path.suffixes)),
+            limit=_MOST_WORDS,
+            unicode_errors="replace",
+        )
+    except (ValueError, EOFError, OSError) as error:
+        raise SatzwerkError(
+            f"{path} is not in word2vec's text format or, named .bin, its binary one: {str(error)[:100]}"
+        ) from None
+    return found.index_to_key, found.vectors
+
+
+def learn(documents: Sequence[Tokens], settings: Settings, seed: int, progress: Progress) -> Vectors:
+    texts = [tokens.values(str).tolist() for tokens in documents]
+    pieces = [text[first : first + _PIECE] for text in texts for first in range(0, len(text), _PIECE)]
+    # One worker, or the seed would not fix the result. Rare words stay unknown, as new ones will be later.
+    model = Word2Vec(vector_size=settings["vector_size"], min_count=3, window=3, workers=1, seed=seed)
+    model.build_vocab(pieces)
+    rates = np.linspace(model.alpha, model.min_alpha, _PASSES + 1)
+    for done in range(_PASSES if len(model.wv) else 0):
+        progress(done / _PASSES, "Training word vectors")
+        model.train(
+            pieces, total_examples=len(pieces), epochs=1, start_alpha=rates[done], end_alpha=rates[done + 1]
+        )
+    return model.wv.index_to_key, model.wv.vectors
