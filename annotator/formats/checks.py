@@ -3,7 +3,9 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 from segmenters.errors import SatzwerkError
@@ -12,9 +14,11 @@ from segmenters.words import WORD, Span
 
 Warn = Callable[[str], None]
 
-MAX_CHARACTERS = 20_000_000
+MAX_BYTES = 200 * 1024**2
+MAX_CHARACTERS = 50_000_000
 MAX_NAME = 200
 MAX_NESTING = 20
+_JSON_START = re.compile(r"[^\s\ufeff]")  # files that were joined have a byte order mark in the middle
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -22,17 +26,76 @@ class FormatError(SatzwerkError):
     """A file that cannot be read as it is."""
 
 
-def parse_json(source: str, first_line: int = 1) -> Any:
-    def refuse(constant: str) -> None:
-        raise FormatError(f"line {first_line}: {constant} is not a JSON value; write null instead")
+class NoDocument(FormatError):
+    """A file that is not meant as a document. In a zip or folder it is skipped."""
 
+
+@contextmanager
+def place(where: str) -> Iterator[None]:
+    """Says where in a file a fault lies."""
     try:
-        return json.loads(source, parse_constant=refuse)
-    except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        raise FormatError(f"line {line}, column {error.colno}: not valid JSON ({error.msg})") from None
-    except (RecursionError, ValueError):
-        raise FormatError(f"line {first_line}: the JSON is nested too deeply or holds a huge number") from None
+        yield
+    except FormatError as error:
+        raise FormatError(f"{where}: {error}") from None
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise FormatError(f"the file is larger than {MAX_BYTES // 1024**2} MB; split it")
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise FormatError(f"the text has more than {MAX_CHARACTERS:,} characters; split it")
+
+
+def decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Left to judge by content, the library takes German Windows-1252 for other code pages, and UTF-8
+    # with many symbols for Windows-1252. With next to no sample, the first encoding that fits wins.
+    found = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
+    if found is None:
+        raise FormatError("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    return str(found)
+
+
+def json_values(source: str) -> Iterator[tuple[int, Any]]:
+    """Each JSON value of a text that holds one or several, with the line on which it starts."""
+
+    def refuse(constant: str) -> None:
+        raise FormatError(f"line {line}: {constant} is not a JSON value; write null instead")
+
+    source = source.replace("\r\n", "\n").replace("\r", "\n")
+    decoder = json.JSONDecoder(parse_constant=refuse)
+    line, start, end = 1, 0, 0
+    while following := _JSON_START.search(source, end):
+        line += source.count("\n", start, following.start())
+        start = following.start()
+        try:
+            value, end = decoder.raw_decode(source, start)
+        except json.JSONDecodeError as error:
+            begun = f" in the entry that begins on line {line}" if error.lineno > line else ""
+            raise FormatError(
+                f"line {error.lineno}, column {error.colno}: not valid JSON{begun} ({error.msg})"
+            ) from None
+        except (RecursionError, ValueError):
+            raise FormatError(f"line {line}: the JSON is nested too deeply or holds a huge number") from None
+        yield line, value
+
+
+def parse_json(source: str) -> Any:
+    values = list(islice(json_values(source), 2))
+    if len(values) != 1:
+        raise FormatError(f"line {values[1][0]}: more follows the JSON" if values else "the file is empty")
+    return values[0][1]
 
 
 def expect(value: Any, kind: type, what: str) -> Any:
@@ -42,10 +105,18 @@ def expect(value: Any, kind: type, what: str) -> Any:
     return value
 
 
+def optional(entry: dict[str, Any], key: str, kind: type) -> Any:
+    """The value of a key, or an empty one where it is missing or null."""
+    return kind() if entry.get(key) is None else expect(entry[key], kind, f'"{key}"')
+
+
 def storable(value: str, what: str) -> str:
     if found := _UNSTORABLE.search(value):
         code = f"U+{ord(found.group()):04X}"
-        raise FormatError(f"{what} holds {code} at offset {found.start()}, which is not text; remove it")
+        raise FormatError(
+            f"{what} holds {code} at offset {found.start()}, which is not text; "
+            "remove it, or save the file as UTF-8"
+        )
     return value
 
 
@@ -73,10 +144,9 @@ class SourceText:
     """A text as the file has it, whose offsets are checked and moved into the normalised text."""
 
     def __init__(self, original: str) -> None:
-        if len(original) > MAX_CHARACTERS:
-            raise FormatError(f"the text has more than {MAX_CHARACTERS:,} characters; split it")
+        check_length(len(original))
         if not WORD.search(storable(original, "the text")):
-            raise FormatError("the text holds no word")
+            raise FormatError("the text holds no word; leave this document out")
         self.length = len(original)
         self.text, self._move = normalise(original)
 
@@ -89,6 +159,6 @@ class SourceText:
         if start < 0 or end > self.length:
             raise FormatError(
                 f"{what} [{start}, {end}] lies outside the text, which has {self.length} characters; "
-                "offsets count Unicode code points"
+                "count offsets in Unicode code points of this very text"
             )
         return self._move(start), self._move(end)

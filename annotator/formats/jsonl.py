@@ -4,22 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from annotator.formats.checks import FormatError, SourceText, Warn, clean_meta, clean_name, expect, parse_json
-from segmenters.record import SENTENCES, LabelSpan, PinRecord, Record, SheetRecord
+from annotator.formats.checks import FormatError, SourceText, Warn, clean_meta, clean_name, expect, optional
+from segmenters.record import PROVENANCES, SENTENCES, Heading, LabelSpan, PinRecord, Record, SheetRecord
 from segmenters.words import WORD, Span, Words
 
-
-def read(source: str, stem: str, warn: Warn) -> list[Record]:
-    records = []
-    # Not splitlines(): a text may hold U+2028 or a form feed as it is.
-    for number, line in enumerate(source.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-        if line.strip():
-            value = parse_json(line, number)
-            try:
-                records.append(to_record(value, warn))
-            except FormatError as error:
-                raise FormatError(f"line {number}: {error}") from None
-    return records
+KEYS = ("meta", "sentences", "labels", "annotators", "pins", "provenance", "outline", "settled", "suggested")
+MAX_LEVEL = 20
 
 
 def to_record(value: Any, warn: Warn) -> Record:
@@ -27,22 +17,27 @@ def to_record(value: Any, warn: Warn) -> Record:
     for key in ("name", "text"):
         if key not in value:
             raise FormatError(f'the document has no "{key}" (its keys are: {", ".join(value) or "none"})')
+    for key in value:
+        if key not in KEYS and key.strip().lower() in KEYS:
+            raise FormatError(f'write the key "{key}" as "{key.strip().lower()}"')
     name = clean_name(value["name"], '"name"')
     marks = _MarkReader(expect(value["text"], str, '"text"'), lambda message: warn(f"{name}: {message}"))
-    record = Record(name, marks.source.text, clean_meta(_optional(value, "meta", dict)))
+    record = Record(name, marks.source.text, clean_meta(optional(value, "meta", dict)))
     record.boundaries = marks.boundaries(value.get("sentences"))
     record.labels = marks.labels(value)
-    for annotator, entry in _optional(value, "annotators", dict).items():
+    for annotator, entry in optional(value, "annotators", dict).items():
         annotator = clean_name(annotator, "an annotator's name")
         expect(entry, dict, f"the entry of {annotator}")
-        for version in [*_optional(entry, "earlier", list), entry]:
+        for version in [*optional(entry, "earlier", list), entry]:
             record.sheets += marks.sheets(annotator, expect(version, dict, 'an entry of "earlier"'))
-    record.pins = [marks.pin(expect(pin, dict, 'an entry of "pins"')) for pin in _optional(value, "pins", list)]
+    record.pins = [
+        marks.pin(expect(pin, dict, 'an entry of "pins"')) for pin in optional(value, "pins", list)
+    ]
+    record.outline = sorted(map(marks.heading, optional(value, "outline", list)))
+    record.settled = marks.settled(optional(value, "settled", list))
+    record.suggested = marks.labels(value, "suggested")
+    record.provenance = marks.provenance(value, record)
     return record
-
-
-def _optional(value: dict[str, Any], key: str, kind: type) -> Any:
-    return kind() if value.get(key) is None else expect(value[key], kind, f'"{key}"')
 
 
 class _MarkReader:
@@ -51,16 +46,19 @@ class _MarkReader:
         self.words = Words(self.source.text)
         self.warn = warn
 
+    def _span(self, row: list[Any], what: str) -> tuple[Any, ...]:
+        start, end = self.source.span(row[0], row[1], f"a span of {what}")
+        return start, end, *(clean_name(label, f"a label of {what}") for label in row[2:])
+
     def _spans(self, rows: Any, what: str, shape: tuple[str, ...]) -> list[Any]:
         kept: dict[tuple[Any, ...], None] = {}
         for row in expect(rows, list, what):
             if not isinstance(row, list) or len(row) != len(shape):
                 raise FormatError(f"each span of {what} must be [{', '.join(shape)}], not {str(row)[:60]}")
-            start, end = self.source.span(row[0], row[1], f"a span of {what}")
-            span = (start, end, *(clean_name(label, f"a label of {what}") for label in row[2:]))
+            span = self._span(row, what)
             if span in kept:
                 self.warn(f"dropped the doubled span {row} of {what}")
-            elif not WORD.search(self.source.text, start, end):
+            elif not WORD.search(self.source.text, span[0], span[1]):
                 self.warn(f"dropped the span {row} of {what}, which holds no word")
             else:
                 kept[span] = None
@@ -71,13 +69,16 @@ class _MarkReader:
             return None
         return self.words.boundaries(end for _, end in self._spans(rows, '"sentences"', ("start", "end")))
 
-    def labels(self, entry: dict[str, Any]) -> dict[str, list[LabelSpan]]:
+    def labels(self, entry: dict[str, Any], key: str = "labels") -> dict[str, list[LabelSpan]]:
         layers = {}
-        for layer, rows in _optional(entry, "labels", dict).items():
+        for layer, rows in optional(entry, key, dict).items():
             layer = clean_name(layer, "a layer's name")
             if layer == SENTENCES:
                 raise FormatError(f'a label layer cannot be named "{SENTENCES}"')
-            layers[layer] = self._spans(rows, f'layer "{layer}"', ("start", "end", "label"))
+            if layer in layers:
+                raise FormatError(f'two layers are named "{layer}"')
+            if rows is not None:
+                layers[layer] = self._spans(rows, f'layer "{layer}"', ("start", "end", "label"))
         return layers
 
     def sheets(self, annotator: str, entry: dict[str, Any]) -> Iterator[SheetRecord]:
@@ -85,7 +86,7 @@ class _MarkReader:
         if (boundaries := self.boundaries(entry.get("sentences"))) is not None:
             sheets.insert(0, SheetRecord(annotator, SENTENCES, boundaries))
         for sheet in sheets:
-            facts = _optional(_optional(entry, "sheets", dict), sheet.layer, dict)
+            facts = optional(optional(entry, "sheets", dict), sheet.layer, dict)
             if facts.get("round") is not None:
                 sheet.round = clean_name(facts["round"], '"round"')
             if facts.get("guidelines") is not None:
@@ -104,6 +105,42 @@ class _MarkReader:
             boundaries=self.boundaries(entry.get("sentences")),
             scope=None if scope is None else self._spans(scope, '"scope"', ("start", "end")),
         )
+
+    def heading(self, row: Any) -> Heading:
+        if not isinstance(row, list) or len(row) != 3 or row[2] not in range(1, MAX_LEVEL + 1):
+            raise FormatError(f'each entry of "outline" must be [start, end, level from 1 to {MAX_LEVEL}]')
+        return *self.source.span(row[0], row[1], "a heading"), int(row[2])
+
+    def settled(self, rows: list[Any]) -> dict[int, bool]:
+        offsets: dict[bool, list[int]] = {False: [], True: []}
+        for row in rows:
+            if not isinstance(row, list) or len(row) != 2 or not isinstance(row[1], bool):
+                raise FormatError('each entry of "settled" must be [offset, true or false]')
+            offsets[row[1]].append(self.source.span(row[0], row[0], 'an entry of "settled"')[0])
+        return {at: is_cut for is_cut, found in offsets.items() for at in self.words.boundaries(found)}
+
+    def provenance(self, value: dict[str, Any], record: Record) -> dict[str, list[str]]:
+        """The file lists it in the order of its own spans, which reading sorts, moves and may drop."""
+        layers = {}
+        for layer, origins in optional(value, "provenance", dict).items():
+            what = f'the provenance of "{layer}"'
+            if any(origin not in PROVENANCES for origin in expect(origins, list, what)):
+                raise FormatError(f"{what} may only hold {', '.join(PROVENANCES)}")
+            rows = (
+                value.get("sentences") if layer == SENTENCES else optional(value, "labels", dict).get(layer)
+            )
+            spans = [self._span(row, what) for row in rows or []]
+            marks: list[Any] = spans
+            if layer == SENTENCES:
+                marks = [next(iter(self.words.boundaries([end])), None) for _, end in spans]
+                marks = [mark for mark in marks if mark is not None]
+            if len(origins) != len(marks):
+                raise FormatError(f"{what} has {len(origins)} entries for {len(marks)} gold marks")
+            origin_of = dict(zip(marks, origins, strict=True))
+            layer = clean_name(layer, "a layer's name")
+            kept = record.boundaries if layer == SENTENCES else record.labels.get(layer)
+            layers[layer] = [origin_of[mark] for mark in kept or []]
+        return layers
 
 
 def write(record: Record) -> str:
@@ -128,6 +165,14 @@ def write(record: Record) -> str:
         line["sentences"] = sentences(record.boundaries)
     if record.labels:
         line["labels"] = {layer: sorted(spans) for layer, spans in sorted(record.labels.items())}
+    if record.provenance:
+        line["provenance"] = dict(sorted(record.provenance.items()))
+    if record.outline:
+        line["outline"] = sorted(record.outline)
+    if record.settled:
+        line["settled"] = sorted(record.settled.items())
+    if record.suggested:
+        line["suggested"] = {layer: sorted(spans) for layer, spans in sorted(record.suggested.items())}
     latest = {(sheet.annotator, sheet.layer): sheet for sheet in record.sheets}
     for sheet in sorted(record.sheets, key=lambda sheet: (sheet.annotator, sheet.layer)):
         entry = line.setdefault("annotators", {}).setdefault(sheet.annotator, {})
@@ -140,4 +185,7 @@ def write(record: Record) -> str:
         line.setdefault("pins", []).append(
             {"round": pin.round, "layer": pin.layer, "sentences": pinned, "scope": pin.scope}
         )
-    return json.dumps(line, ensure_ascii=False) + "\n"
+    written = json.dumps(line, ensure_ascii=False)
+    for char in "\x85\u2028\u2029":  # other people's readers take these for line ends
+        written = written.replace(char, f"\\u{ord(char):04x}")
+    return written + "\n"

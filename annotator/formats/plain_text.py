@@ -1,8 +1,22 @@
-"""A text file: one document without marks."""
+"""Text files: one document without marks in, one sentence a line out."""
 
-from annotator.formats.checks import SourceText, Warn, clean_name
+from collections.abc import Iterable, Iterator
+
+from annotator.formats.checks import SourceText, clean_name
+from annotator.formats.sentence_view import gold_sentences
 from segmenters.record import Record
+from segmenters.words import Words
 
 
-def read(source: str, stem: str, warn: Warn) -> list[Record]:
-    return [Record(clean_name(stem, "the file's name"), SourceText(source).text)]
+def read(text: str, stem: str) -> Record:
+    return Record(clean_name(stem, "the file's name"), SourceText(text).text)
+
+
+def write(records: Iterable[Record]) -> Iterator[str]:
+    """An empty line parts two documents."""
+    separator = ""
+    for record in records:
+        if sentences := gold_sentences(record, Words(record.text)):
+            lines = (" ".join(record.text[start:end].split()) for start, end, _ in sentences)
+            yield separator + "\n".join(lines) + "\n"
+            separator = "\n"

@@ -1,75 +1,212 @@
-"""From files and folders to records, whatever the format."""
+"""From files, zips and folders to records, whatever the format."""
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePath
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path, PurePosixPath
 
-from charset_normalizer import from_bytes
-
-from annotator.formats import jsonl, plain_text, thesis_json
-from annotator.formats.checks import FormatError, Warn, parse_json
+from annotator.formats import recognition, table_reading
+from annotator.formats.archive import Allowance, member_name, open_zip, unpack
+from annotator.formats.checks import MAX_BYTES, FormatError, NoDocument, Warn, check_size, decode
+from annotator.formats.merging import merge
+from annotator.formats.options import Options
+from annotator.formats.table_reading import Preview
+from annotator.formats.xmi import TYPE_SYSTEM
 from segmenters.record import Record
 
-MAX_BYTES = 200 * 1024 * 1024
+__all__ = [
+    "MAX_BYTES",
+    "SUFFIXES",
+    "FileResult",
+    "check_size",
+    "decode",
+    "files_in",
+    "preview_table",
+    "read_bytes",
+    "read_files",
+    "read_path",
+    "read_paths",
+]
+
+SUFFIXES = tuple(recognition.SUFFIXES)
+_ONE_FILE_AN_ANNOTATOR = ("doccano", "UIMA XMI")
+_TABLES = ("csv", "xlsx")
+_NOTHING_READABLE = f"holds no file that can be read ({', '.join(SUFFIXES)})"
+_SKIPPED = "skipped, as files of this kind cannot be read"
 
 
-def _read_json(source: str, stem: str, warn: Warn) -> list[Record]:
-    """A .json file: the thesis's format, or our own as one object, a list or lines."""
-    if "}\n{" in source.replace("\r", "").replace("\n\n", "\n"):
-        return jsonl.read(source, stem, warn)
-    value = parse_json(source)
-    if thesis_json.recognises(value):
-        return [thesis_json.to_record(value, stem)]
-    return [jsonl.to_record(item, warn) for item in (value if isinstance(value, list) else [value])]
+@dataclass
+class FileResult:
+    """What one file gave. The messages do not repeat its name."""
+
+    name: str  # in a zip: "study.zip/folder/file.txt"
+    format: str = ""  # empty if it was skipped or could not be read
+    records: list[Record] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    error: str | None = None
 
 
-READERS = {
-    "": plain_text.read,
-    ".txt": plain_text.read,
-    ".json": _read_json,
-    ".jsonl": jsonl.read,
-    ".ndjson": jsonl.read,
-}
+def read_files(
+    files: Iterable[Path | tuple[str, bytes]], options: Options | None = None
+) -> Iterator[FileResult]:
+    """One result for each file and each member of a zip, broken or not.
+
+    A path may be a folder. Files that can hold a share of a document's sheets come last, with each
+    document whole in the first of them.
+    """
+    held = []
+    for file in files:
+        for result in _read_given(file, options or Options()):
+            if result.format in _ONE_FILE_AN_ANNOTATOR or any(record.sheets for record in result.records):
+                held.append(result)
+            else:
+                yield result
+    documents: dict[tuple[str, str], Record] = {}
+    for result in held:
+        firsts = []
+        for record in result.records:
+            first = documents.setdefault((record.name, record.text), record)
+            if first is record:
+                firsts.append(record)
+            else:
+                merge(first, record, result.warnings.append)
+        result.records = firsts
+    yield from held
 
 
-def check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise FormatError(f"the file is larger than {MAX_BYTES // 1024**2} MB; split it")
+def _read_given(file: Path | tuple[str, bytes], options: Options) -> Iterator[FileResult]:
+    if not isinstance(file, Path):
+        yield from _read(*file, options, Allowance(), depth=0, named=True)
+        return
+    useful = False
+    for path in _in_folder(file) if file.is_dir() else [file]:
+        for result in _read_found(
+            path.as_posix(), partial(_load, path), options, Allowance(), 0, path is file
+        ):
+            useful = useful or bool(result.format or result.error)
+            yield result
+    if not useful:
+        yield FileResult(file.as_posix(), error=f"the folder {_NOTHING_READABLE}")
 
 
-def decode(data: bytes) -> str:
-    # Left to choose freely, the library takes German Windows-1252 for other code pages.
-    found = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        threshold=10,
-        language_threshold=1,
-        preemptive_behaviour=False,
-    ).best()
-    if found is None:
-        raise FormatError("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    return str(found)
+def _in_folder(folder: Path) -> Iterator[Path]:
+    found = sorted(folder.rglob("*"))
+    return (file for file in found if file.is_file() and not _is_hidden(file.relative_to(folder).parts))
 
 
-def read_bytes(file_name: str, data: bytes, warn: Warn) -> list[Record]:
-    """All documents of one file. The error for a broken file gives the cause, and the caller names the file."""
-    check_size(len(data))
-    name = PurePath(file_name)
-    if (reader := READERS.get(name.suffix.lower())) is None:
-        raise FormatError(f"{name.suffix} files cannot be read; save it as .txt, .json or .jsonl")
-    source = decode(data)
-    if not source.strip() or not (records := reader(source, name.stem, warn)):
-        raise FormatError("the file is empty")
-    return records
+def _read_found(
+    name: str, load: Callable[[], bytes], options: Options, allowance: Allowance, depth: int, named: bool
+) -> Iterator[FileResult]:
+    if not named and not _is_wanted(PurePosixPath(name).suffix):
+        yield FileResult(name, warnings=[_SKIPPED])
+        return
+    try:
+        data = load()
+    except FormatError as error:
+        yield FileResult(name, error=str(error))
+    else:
+        yield from _read(name, data, options, allowance, depth, named)
 
 
-def read_path(path: Path, warn: Warn) -> list[Record]:
+def _load(path: Path) -> bytes:
     try:
         check_size(path.stat().st_size)
-        return read_bytes(path.name, path.read_bytes(), lambda message: warn(f"{path}: {message}"))
+        return path.read_bytes()
     except OSError as error:
-        raise FormatError(f"{path}: {error.strerror}") from None
+        raise FormatError(str(error.strerror)) from None
+
+
+def _read(
+    name: str, data: bytes, options: Options, allowance: Allowance, depth: int, named: bool
+) -> Iterator[FileResult]:
+    """`named`: the user gave this very file, rather than a folder or zip around it."""
+    result = FileResult(name)
+    try:
+        check_size(len(data))
+        kind = recognition.kind_of(name, data)
+        if kind == "zip":
+            yield from _read_zip(name, data, options, allowance, depth + 1)
+            return
+        found, records = recognition.read(kind, name, data, options, result.warnings.append)
+        if not records:
+            raise FormatError("the file is empty; check that it was saved, or leave it out")
+        result.format, result.records = found, records
+    except RecursionError:
+        result.error = "the markup is nested too deeply; save the document as plain text"
     except FormatError as error:
-        raise FormatError(f"{path}: {error}") from None
+        if isinstance(error, NoDocument) and not named:
+            result.warnings.append(f"skipped: {error}")
+        else:
+            result.error = str(error)
+    yield result
+
+
+def _read_zip(
+    name: str, data: bytes, options: Options, allowance: Allowance, depth: int
+) -> Iterator[FileResult]:
+    package = open_zip(data)
+    files = [member for member in package.infolist() if not member.is_dir()]
+    allowance.spend(files, depth)
+    useful = False
+    for member in sorted(files, key=member_name):
+        path = PurePosixPath(member_name(member))
+        if _is_hidden(path.parts) or member_name(member).endswith("/"):
+            continue
+        load = partial(unpack, package, member)
+        for result in _read_found(f"{name}/{path}", load, options, allowance, depth, named=False):
+            useful = useful or bool(result.format or result.error)
+            yield result
+    if not useful:
+        raise NoDocument(f"the zip {_NOTHING_READABLE}")
+
+
+def _is_hidden(parts: tuple[str, ...]) -> bool:
+    """What systems and Office leave beside people's files."""
+    return any(part != ".." and part.startswith((".", "~$", "__MACOSX")) for part in parts)
+
+
+def _is_wanted(suffix: str) -> bool:
+    # An old Office file was meant to be imported, so it gets its error.
+    return suffix.lower() in recognition.SUFFIXES or suffix.lower() in recognition.SAVE_AS
+
+
+def preview_table(file_name: str, data: bytes) -> Preview | None:
+    """The start of a table, or of a zip's first table, and a guess at its columns. Else None."""
+    check_size(len(data))
+    kind = recognition.kind_of(file_name, data)
+    if kind == "zip":
+        package = open_zip(data)
+        for member in sorted(package.infolist(), key=member_name):
+            path = PurePosixPath(member_name(member))
+            if recognition.SUFFIXES.get(path.suffix.lower()) in _TABLES and not _is_hidden(path.parts):
+                data = unpack(package, member)
+                kind = recognition.kind_of(path.name, data)
+                break
+    if kind not in _TABLES:
+        return None
+    return table_reading.preview(recognition.read_table(kind, data, Options(), lambda message: None))
+
+
+def _records(
+    results: Iterable[FileResult], warn: Warn, named_by_caller: str | None = None
+) -> Iterator[Record]:
+    for result in results:
+        inner = result.name.removeprefix(f"{named_by_caller}/") if named_by_caller else result.name
+        prefix = "" if result.name == named_by_caller else f"{inner}: "
+        for warning in result.warnings:
+            warn(prefix + warning)
+        if result.error:
+            raise FormatError(prefix + result.error)
+        yield from result.records
+
+
+def read_bytes(file_name: str, data: bytes, warn: Warn, options: Options | None = None) -> list[Record]:
+    """All documents of one file. The error for a broken file gives the cause, and the caller names the file."""
+    return list(_records(read_files([(file_name, data)], options), warn, named_by_caller=file_name))
+
+
+def read_path(path: Path, warn: Warn, options: Options | None = None) -> list[Record]:
+    return list(_records(read_files([path], options), warn))
 
 
 def files_in(paths: Iterable[str | Path], warn: Warn) -> Iterator[Path]:
@@ -79,19 +216,18 @@ def files_in(paths: Iterable[str | Path], warn: Warn) -> Iterator[Path]:
             yield path
             continue
         found = False
-        for file in sorted(path.rglob("*")):
-            if not file.is_file() or any(part.startswith(".") for part in file.relative_to(path).parts):
+        for file in _in_folder(path):
+            if file.name == TYPE_SYSTEM:
                 continue
-            if file.suffix and file.suffix.lower() in READERS:
+            if _is_wanted(file.suffix):
                 found = True
                 yield file
             else:
-                warn(f"{file}: skipped, as it is not a .txt, .json or .jsonl file")
+                warn(f"{file}: {_SKIPPED}")
         if not found:
-            raise FormatError(f"{path}: the folder holds no .txt, .json or .jsonl file")
+            raise FormatError(f"{path}: the folder {_NOTHING_READABLE}")
 
 
-def read_paths(paths: Iterable[str | Path], warn: Warn) -> Iterator[Record]:
+def read_paths(paths: Iterable[str | Path], warn: Warn, options: Options | None = None) -> Iterator[Record]:
     """Every document in these files and folders. The first broken file raises FormatError."""
-    for path in files_in(paths, warn):
-        yield from read_path(path, warn)
+    return _records(read_files(map(Path, paths), options), warn)

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.assets import FIXTURES
-from annotator.formats.checks import FormatError, clean_name, expect, parse_json, storable
-from annotator.formats.reading import decode
+from annotator.formats.checks import FormatError, clean_name, decode, expect, parse_json, storable
 from segmenters.record import SENTENCES
 from segmenters.scheme import MULTI, SINGLE, LabelSpec, LayerSpec, Scheme
 
@@ -63,19 +62,25 @@ def _layer(entry: dict[str, Any]) -> LayerSpec:
             clean_name(scope.get("layer"), "a scope's layer"),
             clean_name(scope.get("label"), "a scope's label"),
         )
-    layer.labels = [_label(expect(item, dict, "a label")) for item in expect(entry.get("labels"), list, '"labels"')]
+    layer.labels = [
+        _label(expect(item, dict, "a label")) for item in expect(entry.get("labels"), list, '"labels"')
+    ]
     if len({label.name for label in layer.labels}) < len(layer.labels):
         raise FormatError(f'layer "{layer.name}" has two labels of the same name')
     stored = {label.name for label in layer.labels if not label.any_of}
     for label in layer.labels:
         if unknown := set(label.any_of) - stored:
-            raise FormatError(f'"{label.name}" is any of "{min(unknown)}", which is no plain label of its layer')
+            raise FormatError(
+                f'"{label.name}" is any of "{min(unknown)}", which is no plain label of its layer'
+            )
     return layer
 
 
 def _label(entry: dict[str, Any]) -> LabelSpec:
     texts = {key: _text(entry, key) for key in ("title", "colour", "key", "definition", "examples")}
-    any_of = [clean_name(name, 'a name in "any_of"') for name in expect(entry.get("any_of") or [], list, '"any_of"')]
+    any_of = [
+        clean_name(name, 'a name in "any_of"') for name in expect(entry.get("any_of") or [], list, '"any_of"')
+    ]
     label = LabelSpec(clean_name(entry.get("name"), "a label's name"), any_of=any_of, **texts)
     if label.colour and not re.fullmatch("#[0-9a-fA-F]{6}", label.colour):
         raise FormatError(f'the colour of "{label.name}" must look like #1f77b4')

@@ -1,0 +1,122 @@
+"""Zip files: opened within limits, and written as a stream that is the same every time."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from annotator.formats.checks import MAX_BYTES, FormatError, check_size
+
+MAX_FILES = 20_000
+MAX_UNPACKED = 1024**3
+MAX_DEPTH = 3
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_UNSAFE_IN_NAME = re.compile(
+    r'[\x00-\x1f\x7f<>:"/\\|?*]|^[.~]|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.I
+)
+
+
+@contextmanager
+def library_errors(kind: str) -> Iterator[None]:
+    """Libraries answer a damaged file with any exception at all."""
+    try:
+        yield
+    except (FormatError, MemoryError):
+        raise
+    except Exception as error:
+        raise FormatError(
+            f"this {kind} is damaged ({str(error)[:100]}); save or download it again"
+        ) from error
+
+
+def open_zip(data: bytes) -> zipfile.ZipFile:
+    # Counted in the raw bytes, as listing millions of members would itself take long.
+    if data.count(b"PK\x01\x02") > 2 * MAX_FILES:
+        raise FormatError(f"the zip holds more than {MAX_FILES:,} files; split it")
+    with library_errors("zip file"):
+        return zipfile.ZipFile(io.BytesIO(data))
+
+
+def check_office_size(package: zipfile.ZipFile) -> None:
+    if sum(member.file_size for member in package.infolist()) > MAX_BYTES:
+        raise FormatError(f"the file unpacks to more than {MAX_BYTES // 1024**2} MB; split it")
+
+
+@dataclass
+class Allowance:
+    """What one zip, with all zips inside it, has used of the limits."""
+
+    files: int = 0
+    size: int = 0
+
+    def spend(self, members: list[zipfile.ZipInfo], depth: int) -> None:
+        self.files += len(members)
+        self.size += sum(member.file_size for member in members)
+        if depth > MAX_DEPTH:
+            raise FormatError(f"zips are nested more than {MAX_DEPTH} deep; unpack them")
+        if self.files > MAX_FILES:
+            raise FormatError(f"the zip holds more than {MAX_FILES:,} files; split it")
+        if self.size > MAX_UNPACKED:
+            raise FormatError(f"the zip unpacks to more than {MAX_UNPACKED // 1024**3} GB; split it")
+
+
+def member_name(member: zipfile.ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & _UTF8_NAME:
+        # macOS writes UTF-8 names without the flag; Windows writes the DOS code page that zipfile assumes.
+        as_utf8 = name.encode("cp437", "replace").decode("utf-8", "replace")
+        name = name if "\ufffd" in as_utf8 or as_utf8.count("?") > name.count("?") else as_utf8
+    return name.replace("\\", "/")
+
+
+def unpack(package: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    check_size(member.file_size)
+    if member.flag_bits & _ENCRYPTED:
+        raise FormatError("the file is encrypted; pack it again without a password")
+    with library_errors("packed file"), package.open(member) as file:
+        return file.read(member.file_size + 1)  # bounded, in case the stated size is false
+
+
+class _Outlet(io.RawIOBase):
+    """Takes what zipfile writes. As it cannot seek, zipfile never goes back."""
+
+    def __init__(self) -> None:
+        self.chunks: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self.chunks.append(bytes(data))
+        return len(data)
+
+    def drain(self) -> Iterator[bytes]:
+        chunk, self.chunks = b"".join(self.chunks), []
+        if chunk:
+            yield chunk
+
+
+def zip_chunks(members: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
+    """A zip of these names and contents, free of clock and platform. A member may have up to 2 GB."""
+    outlet = _Outlet()
+    with zipfile.ZipFile(outlet, "w") as package:
+        for name, chunks in members:
+            member = zipfile.ZipInfo(name, date_time=(1980, 1, 1, 0, 0, 0))
+            member.compress_type = zipfile.ZIP_DEFLATED
+            member.create_system, member.external_attr = 3, 0o100644 << 16
+            with package.open(member, "w") as file:
+                for chunk in chunks:
+                    file.write(chunk)
+                    yield from outlet.drain()
+    yield from outlet.drain()
+
+
+def file_name(name: str, suffix: str, taken: set[str]) -> str:
+    """A document's name as a file name that every system accepts. Adds it to `taken`."""
+    stem = _UNSAFE_IN_NAME.sub("_", name).encode()[:230].decode(errors="ignore")
+    chosen = stem + suffix
+    while chosen.lower() in taken:
+        stem += f"-{len(taken) + 1}"
+        chosen = stem + suffix
+    taken.add(chosen.lower())
+    return chosen

@@ -1,0 +1,30 @@
+"""One record from the shares of a document that several files hold."""
+
+from annotator.formats.checks import Warn
+from segmenters.record import SENTENCES, Record
+
+
+def merge(first: Record, other: Record, warn: Warn) -> None:
+    """Adds to `first` what only `other` has. Both have the same text."""
+    sheets = {(sheet.annotator, sheet.layer, sheet.round): sheet for sheet in first.sheets}
+    for sheet in other.sheets:
+        if (earlier := sheets.get((sheet.annotator, sheet.layer, sheet.round))) is None:
+            first.sheets.append(sheet)
+        elif earlier != sheet:
+            warn(
+                f'{first.name}: an earlier file has other marks by {sheet.annotator} in "{sheet.layer}"; kept those'
+            )
+    pinned = {(pin.round, pin.layer) for pin in first.pins}
+    first.pins += [pin for pin in other.pins if (pin.round, pin.layer) not in pinned]
+    first.meta = other.meta | first.meta
+    first.outline = first.outline or other.outline
+    first.settled = first.settled or other.settled
+    first.suggested = other.suggested | first.suggested
+
+    has_gold = {*first.labels, *([] if first.boundaries is None else [SENTENCES])}
+    first.provenance |= {layer: found for layer, found in other.provenance.items() if layer not in has_gold}
+    if first.boundaries is None:
+        first.boundaries = other.boundaries
+    first.labels = other.labels | first.labels
+    if other.boundaries not in (None, first.boundaries) or first.labels | other.labels != first.labels:
+        warn(f"{first.name}: an earlier file has other gold for this document; kept that")

@@ -1,0 +1,35 @@
+"""What a user can say about an import."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from annotator.formats.checks import FormatError, clean_name, expect, optional
+from segmenters.record import SENTENCES
+
+DEFAULT_LAYER = "label"
+# What a table's column can hold. "labels": names of labels. "flag": yes or no for the label in its header.
+ROLES = ("document", "text", "annotator", "labels", "flag", "ignore")
+
+
+@dataclass(frozen=True)
+class Options:
+    """`dataclasses.asdict` gives its JSON."""
+
+    columns: dict[str, str] = field(default_factory=dict)  # header -> role. Empty: go by the headers' names
+    spans_are_sentence_ends: bool = False
+    span_layer: str = ""  # the layer for spans and flags. Empty: the file's own name for it, or DEFAULT_LAYER
+
+    @classmethod
+    def from_json(cls, value: Any) -> "Options":
+        if unknown := expect(value, dict, "the options").keys() - {option.name for option in fields(cls)}:
+            raise FormatError(f'there is no option "{min(unknown)}"')
+        columns = optional(value, "columns", dict)
+        if any(role not in ROLES for role in columns.values()):
+            raise FormatError(f"a column's role must be one of {', '.join(ROLES)}")
+        ends = value.get("spans_are_sentence_ends", False)
+        if not isinstance(ends, bool):
+            raise FormatError('"spans_are_sentence_ends" must be true or false')
+        layer = optional(value, "span_layer", str).strip()
+        if layer == SENTENCES:
+            raise FormatError(f'a label layer cannot be named "{SENTENCES}"')
+        return cls(columns, ends, layer and clean_name(layer, "a layer's name"))

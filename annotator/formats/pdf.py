@@ -1,0 +1,60 @@
+"""The text layer of a PDF, line by line."""
+
+import re
+import threading
+from collections.abc import Iterator
+
+from annotator.formats import plain_text
+from annotator.formats.checks import FormatError, Warn, check_length
+from segmenters.record import Record
+from segmenters.words import WORD
+
+MAX_PAGES = 20_000
+_PDFIUM = threading.Lock()  # the library crashes when two threads use it
+_BROKEN_WORD = re.compile("[\x02\ufffe](?:\r\n)?(?=(\\w*))")  # how PDFium marks a hyphen at a line's end
+_CONJUNCTIONS = {"und", "oder", "bzw", "sowie", "als", "noch"}  # as in "Bundes- und Landesrecht"
+_SENTENCE_NUMBER = re.compile(
+    r"(?:^|(?<=[.:)] ))(\d{1,2}|[⁰¹²³⁴-⁹]{1,2})(?=[A-ZÄÖÜ][a-zäöü]|§)", re.MULTILINE
+)
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\uffff]")
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+
+
+def read(data: bytes, stem: str, warn: Warn) -> Record:
+    with _PDFIUM:
+        pages = list(_pages(data))
+    blank = [str(number) for number, page in enumerate(pages, 1) if not WORD.search(page)]
+    if len(blank) == len(pages):
+        raise FormatError(
+            "the PDF has no text layer, so it is probably a scan; run text recognition (OCR) on it"
+        )
+    if blank:
+        listed = ", ".join(blank[:10]) + (f" and {len(blank) - 10} more" if len(blank) > 10 else "")
+        warn(f"no text on page {listed}; if that is a scan, run text recognition (OCR) on it")
+    text = _BROKEN_WORD.sub(_mend, "\n".join(page.strip() for page in pages if page.strip()))
+    text = _NOT_TEXT.sub("", text).translate(_LIGATURES)
+    return plain_text.read(_SENTENCE_NUMBER.sub(r"\1 ", text), stem)
+
+
+def _mend(hyphen: re.Match[str]) -> str:
+    following = hyphen[1]
+    return "-\n" if following in _CONJUNCTIONS else "" if following[:1].islower() else "-"
+
+
+def _pages(data: bytes) -> Iterator[str]:
+    import pypdfium2
+
+    try:
+        with pypdfium2.PdfDocument(data) as document:
+            if len(document) > MAX_PAGES:
+                raise FormatError(f"the PDF has more than {MAX_PAGES:,} pages; split it")
+            length = 0
+            for page in document:
+                text = page.get_textpage().get_text_range()
+                page.close()
+                check_length(length := length + len(text))
+                yield text
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
+            raise FormatError("the PDF is encrypted; open it and save a copy without a password") from None
+        raise FormatError("this PDF is damaged; save or download it again") from None

@@ -1,0 +1,160 @@
+"""Which format one file has, by its content and else its suffix, and the call to that format's reader."""
+
+import re
+from functools import partial
+from pathlib import PurePosixPath
+from typing import Any
+
+from annotator.formats import (
+    conll,
+    doccano,
+    jsonl,
+    judgment_xml,
+    label_studio,
+    pdf,
+    plain_text,
+    statute_xml,
+    table_cells,
+    table_reading,
+    thesis_json,
+    web_page,
+    word,
+    xmi,
+)
+from annotator.formats.archive import check_office_size, open_zip
+from annotator.formats.checks import FormatError, NoDocument, Warn, decode, json_values, place
+from annotator.formats.markup import parse_xml
+from annotator.formats.options import Options
+from annotator.formats.table_columns import is_header
+from segmenters.record import Record
+
+_KINDS = {
+    "text": [".txt", ".text", ".md"],
+    "json": [".json", ".jsonl", ".ndjson"],
+    "csv": [".csv", ".tsv"],
+    "xml": [".xml", ".xmi"],
+    "html": [".html", ".htm", ".xhtml"],
+    "conllu": [".conllu", ".conll"],
+    "pdf": [".pdf"],
+    "docx": [".docx"],
+    "xlsx": [".xlsx"],
+    "zip": [".zip"],
+}
+SUFFIXES = {suffix: kind for kind, suffixes in _KINDS.items() for suffix in suffixes}
+SAVE_AS = {".doc": ".docx", ".rtf": ".docx", ".odt": ".docx", ".xls": ".xlsx", ".ods": ".xlsx"}
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_OPENINGS = {
+    "html": re.compile(rb"<!doctype html|<html", re.IGNORECASE),
+    "xml": re.compile(rb"<\?xml"),
+    "json": re.compile(rb'\[?\s*\{\s*"'),
+    "conllu": re.compile(rb"# (sent_id|newdoc|text =|global\.columns)"),
+}
+
+Read = tuple[str, list[Record]]  # the format's name, and the documents
+
+
+def kind_of(path: str, data: bytes) -> str:
+    suffix = PurePosixPath(path).suffix.lower()
+    kind = SUFFIXES.get(suffix)
+    opening = data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not opening and not data.removeprefix(b"\xef\xbb\xbf").strip():
+        raise FormatError("the file is empty; check that it was saved, or leave it out")
+    if opening.startswith(b"%PDF-") or (kind == "pdf" and b"%PDF-" in opening):
+        return "pdf"
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) and (packed := _packed_kind(data)):
+        return packed
+    if data.startswith(_OLD_OFFICE) and kind in ("docx", "xlsx"):
+        raise FormatError(
+            f"the file is encrypted or in the old Office format; save it as {suffix} without a password"
+        )
+    if suffix in SAVE_AS or data.startswith((_OLD_OFFICE, b"{\\rtf")):
+        raise FormatError(
+            f"this Office format cannot be read; open it and save it as {SAVE_AS.get(suffix, '.docx')}"
+        )
+    if kind in ("pdf", "docx", "xlsx", "zip"):
+        raise FormatError(f"this is not a {suffix} file, despite its name; save or download it again")
+    if kind in (None, "text"):
+        kind = next((name for name, pattern in _OPENINGS.items() if pattern.match(opening)), kind)
+    if kind is None and re.fullmatch(r"\.[a-z]\w{0,7}", suffix):
+        raise NoDocument(f"{suffix} files cannot be read; save it as text, PDF, DOCX, HTML or a table")
+    return kind or "text"
+
+
+def _packed_kind(data: bytes) -> str | None:
+    package = open_zip(data)
+    names = package.namelist()
+    if "[Content_Types].xml" not in names:
+        return None if {"mimetype", "content.xml"} <= set(names) else "zip"
+    check_office_size(package)
+    folders = {name.partition("/")[0] for name in names}
+    return "docx" if "word" in folders else "xlsx" if "xl" in folders else None
+
+
+def read_table(kind: str, data: bytes, options: Options, warn: Warn) -> table_cells.Table:
+    known = partial(is_header, options=options)
+    return table_cells.read_xlsx(data, known, warn) if kind == "xlsx" else table_cells.read_csv(data, known)
+
+
+def read(kind: str, path: str, data: bytes, options: Options, warn: Warn) -> Read:
+    name = PurePosixPath(path)
+    stem = name.stem if name.suffix.lower() in SUFFIXES or kind != "text" else name.name
+    match kind:
+        case "pdf":
+            return "PDF", [pdf.read(data, stem, warn)]
+        case "docx":
+            return "Word", [word.read(data, stem)]
+        case "csv" | "xlsx":
+            table = read_table(kind, data, options, warn)
+            return "sentence table", table_reading.read(table, stem, options, warn)
+        case "html":
+            return "HTML", [web_page.read(decode(data), stem)]
+        case "xml":
+            return _read_xml(path, data, stem, options, warn)
+        case "json":
+            return _read_json(decode(data), stem, options, warn)
+        case "conllu":
+            return "CoNLL-U", conll.read(decode(data), stem, warn)
+    return "text", [plain_text.read(decode(data), stem)]
+
+
+def _read_xml(path: str, data: bytes, stem: str, options: Options, warn: Warn) -> Read:
+    root = parse_xml(data)
+    match root.tag.rpartition("}")[2]:
+        case "dokumente":
+            return "statute XML", [statute_xml.read(root, stem)]
+        case "dokument":
+            return "judgment XML", [judgment_xml.read(root, stem)]
+        case "XMI":
+            return "UIMA XMI", [xmi.read(root, path, options, warn)]
+        case "html":
+            return "HTML", [web_page.read(decode(data), stem)]
+        case "typeSystemDescription":
+            raise NoDocument("this is a UIMA type system, which the XMI files are read without")
+        case other:
+            raise FormatError(
+                f"XML that opens with <{other}> cannot be read; "
+                "use the XML of gesetze-im-internet.de or rechtsprechung-im-internet.de, or UIMA XMI"
+            )
+
+
+def _read_json(source: str, stem: str, options: Options, warn: Warn) -> Read:
+    entries: list[tuple[str, Any]] = []
+    for line, value in json_values(source):
+        if isinstance(value, list):
+            entries += [(f"entry {number}", item) for number, item in enumerate(value, 1)]
+        else:
+            entries.append((f"line {line}", value))
+    first = entries[0][1] if entries else None
+    if isinstance(first, dict) and "layers" in first and "text" not in first:
+        raise NoDocument("this is a label scheme, not a document")
+    if thesis_json.recognises(first) and len(entries) == 1:
+        return "JSON of Moser's corpus", [thesis_json.to_record(entries[0][1], stem)]
+    if label_studio.recognises(first):
+        return "Label Studio", label_studio.read(entries, options, warn)
+    if doccano.recognises(first):
+        return "doccano", doccano.read(entries, stem, options, warn)
+    records = []
+    for where, entry in entries:
+        with place(where):
+            records.append(jsonl.to_record(entry, warn))
+    return "JSON Lines", records

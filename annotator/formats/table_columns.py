@@ -1,0 +1,94 @@
+"""What the columns of a sentence table mean, by their names or as the user says."""
+
+import re
+import unicodedata
+
+from annotator.formats.checks import FormatError
+from annotator.formats.options import Options
+
+LAYER_PREFIX = "label:"
+NONE = "(none)"  # in a label column: looked at, and no label applies
+
+# The proportionality table's names, and the preset's for the same things.
+PART_COLUMN = "teiltext"
+PARTS = {
+    "sachverhalt": "facts",
+    "tatbestand": "facts",
+    "zulaessigkeit": "admissibility",
+    "ueberschneidung": "overlap",
+    "begruendetheit": "merits",
+    "unterschriften": "signatures",
+}
+STEPS = {
+    "zweck": "legitimate-aim",
+    "geeignetheit": "suitability",
+    "erforderlichkeit": "necessity",
+    "angemessenheit": "balancing",
+    "unspezifisch": "unspecific",
+}
+
+# One column each; where several match, the name listed first wins.
+_SINGLE = {
+    "text": ["text", "satztext", "sentencetext", "satz", "sentence", "inhalt", "content"],
+    "document": [
+        *("document", "dokument", "entscheidung", "documentname", "dokumentname", "documentid", "dokumentid"),
+        *("doc", "docid", "urteil", "aktenzeichen", "datei", "dateiname", "file", "filename"),
+    ],
+    "annotator": ["annotator", "annotatorin", "kodierer", "kodiererin", "coder", "bearbeiter", "rater"],
+}
+_LABELS = {"label", "labels", "kategorie", "category", "klasse", "class", "part", "steps", PART_COLUMN}
+_COUNTERS = re.compile(r"id|index|(satz|sentence)?(nr|no|nummer|number|id)|start|end|unnamed0|column1")
+_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
+
+
+def key(name: str) -> str:
+    """A name without its letter case, spacing and way of writing umlauts."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", name).lower().translate(_SPELLED_OUT))
+
+
+def _shared_role(header: str) -> str:
+    if header.lower().startswith(LAYER_PREFIX) or key(header) in _LABELS:
+        return "labels"
+    return "flag" if key(header) in STEPS else "ignore"
+
+
+def is_header(cell: str, options: Options) -> bool:
+    if len(cell) > 300:
+        return False
+    named = _shared_role(cell) != "ignore" or any(key(cell) in names for names in _SINGLE.values())
+    return named or " ".join(cell.split()) in options.columns
+
+
+def is_counter(header: str) -> bool:
+    return bool(_COUNTERS.fullmatch(key(header)))
+
+
+def guess_roles(headers: list[str]) -> dict[str, str]:
+    roles = {header: _shared_role(header) for header in headers}
+    by_key = {key(header): header for header in reversed(headers)}
+    for role, names in _SINGLE.items():
+        if found := next((by_key[name] for name in names if name in by_key), None):
+            roles[found] = role
+    return roles
+
+
+def roles_of(headers: list[str], options: Options) -> dict[str, str]:
+    """The role of each header, in the table's order."""
+    listed = ", ".join(header[:30] for header in headers[:20])
+    for header, role in options.columns.items():
+        if header not in headers and role != "ignore":
+            raise FormatError(f'there is no column "{header}" (the columns are: {listed})')
+    roles = (
+        {name: options.columns.get(name, "ignore") for name in headers}
+        if options.columns
+        else guess_roles(headers)
+    )
+    if "text" not in roles.values():
+        raise FormatError(
+            f"no column is known to hold the sentences (the columns are: {listed}); "
+            'give it the header "text", or choose it on the upload page'
+        )
+    for role in _SINGLE:
+        if list(roles.values()).count(role) > 1:
+            raise FormatError(f"only one column can hold the {role}")
+    return roles
