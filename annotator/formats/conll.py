@@ -16,7 +16,8 @@ from segmenters.words import Words
 _TOKEN = re.compile(r"([^\W_]+(?:[\u00ad\u0300-\u036f]+[^\W_]*)*|\S[\u0300-\u036f\ufe0f]*)(\s*)")
 _ESCAPES = {" ": "s", "\t": "t", "\r": "r", "\n": "n", "|": "p", "\\": "\\"}
 _UNESCAPES = {letter: char for char, letter in _ESCAPES.items()}
-_TOKEN_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?")
+_TOKEN_LINE = re.compile(r"\d{1,9}(?:[-.]\d{1,9})?(?:\t[^\t]+){9}")
+_FIELDS = ["id", "form", *map(str, range(3, 11))]  # under other names, the library leaves columns as they are
 
 
 class _Document:
@@ -84,21 +85,25 @@ def _blocks(source: str) -> Iterator[tuple[int, list[str]]]:
 
 def _tokens(block: list[str], first_line: int, comments: dict[str, str]) -> Iterator[tuple[str, str]]:
     """Form and MISC of the tokens in the text: a range stands for its words, and an empty node adds none."""
-    from conllu.parser import parse_comment_line
+    from conllu.exceptions import ParseException
+    from conllu.parser import parse_token_and_metadata
 
-    covered = 0
     for number, line in enumerate(block, first_line):
-        if line.startswith("#"):
-            comments.update((key, value or "") for key, value in parse_comment_line(line))
-            continue
-        columns = line.split("\t")
-        if len(columns) != 10 or not (token_id := _TOKEN_ID.fullmatch(columns[0])):
+        if not line.startswith("#") and not _TOKEN_LINE.fullmatch(line):
             raise FormatError(
                 f"line {number}: a CoNLL-U line needs an id and nine more columns, parted by tabs"
             )
-        if token_id[2] != "." and int(token_id[1]) > covered:
-            covered = int(token_id[3] or 0)
-            yield columns[1], columns[9]
+    try:
+        sentence = parse_token_and_metadata("\n".join(block), _FIELDS)
+    except ParseException as error:
+        raise FormatError(f"the sentence on line {first_line}: {error}") from None
+    comments.update(sentence.metadata)
+    covered = 0
+    for token in sentence:
+        first, kind, last = token["id"] if isinstance(token["id"], tuple) else (token["id"], "", 0)
+        if kind != "." and first > covered:
+            covered = last
+            yield token["form"], token["10"]
 
 
 def _spaces(misc: str, key: str) -> str | None:

@@ -89,7 +89,7 @@ def _span(value: Entry, text: str, units: Utf16) -> Span:
     """Newer versions count code points and older ones UTF-16. The quoted text tells which."""
     if "start" not in value:  # a choice for the whole document
         return 0, len(text)
-    start, end, quoted = value["start"], value.get("end"), value.get("text")
+    start, end, quoted = value["start"], value.get("end", ""), value.get("text")
     readings = [(start, end), units.span(start, end)]
     if not isinstance(quoted, str):
         return readings[end > len(text)]

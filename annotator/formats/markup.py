@@ -89,7 +89,7 @@ class Composer:
             self._write_raised(following=text[0])
         text = _SPACE.sub(" ", text)
         if text[:1].isspace():
-            self.space()
+            self._gap = self._gap or text[0]
         if visible := text.strip():
             self._pieces.append((self._gap if self.length else "") + visible)
             self.length += len(self._pieces[-1])

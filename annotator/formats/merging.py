@@ -11,9 +11,8 @@ def merge(first: Record, other: Record, warn: Warn) -> None:
         if (earlier := sheets.get((sheet.annotator, sheet.layer, sheet.round))) is None:
             first.sheets.append(sheet)
         elif earlier != sheet:
-            warn(
-                f'{first.name}: an earlier file has other marks by {sheet.annotator} in "{sheet.layer}"; kept those'
-            )
+            whose = f'{sheet.annotator} in "{sheet.layer}"'
+            warn(f"{first.name}: an earlier file has other marks by {whose}; kept those")
     pinned = {(pin.round, pin.layer) for pin in first.pins}
     first.pins += [pin for pin in other.pins if (pin.round, pin.layer) not in pinned]
     first.meta = other.meta | first.meta

@@ -201,7 +201,7 @@ def _records(
 
 
 def read_bytes(file_name: str, data: bytes, warn: Warn, options: Options | None = None) -> list[Record]:
-    """All documents of one file. The error for a broken file gives the cause, and the caller names the file."""
+    """All documents of one file. An error gives the cause, and the caller names the file."""
     return list(_records(read_files([(file_name, data)], options), warn, named_by_caller=file_name))
 
 

@@ -43,10 +43,15 @@ _KINDS = {
 SUFFIXES = {suffix: kind for kind, suffixes in _KINDS.items() for suffix in suffixes}
 SAVE_AS = {".doc": ".docx", ".rtf": ".docx", ".odt": ".docx", ".xls": ".xlsx", ".ods": ".xlsx"}
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_BLANK = b"\xef\xbb\xbf\xff\xfe \t\r\n"
 _OPENINGS = {
     "html": re.compile(rb"<!doctype html|<html", re.IGNORECASE),
     "xml": re.compile(rb"<\?xml"),
     "json": re.compile(rb'\[?\s*\{\s*"'),
+    # Excel saves tab-separated tables as .txt.
+    "csv": re.compile(
+        rb"(?=.*\t)(?:[^\t\n.]{0,40}\t)*(?:text|satz|sentence)(?:\t[^\t\n.]{0,40})*\r?\n", re.I
+    ),
     "conllu": re.compile(rb"# (sent_id|newdoc|text =|global\.columns)"),
 }
 
@@ -56,8 +61,9 @@ Read = tuple[str, list[Record]]  # the format's name, and the documents
 def kind_of(path: str, data: bytes) -> str:
     suffix = PurePosixPath(path).suffix.lower()
     kind = SUFFIXES.get(suffix)
-    opening = data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
-    if not opening and not data.removeprefix(b"\xef\xbb\xbf").strip():
+    # Without byte order marks and zero bytes, the start of a file looks the same in every encoding.
+    opening = data[:1024].replace(b"\0", b"").lstrip(_BLANK)
+    if not opening and not data.strip(_BLANK + b"\0"):
         raise FormatError("the file is empty; check that it was saved, or leave it out")
     if opening.startswith(b"%PDF-") or (kind == "pdf" and b"%PDF-" in opening):
         return "pdf"
