@@ -4,9 +4,9 @@ from pathlib import Path
 
 from segmenters.method import Method, Need, Setting, extra
 
-SHIPPED_MODELS: dict[str, Path] = {}  # name: its model folder
-DEFAULT_MODEL = "rules"
-BEST = ["crf"]
+SHIPPED_MODELS = {"satzwerk": Path(__file__).parent / "network" / "shipped"}  # name: its model folder
+DEFAULT_MODEL = "satzwerk"
+BEST = ["network", "crf"]
 
 _RULE_HELP = "One rule a line, with // at the place, such as:"
 _FEATURE_HELP = (

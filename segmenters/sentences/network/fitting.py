@@ -1,0 +1,135 @@
+"""Training, from scratch or from another model's weights."""
+
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from safetensors.numpy import load as read_arrays
+from safetensors.numpy import save as write_arrays
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+
+from segmenters.base import THRESHOLD
+from segmenters.errors import SatzwerkError
+from segmenters.method import Files, Training
+from segmenters.sentences.network import batches, layouts
+from segmenters.sentences.network.features import Keys, blocks
+from segmenters.sentences.network.inference import WEIGHTS_FILE, Weights
+from segmenters.sentences.network.layers import Batch, Layers
+
+Texts = Callable[[random.Random], list[str]]  # the marked texts of one epoch
+
+BATCH = 1024  # candidates
+FEWEST_STEPS = 10  # an epoch repeats a small corpus until it has this many batches
+LEARNING_RATE, EMBEDDING_RATE, FINE_TUNING_SHARE = 2e-3, 1e-2, 0.15
+WEIGHT_DECAY = 0.1
+WORD_DROPOUT = 0.1
+ALONE_WEIGHT = 0.2
+RAREST_WORD, MOST_WORDS = 3, 40_000
+
+
+def varied(marked: str, share: float, rng: random.Random) -> list[str]:
+    """A text in pieces, a share of them in another layout. A few are as short as a pasted paragraph."""
+    found = []
+    for piece in layouts.pieces(marked, rng.choice([6_000, 20_000, 60_000]), rng):
+        if rng.random() < share:
+            piece = layouts.relayout(piece, rng)
+        found += layouts.pieces(piece, rng.choice([100, 400, 1500]), rng) if rng.random() < 0.05 else [piece]
+    return found
+
+
+def _vocabulary(texts: Sequence[str], start: Weights | None) -> Keys:
+    known = start["vocabulary"] if start else np.zeros(1, dtype=np.uint64)
+    seen = [features.keys for text in texts for features, _ in blocks(layouts.unmark(text)[0])]
+    if not seen:
+        raise SatzwerkError(
+            "These documents hold no line break or stop between two words, so there is nothing to learn. "
+            "Add documents with several sentences."
+        )
+    keys, counts = np.unique(np.concatenate(seen), return_counts=True)
+    new = (counts >= RAREST_WORD) & ~np.isin(keys, known)
+    commonest = keys[new][np.argsort(-counts[new], kind="stable")]
+    return np.union1d(known, commonest[: max(MOST_WORDS - len(known), 0)])
+
+
+def _epoch(texts: Texts, size: int, rng: random.Random) -> list[list[batches.Run]]:
+    found: list[list[batches.Run]] = []
+    for _ in range(FEWEST_STEPS):
+        found += batches.groups(batches.runs(texts(rng), rng), size, rng)
+        if len(found) >= FEWEST_STEPS:
+            break
+    return found
+
+
+def _optimiser(layers: Layers) -> torch.optim.Optimizer:
+    tables = [layers.words, layers.traits, layers.letters]
+    dense = [parameter for name, parameter in layers.named_parameters() if "." in name]
+    groups = [{"params": tables, "peak": EMBEDDING_RATE}, {"params": dense, "peak": LEARNING_RATE}]
+    return torch.optim.AdamW(groups, weight_decay=WEIGHT_DECAY, betas=(0.9, 0.99), fused=True)
+
+
+def _step(layers: Layers, optimiser: torch.optim.Optimizer, batch: Batch, pace: float) -> list[float]:
+    """Learn from one batch. Gives its loss, and twice its right boundaries over the found and the gold ones."""
+    for group in optimiser.param_groups:
+        group["lr"] = group["peak"] * pace
+    # Words are hidden at random, so that the network learns to judge unknown ones by their form.
+    batch = batch._replace(words=batch.words * (torch.rand(len(batch.words)) > WORD_DROPOUT))
+    logits, alone = layers(batch)
+    loss = cross_entropy(logits, batch.labels)
+    optimiser.zero_grad()
+    (loss + ALONE_WEIGHT * cross_entropy(alone, batch.labels)).backward()
+    torch.nn.utils.clip_grad_norm_(layers.parameters(), 1.0)
+    optimiser.step()
+    found = logits.sigmoid() >= THRESHOLD
+    return [loss.item(), 2 * (found * batch.labels).sum().item(), (found.sum() + batch.labels.sum()).item()]
+
+
+@contextmanager
+def _repeatable(seed: int) -> Iterator[None]:
+    """One thread, since more change the order of sums and gain little on a network this small."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def learn(training: Training, gold: Sequence[str], texts: Texts) -> Layers:
+    """Train on what `texts` deals for each epoch, with the vocabulary of the marked texts in `gold`."""
+    rng, epochs = random.Random(training.seed), training.settings["epochs"]
+    start = read_arrays(training.start[WEIGHTS_FILE]) if training.start else None
+    with _repeatable(training.seed):
+        layers = Layers(_vocabulary(gold, start))
+        if start:
+            layers.start_from(start)
+        optimiser = _optimiser(layers)
+        for epoch in range(epochs):
+            message, totals = f"Epoch {epoch + 1} of {epochs}", np.zeros(3)
+            groups = _epoch(texts, BATCH, rng)
+            for step, group in enumerate(groups):
+                done = (epoch + (step + 0.5) / len(groups)) / epochs
+                pace = min(done / 0.05, 0.5 + 0.5 * math.cos(math.pi * done))
+                batch = batches.join(group, layers.vocabulary)
+                totals += _step(layers, optimiser, batch, pace * (FINE_TUNING_SHARE if start else 1))
+                if step % 20 == 0:
+                    training.progress(done, message)
+            loss, f1 = totals[0] / max(len(groups), 1), totals[1] / max(totals[2], 1)
+            training.progress((epoch + 1) / epochs, message, {"step": epoch + 1, "loss": loss, "f1": f1})
+    return layers
+
+
+def files(layers: Layers) -> Files:
+    return {WEIGHTS_FILE: write_arrays(dict(layers.weights()))}
+
+
+def fit(training: Training) -> Files:
+    gold = [layouts.mark(record) for record in training.records]
+    share = training.settings["other_layouts"]
+    return files(
+        learn(training, gold, lambda rng: [piece for text in gold for piece in varied(text, share, rng)])
+    )

@@ -1,0 +1,133 @@
+"""The numbers that describe a candidate: its line, the layout around it, and how the text uses its words."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segmenters.sentences.network import symbols as sym
+from segmenters.sentences.network.symbols import SIGN, Spelling
+from segmenters.words import Ints
+
+Floats = NDArray[np.float32]
+Column = NDArray[np.number] | NDArray[np.bool_]
+
+MEASURES = 28
+
+_NEAR_LINES = 24  # on each side: layout is judged locally, since one document can mix several
+_NEAR_CANDIDATES = 40
+_WIDTH_SAMPLE = np.arange(-_NEAR_LINES, _NEAR_LINES + 1)
+_LINES_PER_WIDTH = 8
+_COUNTER_BITS = 15
+
+
+def _local_shares(flags: list[Column], reach: int) -> NDArray[np.floating]:
+    """For each flag and position, the share of the positions within reach that have the flag."""
+    count = len(flags[0])
+    sums = np.zeros((len(flags), count + 1))
+    np.cumsum(flags, axis=1, out=sums[:, 1:])
+    index = np.arange(count)
+    low, high = np.maximum(index - reach, 0), np.minimum(index + reach + 1, count)
+    return (sums[:, high] - sums[:, low]) / (high - low + 1)
+
+
+def _usual_widths(lengths: Ints) -> Ints:
+    """For each line, the length that a tenth of the lines near it exceed."""
+    centres = np.arange(_LINES_PER_WIDTH // 2, len(lengths) + _LINES_PER_WIDTH, _LINES_PER_WIDTH)
+    sample = centres[:, None] + _WIDTH_SAMPLE
+    real = (sample >= 0) & (sample < len(lengths))
+    near = np.sort(lengths.take(sample, mode="clip") * real, axis=1)
+    widths = near[np.arange(len(near)), -1 - real.sum(axis=1) // 10]
+    return np.maximum(widths, 1).repeat(_LINES_PER_WIDTH)[: len(lengths)]
+
+
+def _layout(spelling: Spelling, following: Ints) -> list[Column]:
+    symbols = spelling.symbols
+    breaks = np.flatnonzero((symbols >= sym.BREAK) & (symbols <= sym.INDENTED_BLANK_LINE))
+    edges = np.concatenate(([sym.MARGIN - 1], breaks, [len(symbols) - sym.MARGIN]))
+    lengths = edges[1:] - edges[:-1]
+    widths = _usual_widths(lengths)
+    last, closer, opener = symbols[edges[1:] - 1], symbols[edges[1:]], symbols[edges[1:] + 1]
+    full = (lengths > 0.8 * widths) & (lengths < 1.15 * widths)
+    stopped = (last >= SIGN["."]) & (last <= SIGN[";"])
+    runs_on = (opener >= sym.LOWER) & (opener < sym.UPPER)
+    blank = (closer == sym.BLANK_LINE) | (closer == sym.INDENTED_BLANK_LINE)
+    shares = _local_shares([full, stopped, runs_on, blank, full & runs_on, blank & runs_on], _NEAR_LINES)
+
+    end, start = spelling.ends[following - 1], spelling.starts[following]
+    line, next_line = np.searchsorted(breaks, end), np.searchsorted(breaks, start)
+    width, column = widths[line], end - edges[line]
+    spaces = np.flatnonzero(symbols <= sym.INDENTED_BLANK_LINE)
+    next_chunk = spaces[np.searchsorted(spaces, start)] - start
+    broken = next_line > line
+    # Had the next word fitted on this line, the break was meant.
+    room = np.clip((width - lengths[line] - next_chunk) / 12, -1, 2) * broken
+    stretches = (column, edges[next_line + 1] - start, lengths[line - 1] * (line > 0))
+    return [
+        broken,
+        room,
+        np.log(width) - 4.5,
+        np.full(len(line), min(np.log(len(lengths)), 3.5) - 3.5),
+        *(np.minimum(stretch / width, 1.5) for stretch in stretches),
+        *(np.log1p(np.minimum(stretch, 2000)) / 2 - 2 for stretch in stretches),
+        *(2 * shares[:, line]),
+    ]
+
+
+def _brackets(spelling: Spelling, following: Ints) -> list[Column]:
+    """Whether a bracket or a quotation is open at the candidate, and whether it closes soon."""
+    symbols, start = spelling.symbols, spelling.starts[following]
+    brackets = np.flatnonzero((symbols >= SIGN["]"]) & (symbols <= SIGN["("]))
+    quotes = np.flatnonzero(symbols == SIGN['"'])
+    before_quote = symbols[quotes - 1]
+    columns: list[Column] = []
+    for places, opens in (
+        (brackets, symbols[brackets] >= SIGN["["]),
+        (quotes, (before_quote <= sym.INDENTED_BLANK_LINE) | (before_quote == SIGN["("])),
+    ):
+        places, opens = np.concatenate(([0], places, [0])), np.concatenate(([False], opens, [True]))
+        earlier = np.searchsorted(places[1:-1], spelling.ends[following - 1])
+        later = np.searchsorted(places[1:-1], start) + 1
+        inside = opens[earlier] & (earlier + 1 == later) & (start - places[earlier] < 400)
+        columns += [inside, inside & ~opens[later] & (places[later] - start < 80)]
+    return columns
+
+
+def _usage(spelling: Spelling, following: Ints, keys: NDArray[np.uint64], numbers: Ints) -> list[Column]:
+    """Evidence for words that training never saw: does this one ever lack its dot, or that one its capital?"""
+    symbols, starts, ends, _ = spelling
+    slots = (keys >> np.uint64(64 - _COUNTER_BITS)).astype(np.int64)
+    initial = symbols[starts + numbers]
+    dotted, small = symbols[ends] == SIGN["."], (initial >= sym.LOWER) & (initial < sym.UPPER)
+    runs_on = dotted & np.append(initial[1:] < sym.UPPER, False)
+
+    def count(flags: Column, word: Ints) -> Column:
+        others = np.bincount(slots[flags], minlength=1 << _COUNTER_BITS)[slots[word]] - flags[word]
+        return np.log1p(np.minimum(others, 6)) / 2
+
+    before = following - 1
+    return [count(dotted, before), count(~dotted, before), count(runs_on, before), count(small, following)]
+
+
+def _numbering(spelling: Spelling, following: Ints, numbers: Ints) -> list[Column]:
+    """How common official sentence numbers are nearby, joined to their word ("2Die") or not ("2 Die")."""
+    symbols, start = spelling.symbols, spelling.starts[following]
+    after_stop = (symbols[start - 2] == SIGN["."]) & (symbols[start - 1] <= sym.INDENTED_BLANK_LINE)
+    loose = (
+        (symbols[start] < sym.LOWER) & (symbols[start + 1] == sym.SPACE) & (symbols[start + 2] >= sym.UPPER)
+    )
+    loose &= after_stop & (symbols[start + 3] < sym.UPPER) & (symbols[start - 3] < sym.UPPER)
+    return list(np.sqrt(4 * _local_shares([numbers[following] > 0, loose], _NEAR_CANDIDATES)))
+
+
+def measure(spelling: Spelling, following: Ints, keys: NDArray[np.uint64], numbers: Ints) -> Floats:
+    """One row of MEASURES numbers, each of the order of 1, for the candidate before each following word."""
+    edges = np.concatenate(([0], following, [len(keys)]))
+    stretches = np.log(np.minimum(edges[1:] - edges[:-1], 100)) / 2 - 1
+    columns = [
+        stretches[:-1],
+        stretches[1:],
+        *_layout(spelling, following),
+        *_brackets(spelling, following),
+        *_usage(spelling, following, keys, numbers),
+        *_numbering(spelling, following, numbers),
+    ]
+    return np.array(columns, dtype=np.float32).T

@@ -1,0 +1,55 @@
+"""Statutes with official sentence numbers, made from statutes without them.
+
+Where a statute numbers its sentences, the numbers decide: no cut at a semicolon or inside a list.
+"""
+
+import random
+import re
+
+from segmenters.sentences.network.layouts import CUT
+
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SUBSECTION = re.compile(r"\s*\(\d+[a-z]?\) ")
+_LIST_ITEM = re.compile(r"\s*(\d+[a-z]?\.|[a-z]{1,2}\))\s")
+_PAGE_FOOTER = re.compile(rf"^- Seite \d+ von \d+ -{CUT}?\n", re.MULTILINE)
+
+
+def _official_sentences(marked: str) -> list[str]:
+    sentences: list[str] = []
+    for part in _PAGE_FOOTER.sub("", marked).split(CUT):
+        opens_anew = _SUBSECTION.match(part) or part.startswith("\n§")
+        continues = _LIST_ITEM.match(part) or part.lstrip()[:1].islower()
+        if sentences and not opens_anew and (continues or sentences[-1].endswith((";", ",", ":"))):
+            sentences[-1] += part
+        else:
+            sentences.append(part)
+    return sentences
+
+
+def _subsections(sentences: list[str]) -> list[list[str]]:
+    """The runs of sentences that are counted together. A heading is a run of its own."""
+    runs: list[list[str]] = []
+    for sentence in sentences:
+        if runs and runs[-1][-1].endswith(".") and sentence.endswith(".") and not _SUBSECTION.match(sentence):
+            runs[-1].append(sentence)
+        else:
+            runs.append([sentence])
+    return runs
+
+
+def numbered(marked: str, rng: random.Random) -> str:
+    """A marked statute with "1Der", "¹Der", "1 Der" or "¹ Der" wherever a subsection has several sentences."""
+    raised, space = rng.choice(
+        [(False, ""), (False, ""), (True, ""), (False, " "), (False, " "), (True, " ")]
+    )
+    fewest = rng.choice([1, 2, 2, 2])
+    sentences = []
+    for run in _subsections(_official_sentences(marked)):
+        for number, sentence in enumerate(run, 1):
+            if len(run) >= fewest and sentence.endswith("."):
+                label = _SUBSECTION.match(sentence)
+                at = label.end() if label else len(sentence) - len(sentence.lstrip())
+                digits = str(number).translate(_RAISED) if raised else str(number)
+                sentence = sentence[:at] + digits + space + sentence[at:]
+            sentences.append(sentence)
+    return CUT.join(sentences)
