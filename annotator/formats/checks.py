@@ -67,6 +67,11 @@ def decode(data: bytes) -> str:
     return str(found)
 
 
+def lines_of(source: str) -> Iterator[str]:
+    """With their line ends. Not splitlines(): a text may hold U+2028 or a form feed as it is."""
+    return (line.group() for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", source))
+
+
 def json_values(source: str) -> Iterator[tuple[int, Any]]:
     """Each JSON value of a text that holds one or several, with the line on which it starts."""
 
@@ -103,6 +108,11 @@ def expect(value: Any, kind: type, what: str) -> Any:
         names = {str: "a string", list: "a list", dict: "an object", int: "a whole number"}
         raise FormatError(f"{what} must be {names[kind]}")
     return value
+
+
+def whole(value: Any, what: str) -> int:
+    """Tables and pandas write 12 as 12.0."""
+    return expect(int(value) if isinstance(value, float) and value.is_integer() else value, int, what)
 
 
 def optional(entry: dict[str, Any], key: str, kind: type) -> Any:
@@ -151,9 +161,7 @@ class SourceText:
         self.text, self._move = normalise(original)
 
     def span(self, start: Any, end: Any, what: str) -> Span:
-        start, end = (int(at) if isinstance(at, float) and at.is_integer() else at for at in (start, end))
-        expect(start, int, f"the start of {what}")
-        expect(end, int, f"the end of {what}")
+        start, end = whole(start, f"the start of {what}"), whole(end, f"the end of {what}")
         if start > end:
             raise FormatError(f"{what} [{start}, {end}] ends before it starts")
         if start < 0 or end > self.length:

@@ -1,13 +1,16 @@
-"""CoNLL-U. `SpacesAfter` keeps the white space, and a `# labels` comment each sentence's labels."""
+"""CoNLL-U. `SpacesAfter` keeps the white space, and a `# labels` comment each sentence's labels.
 
-import io
+Three columns matter here. The conllu library parses all ten, three times slower, and names no line.
+"""
+
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from annotator.formats import jsonl
-from annotator.formats.checks import FormatError, Warn, expect, parse_json, place
+from annotator.formats.checks import FormatError, Warn, expect, lines_of, parse_json, place
 from annotator.formats.sentence_view import gold_sentences
 from segmenters.record import Record
 from segmenters.words import Words
@@ -16,8 +19,9 @@ from segmenters.words import Words
 _TOKEN = re.compile(r"([^\W_]+(?:[\u00ad\u0300-\u036f]+[^\W_]*)*|\S[\u0300-\u036f\ufe0f]*)(\s*)")
 _ESCAPES = {" ": "s", "\t": "t", "\r": "r", "\n": "n", "|": "p", "\\": "\\"}
 _UNESCAPES = {letter: char for char, letter in _ESCAPES.items()}
-_TOKEN_LINE = re.compile(r"\d{1,9}(?:[-.]\d{1,9})?(?:\t[^\t]+){9}")
-_FIELDS = ["id", "form", *map(str, range(3, 11))]  # under other names, the library leaves columns as they are
+_TOKEN_LINE = re.compile(
+    r"(?P<id>\d{1,9})(?:-(?P<last>\d{1,9})|(?P<empty>\.\d+))?\t(?P<form>[^\t]+)(?:\t[^\t]*){7}\t(?P<misc>[^\t]+)"
+)
 
 
 class _Document:
@@ -75,7 +79,7 @@ def read(source: str, stem: str, warn: Warn) -> list[Record]:
 def _blocks(source: str) -> Iterator[tuple[int, list[str]]]:
     """The lines between empty lines, with the number of the first."""
     block: list[str] = []
-    for number, line in enumerate(io.StringIO(source + "\n\n", newline=None), 1):
+    for number, line in enumerate(chain(lines_of(source), [""]), 1):
         if line := line.strip():
             block.append(line)
         elif block:
@@ -85,25 +89,18 @@ def _blocks(source: str) -> Iterator[tuple[int, list[str]]]:
 
 def _tokens(block: list[str], first_line: int, comments: dict[str, str]) -> Iterator[tuple[str, str]]:
     """Form and MISC of the tokens in the text: a range stands for its words, and an empty node adds none."""
-    from conllu.exceptions import ParseException
-    from conllu.parser import parse_token_and_metadata
-
+    covered = 0
     for number, line in enumerate(block, first_line):
-        if not line.startswith("#") and not _TOKEN_LINE.fullmatch(line):
+        if line.startswith("#"):
+            key, _, value = line[1:].partition("=")
+            comments[key.strip()] = value.strip()
+        elif not (token := _TOKEN_LINE.fullmatch(line)):
             raise FormatError(
                 f"line {number}: a CoNLL-U line needs an id and nine more columns, parted by tabs"
             )
-    try:
-        sentence = parse_token_and_metadata("\n".join(block), _FIELDS)
-    except ParseException as error:
-        raise FormatError(f"the sentence on line {first_line}: {error}") from None
-    comments.update(sentence.metadata)
-    covered = 0
-    for token in sentence:
-        first, kind, last = token["id"] if isinstance(token["id"], tuple) else (token["id"], "", 0)
-        if kind != "." and first > covered:
-            covered = last
-            yield token["form"], token["10"]
+        elif not token["empty"] and int(token["id"]) > covered:
+            covered = int(token["last"] or 0)
+            yield token["form"], token["misc"]
 
 
 def _spaces(misc: str, key: str) -> str | None:

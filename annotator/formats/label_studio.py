@@ -3,7 +3,7 @@
 from typing import Any
 
 from annotator.formats import jsonl
-from annotator.formats.checks import FormatError, Warn, expect, optional, place
+from annotator.formats.checks import FormatError, Warn, expect, optional, place, whole
 from annotator.formats.options import DEFAULT_LAYER, Options
 from annotator.formats.spans import Utf16, as_marks, name_and_meta, with_distinct_names
 from segmenters.record import LabelSpan, Record
@@ -89,7 +89,8 @@ def _span(value: Entry, text: str, units: Utf16) -> Span:
     """Newer versions count code points and older ones UTF-16. The quoted text tells which."""
     if "start" not in value:  # a choice for the whole document
         return 0, len(text)
-    start, end, quoted = value["start"], value.get("end", ""), value.get("text")
+    start, end = whole(value["start"], "a span's start"), whole(value.get("end"), "a span's end")
+    quoted = value.get("text")
     readings = [(start, end), units.span(start, end)]
     if not isinstance(quoted, str):
         return readings[end > len(text)]

@@ -145,12 +145,12 @@ def _read_zip(
     name: str, data: bytes, options: Options, allowance: Allowance, depth: int
 ) -> Iterator[FileResult]:
     package = open_zip(data)
-    files = [member for member in package.infolist() if not member.is_dir()]
+    files = [member for member in package.infolist() if member_name(member)[-1:] not in ("/", "")]
     allowance.spend(files, depth)
     useful = False
     for member in sorted(files, key=member_name):
         path = PurePosixPath(member_name(member))
-        if _is_hidden(path.parts) or member_name(member).endswith("/"):
+        if _is_hidden(path.parts):
             continue
         load = partial(unpack, package, member)
         for result in _read_found(f"{name}/{path}", load, options, allowance, depth, named=False):

@@ -25,7 +25,7 @@ from annotator.formats.archive import check_office_size, open_zip
 from annotator.formats.checks import FormatError, NoDocument, Warn, decode, json_values, place
 from annotator.formats.markup import parse_xml
 from annotator.formats.options import Options
-from annotator.formats.table_columns import is_header
+from annotator.formats.table_columns import known_headers
 from segmenters.record import Record
 
 _KINDS = {
@@ -97,7 +97,7 @@ def _packed_kind(data: bytes) -> str | None:
 
 
 def read_table(kind: str, data: bytes, options: Options, warn: Warn) -> table_cells.Table:
-    known = partial(is_header, options=options)
+    known = partial(known_headers, options=options)
     return table_cells.read_xlsx(data, known, warn) if kind == "xlsx" else table_cells.read_csv(data, known)
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from typing import Any
 
-from annotator.formats.checks import MAX_NAME, FormatError, clean_name, expect
+from annotator.formats.checks import MAX_NAME, FormatError, clean_name, whole
 from annotator.formats.options import Options
 from segmenters.record import LabelSpan, Record
 from segmenters.words import Span
@@ -26,7 +26,8 @@ class Utf16:
         return offset + bisect_left(self._points, offset)
 
     def span(self, start: Any, end: Any) -> Span:
-        if not 0 <= expect(start, int, "a span's start") <= expect(end, int, "a span's end") <= self.length:
+        start, end = whole(start, "a span's start"), whole(end, "a span's end")
+        if not 0 <= start <= end <= self.length:
             raise FormatError(
                 f"the span [{start}, {end}] lies outside the text, which has {self.length} characters; "
                 "export the study again without editing its texts"

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from annotator.formats.archive import library_errors
-from annotator.formats.checks import MAX_CHARACTERS, FormatError, Warn, decode
+from annotator.formats.checks import MAX_CHARACTERS, FormatError, Warn, decode, lines_of
 from annotator.formats.spreadsheet import unguard
 
 Row = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells
-Known = Callable[[str], bool]  # whether a cell could be a header
+Known = Callable[[list[str]], int]  # how many of a row's cells are known headers
 
 MAX_COLUMNS = 1_000
 _SEPARATORS = "\t;,|"
@@ -29,6 +29,7 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
 class Table:
     headers: list[str]  # distinct and never empty
     rows: list[Row]
+    header_row: int
 
 
 def _filled(rows: Iterable[Iterable[str]]) -> Iterator[Row]:
@@ -44,7 +45,7 @@ def _filled(rows: Iterable[Iterable[str]]) -> Iterator[Row]:
 
 def _header_at(sample: list[Row], known: Known) -> tuple[int, int]:
     """The first row with the most known names, else the first of the fullest; and how many names it has."""
-    names = [sum(map(known, cells)) for _, cells in sample]
+    names = [known(cells) for _, cells in sample]
     if any(names):
         return names.index(max(names)), max(names)
     filled = [sum(map(bool, cells)) for _, cells in sample]
@@ -56,17 +57,18 @@ def _table(rows: list[Row], known: Known) -> Table:
     if not rows:
         raise FormatError("the table is empty")
     at, _ = _header_at(rows[:_SAMPLE], known)
-    names = rows[at][1]
+    header_row, names = rows[at]
+    below = [row for row in rows[at + 1 :] if row[1] != names]
+    unnamed = [""] * max((len(cells) - len(names) for _, cells in below), default=0)
     headers: dict[str, None] = {}
-    for column, name in enumerate(names, 1):
+    for column, name in enumerate(names + unnamed, 1):
         name = " ".join(name.split()) or f"column {column}"
         headers[f"{name} (column {column})" if name in headers else name] = None
-    return Table(list(headers), [row for row in rows[at + 1 :] if row[1] != names])
+    return Table(list(headers), below, header_row)
 
 
 def _csv_rows(source: str, separator: str) -> Iterator[list[str]]:
-    lines = (line.group() for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", source))
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+    reader = csv.reader(lines_of(source), delimiter=separator, strict=True, skipinitialspace=True)
     start = 1
     try:
         for row in reader:
@@ -95,9 +97,10 @@ def read_csv(data: bytes, known: Known) -> Table:
 
     stated = _SEPARATOR_LINE.match(source)
     separator = stated[1] if stated else max(_SEPARATORS, key=fit)
-    table = _table(list(_filled(_csv_rows(source, separator)))[bool(stated) :], known)
+    rows = list(_csv_rows(source, separator))
+    table = _table(list(_filled(rows))[bool(stated) :], known)
     for number, cells in table.rows:
-        if len(cells) > len(table.headers):
+        if len(cells) > len(rows[table.header_row - 1]):
             raise FormatError(
                 f"row {number} has more cells than the header; give every column a header, "
                 f"and put text that holds {separator!r} in quotation marks"
@@ -134,7 +137,4 @@ def read_xlsx(data: bytes, known: Known, warn: Warn) -> Table:
     chosen = max(sheets, key=lambda title: _header_at(sheets[title][:_SAMPLE], known)[1], default="")
     if len(sheets) > 1:
         warn(f'read only the sheet "{chosen}"; to import another, save it as a file of its own')
-    table = _table(sheets.get(chosen, []), known)
-    width = max((len(cells) for _, cells in table.rows), default=0)
-    table.headers += [f"column {column}" for column in range(len(table.headers) + 1, width + 1)]
-    return table
+    return _table(sheets.get(chosen, []), known)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from annotator.formats.checks import FormatError
+from annotator.formats.checks import MAX_NAME, FormatError
 from annotator.formats.options import Options
 
 LAYER_PREFIX = "label:"
@@ -52,11 +52,13 @@ def _shared_role(header: str) -> str:
     return "flag" if key(header) in STEPS else "ignore"
 
 
-def is_header(cell: str, options: Options) -> bool:
-    if len(cell) > 300:
-        return False
-    named = _shared_role(cell) != "ignore" or any(key(cell) in names for names in _SINGLE.values())
-    return named or " ".join(cell.split()) in options.columns
+def known_headers(cells: list[str], options: Options) -> int:
+    """How many of a row's cells are known headers. None are without the text's, as "Urteil" may be data."""
+    names = [" ".join(cell.split()) for cell in cells if len(cell) <= 2 * MAX_NAME]
+    if options.columns:
+        return sum(name in options.columns for name in names)
+    roles = list(guess_roles(names).values())
+    return len(roles) - roles.count("ignore") if "text" in roles else 0
 
 
 def is_counter(header: str) -> bool:

@@ -29,7 +29,7 @@ _ID = f"{{{_XMI}}}id"
 _NO_LABELS = re.compile(r"/api/(segmentation|metadata|lexmorph|syntax)/|/uima/t?cas\.ecore")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # In the export of a whole INCEpTION project, only a file's path tells its document and its author.
-_PROJECT_PATH = re.compile(r"(?:^|/)(annotation|curation)/([^/]+\.\w+)/([^/]+?)\.(?:xmi|zip/[^/]+)$")
+_PROJECT_PATH = re.compile(r"(?:^|/)(annotation|curation)/([^/]+\.[A-Za-z]\w*)/([^/]+?)\.(?:xmi|zip/[^/]+)$")
 
 
 def read(root: Element, path: str, options: Options, warn: Warn) -> Record:

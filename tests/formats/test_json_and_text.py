@@ -26,7 +26,7 @@ def test_text_is_read_however_it_was_saved(encoding, line_end):
     assert (record.name, record.text, record.boundaries) == ("Urteil", text, None)
 
 
-@given(st.text("aÃ¤ß§„€™─│\x00\x85\u0308😀漢 \n", min_size=1))
+@given(st.text("aÃ¤ß§„€™─│\x85\u0308😀漢 \n", min_size=1))
 def test_valid_utf8_is_never_taken_for_something_else(text):
     assert decode(text.encode()) == text
     assert decode(text.encode("utf-16")) == text

@@ -64,7 +64,8 @@ def test_a_judgment_has_margin_numbers_divisions_and_suggested_parts():
         row(3, "<p>a) Die Klage hat Erfolg.</p>"),
         row("", "<table><tr><td>Vorsitz</td><td>Beisitz</td></tr></table>"),
     ]
-    source = f"<dokument><entsch-datum>20240131</entsch-datum><gruende><div>{''.join(rows)}</div></gruende></dokument>"
+    reasons = f"<gruende><div>{''.join(rows)}</div></gruende>"
+    source = f"<dokument><entsch-datum>20240131</entsch-datum>{reasons}</dokument>"
     record = one("a.xml", source)
     assert record.meta == {"type": "judgment", "date": "2024-01-31"}
     assert headings(record) == [("Gründe", 1), ("I.", 2), ("II.", 2)]

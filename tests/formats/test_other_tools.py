@@ -28,7 +28,7 @@ def annotation(person, *values, **more):
 
 
 def test_doccanos_files_become_one_document_with_a_sheet_each():
-    entity = {"id": 1, "label": "V", "start_offset": 16, "end_offset": 20}
+    entity = {"id": 1, "label": "V", "start_offset": 16.0, "end_offset": 20}
     files = {
         "a1.jsonl": doccano([6, 9, "V"]),
         "a2.jsonl": doccano(entity, key="entities"),

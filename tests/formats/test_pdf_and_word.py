@@ -112,7 +112,8 @@ def test_footnotes_follow_the_text_and_tracked_changes_are_accepted():
     raised = '<w:vertAlign w:val="superscript"/>'
     body = (
         f"<w:p>{run('1', raised)}{run('Es gilt')}<w:del>{run(' nicht')}</w:del><w:ins>{run(' doch.')}</w:ins>"
-        f'<w:r><w:footnoteReference w:id="9"/></w:r>{run(" ")}{run("2", raised)}{run("geheim", "<w:vanish/>")}'
+        f'<w:r><w:footnoteReference w:id="9"/></w:r>'
+        f"{run(' ')}{run('2', raised)}{run('geheim', '<w:vanish/>')}"
         f"<w:hyperlink>{run('Mehr nicht.')}</w:hyperlink></w:p>"
     )
     note = f'<w:footnote w:id="9"><w:p><w:r><w:footnoteRef/></w:r>{run(" Vgl. oben.")}</w:p></w:footnote>'

@@ -119,7 +119,9 @@ def test_pandas_opens_the_tables_and_no_cell_is_a_formula():
     from_xlsx = pandas.read_excel(io.BytesIO(workbook))
     assert [LISTED[row.start : row.end] for row in from_xlsx.itertuples()] == list(from_xlsx["text"])
     assert from_xlsx["label:part"][0] == from_csv["label:part"][0] == "merits"
-    cells = openpyxl.load_workbook(io.BytesIO(workbook)).active.iter_rows()
+    book = openpyxl.load_workbook(io.BytesIO(workbook))
+    assert book.properties.modified.year == 1980  # the day of the export would change its bytes
+    cells = book.active.iter_rows()
     assert {cell.data_type for row in cells for cell in row} == {"s", "n"}
 
 

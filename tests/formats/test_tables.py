@@ -13,7 +13,8 @@ ROWS = [
     ["Urteil 1", '"Nein"; sagte\ner.', ""],
     ["2", "Sie hat Erfolg.", "Erfolg; Kosten"],
 ]
-PROPORTIONALITY = """,id,entscheidung,text,teiltext,zweck,geeignetheit,erforderlichkeit,angemessenheit,unspezifisch
+PROPORTIONALITY = """\
+,id,entscheidung,text,teiltext,zweck,geeignetheit,erforderlichkeit,angemessenheit,unspezifisch
 0,1,"BVerfGE0,1",Sie klagt.,sachverhalt,?,,NA,,
 1,2,"BVerfGE0,1",Das darf sie.,zulaessigkeit,0,0,0,0,0
 2,3,"BVerfGE0,1",Das Ziel wird erreicht.,begruendetheit,1.0,1,0,0,0
@@ -51,6 +52,7 @@ UNTIDY += [["", *ROWS[1]], ["", "", "", ""], ["", "", *ROWS[2][1:]], UNTIDY[2], 
         ("a.txt", as_csv(ROWS, "\t", "utf-16")),
         ("a.csv", b"sep=;\r\n" + as_csv(ROWS)),
         ("a.csv", as_csv(UNTIDY)),
+        ("a.csv", as_csv([[*row, number or ""] for number, row in enumerate(ROWS)])),
         ("a.xlsx", as_xlsx(ROWS)),
         ("a.xlsx", as_xlsx([["Hinweise"]], UNTIDY)),
     ],
@@ -82,9 +84,11 @@ def test_the_proportionality_table_fills_the_presets_layers():
 
 
 def test_the_preview_guesses_and_the_users_mapping_decides():
-    data = as_csv([["Studie"], ["Fall", "Wer", "Wortlaut", "Kosten"], ["A", "a1", "Er zahlt alles.", "x"]])
+    data = as_csv(
+        [["Studie"], ["Fall", "Wer", "Wortlaut", "Kosten"], ["Urteil", "a1", "Er zahlt alles.", "x"]]
+    )
     preview = preview_table("a.csv", data)
-    assert (preview.rows, preview.total_rows) == ([["A", "a1", "Er zahlt alles.", "x"]], 1)
+    assert (preview.rows, preview.total_rows) == ([["Urteil", "a1", "Er zahlt alles.", "x"]], 1)
     assert preview.columns == {"Fall": "ignore", "Wer": "ignore", "Wortlaut": "text", "Kosten": "ignore"}
     assert preview_table("a.zip", zipped({"a.txt": "Satz.", "b.csv": data})) == preview
     assert preview_table("a.txt", b"Satz.") is None
