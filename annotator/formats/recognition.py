@@ -1,7 +1,9 @@
 """Which format one file has, by its content and else its suffix, and the call to that format's reader."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
+from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -143,22 +145,27 @@ def _read_xml(path: str, data: bytes, stem: str, options: Options, warn: Warn) -
             )
 
 
-def _read_json(source: str, stem: str, options: Options, warn: Warn) -> Read:
-    entries: list[tuple[str, Any]] = []
+def _json_entries(source: str) -> Iterator[tuple[str, Any]]:
     for line, value in json_values(source):
         if isinstance(value, list):
-            entries += [(f"entry {number}", item) for number, item in enumerate(value, 1)]
+            yield from ((f"entry {number}", item) for number, item in enumerate(value, 1))
         else:
-            entries.append((f"line {line}", value))
-    first = entries[0][1] if entries else None
+            yield f"line {line}", value
+
+
+def _read_json(source: str, stem: str, options: Options, warn: Warn) -> Read:
+    rest = _json_entries(source)  # one at a time, as parsed JSON takes far more memory than its record
+    opening = list(islice(rest, 2))
+    entries = chain(opening, rest)
+    first = opening[0][1] if opening else None
     if isinstance(first, dict) and "layers" in first and "text" not in first:
         raise NoDocument("this is a label scheme, not a document")
-    if thesis_json.recognises(first) and len(entries) == 1:
-        return "JSON of Moser's corpus", [thesis_json.to_record(entries[0][1], stem)]
+    if thesis_json.recognises(first) and len(opening) == 1:
+        return "JSON of Moser's corpus", [thesis_json.to_record(opening[0][1], stem)]
     if label_studio.recognises(first):
-        return "Label Studio", label_studio.read(entries, options, warn)
+        return "Label Studio", label_studio.read(list(entries), options, warn)
     if doccano.recognises(first):
-        return "doccano", doccano.read(entries, stem, options, warn)
+        return "doccano", doccano.read(list(entries), stem, options, warn)
     records = []
     for where, entry in entries:
         with place(where):
