@@ -109,6 +109,10 @@ class Result:
         return [*(f"{self.f1(kind):.1f}" for kind in TYPES), f"{self.speed:.2f}", training]
 
 
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
 def cpu_seconds() -> float:
     """Of this process and its finished children, since OpenNLP and the CRF's training run in one."""
     times = os.times()
@@ -141,7 +145,7 @@ def measure(segmenter: Segmenter, test: Sequence[Record]) -> Result:
 
 
 def trained(entry: Entry, train: Sequence[Record], keep: Path | None) -> folders.Model:
-    """The entry's model, with its training time on the card. A kept one is used only if it is the same model."""
+    """The entry's model, with its training time on the card. A kept one must have its settings and texts."""
     method = registry.find(entry.method)
     if not method.learns:
         return open_model(entry.method)
@@ -152,7 +156,7 @@ def trained(entry: Entry, train: Sequence[Record], keep: Path | None) -> folders
         texts = {folders.fingerprint(record.text) for record in records}
         if (card.settings, set(card.texts)) == (method.settle(entry.settings), texts):
             return folders.read(folder)
-    print(f"Training {entry.title}", file=sys.stderr)
+    note(f"Training {entry.title}")
     started = cpu_seconds()
     model = segmenters.train(records, entry.method, entry.settings)
     model.card.data["cpu_seconds"] = cpu_seconds() - started
@@ -167,7 +171,7 @@ def run(
     results = {}
     for entry in entries:
         if advice := registry.find(entry.method).missing():
-            print(f"Left out: {advice}", file=sys.stderr)
+            note(f"Left out: {advice}")
             continue
         model = trained(entry, train, keep)
         result = measure(segmenters.load(model), test)
@@ -205,7 +209,7 @@ def main() -> int:
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep trained models here for the next run")
     options = parser.parse_args()
     corpus = corpora_folder("german-legal-sentences", options.corpora)
-    train, test = (list(read_paths([corpus / part], sys.stderr.write)) for part in ("train", "test"))
+    train, test = (list(read_paths([corpus / part], note)) for part in ("train", "test"))
 
     peers = {} if options.quick else PEERS
     results = {title: measure(peer(), test) for title, (module, peer) in peers.items() if find_spec(module)}
