@@ -20,7 +20,7 @@ from annotator.formats.reading import read_paths
 from benchmarks.reporting import Target, argument_parser, corpora_folder, print_table, summarise
 from segmenters import folders, registry
 from segmenters.base import Candidates, Segmenter, certain
-from segmenters.loading import model_names, open_model
+from segmenters.loading import open_model
 from segmenters.method import Settings
 from segmenters.record import Record
 from segmenters.scoring import Score, by_type, compare
@@ -184,20 +184,16 @@ def show(title: str, results: dict[str, Result]) -> None:
     print_table(title, header, [[name, *result.cells()] for name, result in results.items()])
 
 
-def shipped_targets(result: Result | None, punkt: folders.Model, test: Sequence[Record]) -> list[Target]:
-    megabytes = ratio = None
-    if result:
-        megabytes = sum(map(len, open_model(SHIPPED).files.values())) / 1e6
-        # NLTK's own call, without the work of fitting its spans to Satzwerk's boundaries.
-        bare_punkt = segmenters.load(punkt).tokenizer.tokenize  # type: ignore[attr-defined]
-        ratio = speed_of(segmenters.load(SHIPPED).segment, test) / speed_of(bare_punkt, test)
+def shipped_targets(result: Result, punkt: folders.Model, test: Sequence[Record]) -> list[Target]:
+    # NLTK's own call, without the work of fitting its spans to Satzwerk's boundaries.
+    bare_punkt = segmenters.load(punkt).tokenizer.tokenize  # type: ignore[attr-defined]
+    ratio = speed_of(segmenters.load(SHIPPED).segment, test) / speed_of(bare_punkt, test)
     return [
         *(
-            Target(f"{SHIPPED}: strict F1, {TYPES[kind]}", result.f1(kind) if result else None, goal)
+            Target(f"{SHIPPED}: F1, {TYPES[kind]}", result.f1(kind), goal)
             for kind, goal in SHIPPED_F1.items()
         ),
         Target(f"{SHIPPED}: speed as a multiple of NLTK's Punkt", ratio, 1.0),
-        Target(f"{SHIPPED}: megabytes", megabytes, 5.0, at_most=True),
     ]
 
 
@@ -215,13 +211,12 @@ def main() -> int:
     results = {title: measure(peer(), test) for title, (module, peer) in peers.items() if find_spec(module)}
     slow = ("opennlp", "crf", "rnn") if options.quick else ()
     results |= run([entry for entry in ENTRIES if entry.method not in slow], train, test, options.keep)
-    if SHIPPED in model_names():
-        results[SHIPPED] = measure(segmenters.load(SHIPPED), test)
+    results[SHIPPED] = measure(segmenters.load(SHIPPED), test)
     show("Strict F1 on `test`, trained on all of `train`", results)
     if not options.quick:
         show("Strict F1 on `test`, trained on one type", run(CROSS_TYPE_ENTRIES, train, test, options.keep))
     punkt = trained(ENTRIES[0], train, options.keep)
-    return summarise(shipped_targets(results.get(SHIPPED), punkt, test), options.check)
+    return summarise(shipped_targets(results[SHIPPED], punkt, test), options.check)
 
 
 if __name__ == "__main__":

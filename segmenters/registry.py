@@ -35,6 +35,10 @@ def _added_methods() -> list[Method]:
     return found
 
 
+def kind_of(layer: str) -> str:
+    return SENTENCES if layer == SENTENCES else LABELS
+
+
 def methods(kind: str = SENTENCES) -> dict[str, Method]:
     """Every method of a kind, installed or not. Another package cannot replace one of Satzwerk's."""
     table = {method.name: method for method in import_module(_TABLES[kind]).METHODS}

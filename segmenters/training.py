@@ -57,7 +57,7 @@ def _describe(records: Sequence[Record]) -> dict[str, Any]:
 
 def choose_method(name: str | None, layer: str = SENTENCES, start: ModelSource = None) -> Method:
     """The named method, else that of the model to fine-tune, else the best one installed for the layer."""
-    kind = SENTENCES if layer == SENTENCES else LABELS
+    kind = registry.kind_of(layer)
     if start is None:
         return registry.find(name, kind) if name else registry.best(kind)
     card = open_model(start).card

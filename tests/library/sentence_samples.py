@@ -30,6 +30,7 @@ TERMS = [
 TITLES = ["Zweck", "Kosten und Fristen", "Aufsicht", "Pflichten der Beteiligten"]
 QUICK = {
     "crf": {"iterations": 30},
+    "network": {"epochs": 4},
     "opennlp": {"iterations": 30},
     "rnn": {"hidden_size": 16, "vector_size": 8, "window": 3, "epochs": 3, "learning_rate": 0.02},
 }

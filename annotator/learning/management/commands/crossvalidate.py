@@ -8,14 +8,12 @@ from segmenters import registry
 from segmenters.crossvalidation import crossvalidate
 from segmenters.errors import SatzwerkError
 from segmenters.folds import DEFAULT_FOLDS, folds
-from segmenters.method import LABELS
-from segmenters.record import SENTENCES
 from segmenters.scoring import by_type
 
 
-def _methods_and_paths(groups: list[list[str]], paths: list[str]) -> tuple[list[str], list[str]]:
+def _methods_and_paths(groups: list[list[str]], paths: list[str], layer: str) -> tuple[list[str], list[str]]:
     """In `--method A B PATH...` the parser cannot tell where the names end. They end at the first path."""
-    known = {*registry.methods(SENTENCES), *registry.methods(LABELS)}
+    known = registry.methods(registry.kind_of(layer))
     names, found = [], []
     for first, *rest in groups:
         names.append(first)
@@ -42,7 +40,9 @@ class Command(commands.Command):
         command_line.add_report_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        options["method"], options["paths"] = _methods_and_paths(options["method"], options["paths"])
+        options["method"], options["paths"] = _methods_and_paths(
+            options["method"], options["paths"], options["layer"]
+        )
         methods = [registry.find(name) for name in options["method"]]
         for method in methods:
             registry.require(method, to_train=True)
