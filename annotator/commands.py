@@ -2,10 +2,14 @@
 
 import os
 import sys
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError
 
+from annotator import database
 from segmenters.errors import SatzwerkError
 
 
@@ -28,3 +32,29 @@ class Command(BaseCommand):
 
     def warn(self, message: str) -> None:
         self.stderr.write(message, style_func=self.style.WARNING)
+
+
+class DatabaseCommand(Command):
+    """A command that needs the database, and creates it on first use."""
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            database.prepare()
+            return super().execute(*args, **options)
+        except (OperationalError, OSError) as error:
+            raise CommandError(f"The database cannot be used: {error}") from error
+
+
+def write_file(path: Path, chunks: Iterable[bytes]) -> None:
+    """Write a whole file or leave the old one as it was."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise SatzwerkError(f"{path} cannot be written: name a file in a folder that exists.")
+    target = path if path.exists() and not path.is_file() else path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with target.open("wb") as file:  # a pipe or a device is written to directly
+            file.writelines(chunks)
+        if target != path:
+            target.replace(path.resolve())
+    finally:
+        if target != path:
+            target.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Models, suggestions, training and evaluation."""

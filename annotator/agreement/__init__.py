@@ -1,0 +1,1 @@
+"""Measures of agreement, the report, and statistics of gold."""

@@ -1,0 +1,76 @@
+"""Where things go in the SVG charts. The templates draw them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from annotator.agreement.report import Row
+from annotator.agreement.statistics import box
+
+TOP, BOTTOM = 44, 284
+
+
+class Axis:
+    """A vertical axis that ends on round numbers."""
+
+    def __init__(self, low: float, high: float) -> None:
+        rough = (high - low or 1) / 5
+        unit = 10 ** math.floor(math.log10(rough))
+        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough - 1e-9)
+        self.values = [
+            round(n * step, 9) for n in range(math.floor(low / step), math.ceil(high / step - 1e-9) + 1)
+        ]
+
+    def y(self, value: float) -> float:
+        share = (value - self.values[0]) / (self.values[-1] - self.values[0] or 1)
+        return round(BOTTOM - share * (BOTTOM - TOP), 1)
+
+    @property
+    def ticks(self) -> list[dict[str, Any]]:
+        return [{"y": self.y(value), "text": f"{value:g}"} for value in self.values]
+
+
+def box_plots(distributions: Mapping[str, list[float]]) -> list[dict[str, Any]]:
+    panels = []
+    for at, (title, values) in enumerate(distributions.items()):
+        panel: dict[str, Any] = {"title": title, "x": 300 * at, "count": len(values)}
+        if values:
+            axis, summary = Axis(0, max(values)), box(values)
+            outliers = [axis.y(value) for value in summary.pop("outliers")]
+            y = {name: axis.y(value) for name, value in summary.items()}
+            panel |= {"ticks": axis.ticks, "y": y, "outliers": outliers, "median": f"{summary['median']:.4g}"}
+            panel["height"] = round(y["first"] - y["third"], 1)
+        panels.append(panel)
+    return panels
+
+
+def across_rounds(series: Sequence[tuple[str, str, Sequence[Row]]]) -> dict[str, Any]:
+    """Lines with intervals. Each series is a title, a colour, and one row for each round."""
+    known = [
+        row[key] for _, _, rows in series for row in rows for key in ("value", "low") if row[key] is not None
+    ]
+    axis = Axis(min([0.8, *known]), 1)
+    rounds = [row["round"] for row in series[0][2]]
+    xs = [round(60 + 560 * (at + 0.5) / len(rounds)) for at in range(len(rounds))]
+    lines = []
+    for number, (title, colour, rows) in enumerate(series):
+        shift = min(7, 100 / len(series)) * (
+            number - (len(series) - 1) / 2
+        )  # so that intervals do not hide each other
+        points = [
+            {
+                "x": round(x + shift),
+                "row": row,
+                **{k: axis.y(row[k]) for k in ("value", "low", "high") if row[k] is not None},
+            }
+            for x, row in zip(xs, rows, strict=True)
+            if row["value"] is not None
+        ]
+        lines.append({"title": title, "colour": colour, "points": points, "legend_y": TOP + 22 * number})
+    height = max(330, TOP + 22 * len(series))
+    return {
+        "ticks": axis.ticks,
+        "rounds": list(zip(rounds, xs, strict=True)),
+        "lines": lines,
+        "height": height,
+    }

@@ -1,0 +1,42 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from annotator import commands
+from annotator.agreement import tables
+from annotator.agreement.report import MAX_TOLERANCE, build_report
+from annotator.projects.access import operator_of
+from segmenters.alignment import DEFAULT_TOLERANCE
+
+FORMATS = {
+    "text": tables.as_text,
+    "json": lambda rows: [json.dumps(rows, ensure_ascii=False, indent=1), "\n"],
+    "csv": tables.as_csv,
+    "latex": tables.as_latex,
+}
+
+
+class Command(commands.DatabaseCommand):
+    help = "Print how well a project's annotators agree."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project", metavar="PROJECT")
+        parser.add_argument(
+            "--tolerance",
+            metavar="K",
+            type=int,
+            default=DEFAULT_TOLERANCE,
+            help="how many words apart two boundaries may be and still agree leniently (default: %(default)s)",
+        )
+        parser.add_argument("--format", choices=FORMATS, default="text")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if not 0 <= options["tolerance"] <= MAX_TOLERANCE:
+            raise CommandError(f"--tolerance must lie between 0 and {MAX_TOLERANCE}.")
+        layers = operator_of(options["project"]).project.layers.all()
+        # With no sheet at all, the sentence layer's rows still say why nothing is defined.
+        annotated = layers.filter(sheets__isnull=False).distinct() or layers[:1]
+        rows = [row for layer in annotated for row in build_report(layer, options["tolerance"])["rows"]]
+        self.stdout.write("".join(FORMATS[options["format"]](rows)), ending="")  # type: ignore[operator]

@@ -1,0 +1,93 @@
+"""What final gold holds in one label layer: counts of labels, and their spread over documents."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annotator.curation.models import Census
+from annotator.projects.models import Label, Layer
+
+
+@dataclass
+class DocumentCounts:
+    name: str
+    sentences: int
+    in_scope: int
+    labelled: dict[Label, int]  # among those in scope
+
+
+@dataclass
+class Statistics:
+    layer: Layer
+    labels: list[Label]
+    documents: list[DocumentCounts]
+    without_sentences: int  # documents with final gold that cannot be counted
+
+    def totals(self) -> dict[str, int]:
+        return {
+            "documents": len(self.documents),
+            "documents_in_scope": sum(bool(one.in_scope) for one in self.documents),
+            "sentences": sum(one.sentences for one in self.documents),
+            "in_scope": sum(one.in_scope for one in self.documents),
+        }
+
+    def by_label(self) -> Iterator[dict[str, Any]]:
+        in_scope = self.totals()["in_scope"]
+        for label in self.labels:
+            counts = [one.labelled[label] for one in self.documents]
+            share = sum(counts) / in_scope if in_scope else None
+            yield {
+                "label": label,
+                "sentences": sum(counts),
+                "documents": sum(map(bool, counts)),
+                "share": share,
+            }
+
+    def distributions(self, label: Label) -> dict[str, list[float]]:
+        having = [one for one in self.documents if one.labelled[label]]
+        return {
+            "Sentences in scope": [one.in_scope for one in self.documents if one.in_scope],
+            f"Sentences with {label}": [one.labelled[label] for one in having],
+            f"Share of {label} in percent": [100 * one.labelled[label] / one.in_scope for one in having],
+        }
+
+
+def statistics_of(layer: Layer, hidden: Collection[int]) -> Statistics:
+    labels = {label: label.stands_for() for label in layer.labels.prefetch_related("any_of")}
+    golds = layer.golds.filter(final=True).exclude(document__in=hidden)
+    counted = set(golds.values_list("document", flat=True))
+    scope, scoped = None, set()
+    if layer.scope:
+        scope = layer.scope.stands_for()
+        scoped = set(layer.scope.layer.golds.filter(final=True).values_list("document", flat=True))
+    rows = Census.objects.filter(document__project=layer.project).exclude(document__in=hidden)
+    documents = []
+    for pk, name, counts in rows.order_by("document__name").values_list(
+        "document", "document__name", "counts"
+    ):
+        # Where no gold gives the scope, as after an import of this layer alone, everything is in it.
+        inside = [
+            (ids, count) for ids, count in counts if not scope or pk not in scoped or scope.intersection(ids)
+        ]
+        # A document with nothing in scope needs no sheet in this layer, and still belongs to the corpus.
+        if pk in counted or (pk in scoped and not inside):
+            labelled = {
+                label: sum(count for ids, count in inside if not stored.isdisjoint(ids))
+                for label, stored in labels.items()
+            }
+            documents.append(
+                DocumentCounts(name, sum(c for _, c in counts), sum(c for _, c in inside), labelled)
+            )
+    return Statistics(layer, list(labels), documents, golds.filter(document__census=None).count())
+
+
+def box(values: list[float]) -> dict[str, Any]:
+    """Tukey's box plot: quartiles by linear interpolation, whiskers to the last value within 1.5 box lengths."""
+    first, median, third = np.quantile(values, [0.25, 0.5, 0.75]).tolist()
+    reach = 1.5 * (third - first)
+    usual = [value for value in values if first - reach <= value <= third + reach]
+    outliers = sorted(set(values) - set(usual))
+    low, high = min(*usual, first), max(*usual, third)
+    return {"low": low, "first": first, "median": median, "third": third, "high": high, "outliers": outliers}

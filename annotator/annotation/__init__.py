@@ -1,0 +1,1 @@
+"""Rounds, sheets, history and the editor."""

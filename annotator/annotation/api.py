@@ -1,0 +1,50 @@
+"""The routes through which the editor reads and changes a sheet."""
+
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.annotation import sheets
+from annotator.annotation.access import own_sheet
+from annotator.annotation.state import sheet_state
+from annotator.api import validated
+
+MAX_CHANGES = 200
+MAX_NOTE = 5000
+
+
+class ChangeInput(serializers.Serializer):
+    id = serializers.RegexField(r"^[\w-]+$", max_length=64)
+    kind = serializers.ChoiceField(sheets.CHANGE_KINDS)
+    start = serializers.IntegerField(min_value=0, required=False)
+    end = serializers.IntegerField(min_value=0)
+    on = serializers.BooleanField(default=True)
+    label = serializers.IntegerField(required=False)  # type: ignore[assignment]
+    text = serializers.CharField(max_length=MAX_NOTE, allow_blank=True, required=False)
+    wrong_split = serializers.BooleanField(required=False)
+
+    def validate(self, change: dict[str, Any]) -> dict[str, Any]:
+        if change["kind"] != "boundary" and "start" not in change:
+            raise serializers.ValidationError({"start": "A label or a note needs a start."})
+        return {"start": change["end"], **change}
+
+
+class ChangesInput(serializers.Serializer):
+    changes = serializers.ListField(child=ChangeInput(), max_length=MAX_CHANGES)
+
+
+@api_view(["GET"])
+def sheet(request: Request, sheet_id: int) -> Response:
+    found = own_sheet(request, sheet_id)
+    return Response(sheet_state(found.member, found))
+
+
+@api_view(["POST"])
+def changes(request: Request, sheet_id: int) -> Response:
+    found = own_sheet(request, sheet_id)
+    return Response(
+        {"revision": sheets.apply_changes(found.member, found, validated(ChangesInput, request)["changes"])}
+    )

@@ -1,0 +1,129 @@
+from django.db import models
+from django.utils import timezone
+
+from annotator.documents.models import Document
+from annotator.projects.models import Label, Layer, Member, Project
+
+
+class Round(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
+    name = models.CharField(max_length=200)
+    layers = models.ManyToManyField(Layer, related_name="rounds")
+    annotators_each = models.PositiveIntegerField(null=True)  # None for an imported round
+    guidelines_version = models.PositiveIntegerField(null=True)
+    selection = models.TextField(blank=True)  # how its documents were chosen, in words
+    seed = models.PositiveIntegerField(default=0)
+    suggesters = models.JSONField(default=dict)  # layer id: the model that suggests
+    feedback_open = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_round_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Pin(models.Model):
+    """The sentences and the scope on which a round labels one document. Later corrections leave it alone."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="pins")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="pins")
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="pins")
+    scope = models.JSONField(null=True)  # [start, end] of each stretch in scope; None is everything
+    boundaries = models.JSONField(null=True)  # None where an import brought no sentences
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "document", "layer"], name="one_pin")]
+
+
+class Suggestions(models.Model):
+    """A model's sheet. It never changes, and is kept apart from people's marks."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="suggestions")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="suggestions")
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="suggestions")
+    model = models.CharField(max_length=200)  # its name as people read it
+    marks = models.JSONField()  # [start, end, label id, confidence]
+    doubts = models.JSONField(default=list)  # the same for doubtful places, rejected ones included
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "document", "layer"], name="one_suggestion")]
+
+
+class Sheet(models.Model):
+    """One person's marks on one document in one layer and round. Of two sheets, the later has the higher id."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", "Not begun"
+        BEGUN = "begun"
+        FINISHED = "finished"
+        WITHDRAWN = "withdrawn"  # reassigned: the marks are kept and count for nothing
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="sheets")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="sheets")
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="sheets")
+    member = models.ForeignKey(Member, models.RESTRICT, related_name="sheets")
+    pin = models.ForeignKey(Pin, models.RESTRICT, null=True, related_name="sheets")
+    state = models.CharField(max_length=20, choices=State, default=State.WAITING)
+    locked = models.BooleanField(default=False)  # finished for good
+    revision = models.PositiveIntegerField(default=0)  # the number of its changes
+    guidelines_version = models.PositiveIntegerField(null=True)
+    with_suggestions = models.BooleanField(default=False)  # how it was dealt
+    suggested_by = models.CharField(
+        max_length=200, blank=True
+    )  # the model whose marks it really started from
+    position = models.PositiveIntegerField(default=0)  # the offset of the last change
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["round", "document", "layer", "member"], name="one_sheet")
+        ]
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in OPEN
+
+
+OPEN = (Sheet.State.WAITING, Sheet.State.BEGUN)
+
+
+class Mark(models.Model):
+    """A label on a span, or, without a label, a boundary whose start and end are its stored offset."""
+
+    sheet = models.ForeignKey(Sheet, models.CASCADE, related_name="marks", db_index=False)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    label = models.ForeignKey(Label, models.RESTRICT, null=True, related_name="marks")
+
+    class Meta:
+        indexes = [models.Index(fields=["sheet", "end"], name="marks_by_place")]
+
+
+class Note(models.Model):
+    sheet = models.ForeignKey(Sheet, models.CASCADE, related_name="notes")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    text = models.TextField(blank=True)
+    wrong_split = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["start", "id"]
+
+
+class Change(models.Model):
+    """A line of a sheet's history."""
+
+    sheet = models.ForeignKey(Sheet, models.CASCADE, related_name="changes", db_index=False)
+    member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    key = models.CharField(max_length=64)  # chosen by the sender, so that a repeated request is recognised
+    text = models.TextField()
+    start = models.PositiveIntegerField(null=True)
+    end = models.PositiveIntegerField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [models.UniqueConstraint(fields=["sheet", "key"], name="one_change_a_key")]

@@ -1,0 +1,188 @@
+"""Writes to one sheet. Each takes the sheet's lock and leaves a line in its history."""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+
+from annotator.annotation.models import Change, Mark, Pin, Sheet, Suggestions
+from annotator.annotation.spans import Marked, intersection, remainders
+from annotator.database import locked
+from annotator.documents.models import Document
+from annotator.documents.texts import words_of
+from annotator.errors import Conflict, Refused
+from annotator.projects.models import Member, Role
+from segmenters.scheme import SINGLE
+from segmenters.words import Span, Words
+
+
+def record(sheet: Sheet, member: Member | None, text: str, key: str = "", span: Span | None = None) -> None:
+    """Save a locked sheet, with a new line of history."""
+    start, end = span or (None, None)
+    key = key or uuid.uuid4().hex
+    Change.objects.create(
+        sheet=sheet, member_id=member and member.pk, key=key, text=text, start=start, end=end
+    )
+    sheet.revision += 1
+    sheet.save(update_fields=["state", "locked", "revision", "suggested_by", "position"])
+
+
+def add_marks(sheets_and_marks: Iterable[tuple[Sheet, Iterable[Marked]]]) -> None:
+    rows = (
+        Mark(sheet_id=sheet.pk, start=start, end=end, label_id=label or None)
+        for sheet, marks in sheets_and_marks
+        for start, end, label in marks
+    )
+    Mark.objects.bulk_create(rows, batch_size=5000)
+
+
+def _own(member: Member, sheet: Sheet) -> Sheet:
+    member.require(Role.ANNOTATOR)
+    if sheet.member_id != member.pk:
+        raise PermissionDenied("This is another person's sheet.")
+    return locked(sheet)
+
+
+def closed_because(sheet: Sheet) -> str | None:
+    if sheet.state == Sheet.State.WITHDRAWN:
+        return "The manager has given this document to someone else."
+    if sheet.locked:
+        return "This sheet is locked, because adjudication has begun or you have seen other people's marks."
+    return None if sheet.is_open else "This sheet is finished. Reopen it to change it."
+
+
+def _require_open(sheet: Sheet) -> None:
+    if reason := closed_because(sheet):
+        raise Conflict(reason, "closed")
+
+
+def suggestions_for(sheet: Sheet) -> Suggestions | None:
+    if not sheet.with_suggestions:
+        return None
+    return Suggestions.objects.filter(
+        round=sheet.round_id, document=sheet.document_id, layer=sheet.layer_id
+    ).first()
+
+
+def take_suggestions(member: Member, sheet: Sheet) -> Sheet:
+    """Put the model's marks on an untouched sheet. Once a person has begun, no model changes it."""
+    if sheet.revision or not (suggestions := suggestions_for(sheet)):
+        return sheet
+    with transaction.atomic():
+        current = _own(member, sheet)
+        if not current.revision:
+            add_marks([(current, [(start, end, label) for start, end, label, _ in suggestions.marks])])
+            current.suggested_by = suggestions.model
+            record(current, None, f"{suggestions.model} suggested {len(suggestions.marks)} marks")
+    return current
+
+
+def apply_changes(member: Member, sheet: Sheet, changes: Sequence[dict[str, Any]]) -> int:
+    """Apply changes in order, all or none, and skip those that arrived before. Returns the sheet's revision."""
+    if not changes:
+        return sheet.revision
+    words = words_of(sheet.document)  # before the lock: the first call reads the text
+    with transaction.atomic():
+        current = _own(member, sheet)
+        seen = set(
+            current.changes.filter(key__in=[change["id"] for change in changes]).values_list("key", flat=True)
+        )
+        for change in changes:
+            if change["id"] in seen:
+                continue
+            seen.add(change["id"])
+            _require_open(current)
+            try:
+                if not 0 <= change["start"] <= change["end"] <= len(words.text):
+                    raise Refused(f"The place must lie within the text's {len(words.text)} characters.")
+                text, span = _APPLY[change["kind"]](sheet, words, change)
+            except Refused as error:
+                raise Refused(str(error), "invalid_change", change=change["id"]) from None
+            current.state, current.position = Sheet.State.BEGUN, span[0]
+            record(current, member, text, change["id"], span)
+    return current.revision
+
+
+def _set_boundary(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[str, Span]:
+    if sheet.layer.has_labels:
+        raise Refused("This sheet holds labels, not boundaries.")
+    if not (gaps := words.gaps([change["end"]])):
+        raise Refused("A boundary lies between two words, not at the start or the end of the text.")
+    [offset] = words.offsets(gaps)
+    sheet.marks.filter(end=offset).delete()
+    if change["on"]:
+        sheet.marks.create(start=offset, end=offset)
+    text = "ended a sentence" if change["on"] else "removed a sentence end"
+    return text, (int(words.starts[gaps[0] - 1]), offset)
+
+
+def _set_label(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[str, Span]:
+    label = sheet.layer.labels.filter(pk=change.get("label"), derived=False).first()
+    if label is None or sheet.pin_id is None:
+        raise Refused("This layer has no such label. The manager may have removed it.")
+    span = (change["start"], change["end"])
+    scope = Pin.objects.values_list("scope", flat=True).get(pk=sheet.pin_id)
+    parts = [span] if scope is None else intersection([span], scope)
+    if not any(first < last for first, last in words.inside(parts)):
+        raise Refused("No word of this span is in the layer's scope.")
+    for part in parts:
+        hit = sheet.marks.filter(start__lt=part[1], end__gt=part[0])
+        if not (change["on"] and sheet.layer.kind == SINGLE):
+            hit = hit.filter(label=label)
+        kept = [
+            (*rest, other)
+            for start, end, other in hit.values_list("start", "end", "label")
+            for rest in remainders(words, (start, end), part)
+        ]
+        hit.delete()
+        add_marks([(sheet, [*kept, (*part, label.pk)] if change["on"] else kept)])
+    return f"{'set' if change['on'] else 'removed'} the label {label}", span
+
+
+def _set_note(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[str, Span]:
+    span = (change["start"], change["end"])
+    text, wrong_split = change.get("text", ""), change.get("wrong_split", False)
+    sheet.notes.filter(start=span[0]).delete()
+    if not text and not wrong_split:
+        return "removed a note", span
+    sheet.notes.create(start=span[0], end=span[1], text=text, wrong_split=wrong_split)
+    return ("flagged a wrong split" if wrong_split else "wrote a note") + (text and f": “{text}”"), span
+
+
+_APPLY = {"boundary": _set_boundary, "label": _set_label, "note": _set_note}
+CHANGE_KINDS = list(_APPLY)
+
+
+@transaction.atomic
+def finish(member: Member, sheet: Sheet, revision: int | None = None) -> Sheet:
+    """With a revision, refuse if the sheet holds anything that the caller has not seen."""
+    current = _own(member, sheet)
+    if current.state != Sheet.State.FINISHED:
+        _require_open(current)
+        if revision not in (None, current.revision):
+            raise Conflict("This sheet changed in another tab. Look at it again, then finish.", "stale")
+        current.state = Sheet.State.FINISHED
+        record(current, member, "finished the sheet")
+    return current
+
+
+@transaction.atomic
+def reopen(member: Member, sheet: Sheet) -> Sheet:
+    current = _own(member, sheet)
+    if current.state == Sheet.State.FINISHED and not current.locked:
+        current.state = Sheet.State.BEGUN
+        record(current, member, "reopened the sheet")
+    _require_open(current)
+    return current
+
+
+def lock_finished(document: Document, **which: Any) -> None:
+    document.sheets.filter(state=Sheet.State.FINISHED, locked=False, **which).update(locked=True)
+
+
+def end_blindness(member: Member, document: Document) -> None:
+    """Call before showing someone others' marks: after that, their own sheets must not change."""
+    if document.sheets.filter(member=member.pk, state=Sheet.State.FINISHED, locked=False).exists():
+        lock_finished(document, member=member)

@@ -1,0 +1,42 @@
+"""Arithmetic on marks and spans. Pure functions."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+
+from segmenters.words import Span, Words
+
+Marked = tuple[int, int, int]  # start, end, label id
+BOUNDARY = 0  # the label id of a boundary
+
+
+def boundary_marks(offsets: Iterable[int]) -> list[Marked]:
+    return [(offset, offset, BOUNDARY) for offset in offsets]
+
+
+def intersection(left: Sequence[Span], right: Sequence[Span]) -> list[Span]:
+    """What two lists of sorted, disjoint spans share."""
+    shared = []
+    for start, end in left:
+        first = bisect_right(right, start, key=lambda span: span[1])
+        last = bisect_left(right, end, key=lambda span: span[0])
+        shared += [(max(start, other[0]), min(end, other[1])) for other in right[first:last]]
+    return shared
+
+
+def remainders(words: Words, span: Span, removed: Span) -> list[Span]:
+    """What stays of a span once an overlapping one is cut out: no white space at the cuts, nothing wordless."""
+    before = words.text[span[0] : max(span[0], removed[0])].rstrip()
+    after = words.text[removed[1] : span[1]].lstrip()
+    pieces = [(span[0], span[0] + len(before)), (span[1] - len(after), span[1])]
+    return [piece for piece, (first, last) in zip(pieces, words.inside(pieces), strict=True) if first < last]
+
+
+def joined(spans: Sequence[Span], indices: Iterable[int]) -> list[Span]:
+    """The spans at these ascending indices, with neighbours joined."""
+    runs: list[Span] = []
+    previous = None
+    for index in indices:
+        start = runs.pop()[0] if previous == index - 1 else spans[index][0]
+        runs.append((start, spans[index][1]))
+        previous = index
+    return runs

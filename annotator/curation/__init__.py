@@ -1,0 +1,1 @@
+"""Disputes, decisions, discussion and gold."""

@@ -1,0 +1,216 @@
+"""Writes to gold. All take the document's lock, as finishing and reopening a sheet do."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any
+
+from django.db import transaction
+
+from annotator.annotation.models import OPEN
+from annotator.annotation.queries import require_oversight
+from annotator.annotation.sheets import lock_finished
+from annotator.annotation.spans import BOUNDARY
+from annotator.annotation.units import Units
+from annotator.curation.case import Case, load_case
+from annotator.curation.comparison import Dispute, GoldMark, touching
+from annotator.curation.models import Census, Gold, Provenance
+from annotator.curation.queries import final_boundaries, gold_of
+from annotator.database import locked
+from annotator.documents.models import Document
+from annotator.documents.texts import words_of
+from annotator.errors import Conflict, Refused
+from annotator.projects.models import Layer, Member, Role
+from annotator.projects.services import log
+from segmenters.record import SENTENCES
+from segmenters.scheme import SINGLE
+
+Places = list[tuple[int, int, list[int]]]
+
+
+def refresh(gold: Gold, sheets_changed: bool = False) -> Case:
+    """Work out gold and its state again, and save it. Call with the document locked."""
+    case = load_case(gold)
+    disputes = case.comparison.disputes
+    waiting = gold.document.sheets.filter(layer=gold.layer, state__in=OPEN).exists()
+    gold.ready = gold.imported is not None or (bool(case.sheets) and (gold.declared_ready or not waiting))
+    gold.disputes, gold.open_disputes = len(disputes), sum(dispute.is_open for dispute in disputes)
+    gold.discussions = len(case.in_discussion())
+    gold.final = gold.ready and not gold.open_disputes
+    gold.marks = case.comparison.gold
+    gold.revision += 1
+    if sheets_changed:
+        gold.sheets_revision = gold.revision
+    gold.save()
+    _take_census(gold.document)
+    return case
+
+
+def _take_census(document: Document) -> None:
+    labelled = document.golds.filter(final=True).exclude(layer__kind=SENTENCES)
+    layers = list(labelled.values_list("marks", flat=True))
+    boundaries = final_boundaries(document) if layers else None
+    if layers and boundaries is None:
+        pins = document.pins.filter(boundaries__isnull=False).order_by("id")
+        boundaries = pins.values_list("boundaries", flat=True).last()
+    Census.objects.filter(document=document).delete()
+    if boundaries is not None:
+        carried = Units.of(words_of(document), boundaries).labels(
+            mark[:3] for marks in layers for mark in marks
+        )
+        counts = [(sorted(labels), count) for labels, count in Counter(carried).items()]
+        Census.objects.create(document=document, counts=counts)
+
+
+def sheets_changed(document: Document, layer: Layer) -> None:
+    """Call with the document locked, after a sheet was finished, reopened or imported."""
+    refresh(gold_of(document, layer), sheets_changed=True)
+
+
+def set_imported(document: Document, layer: Layer, marks: list[GoldMark]) -> bool:
+    """Call with the document locked, then `sheets_changed`. False if gold says this already."""
+    gold = gold_of(document, layer)
+    known = [gold.imported] + ([gold.marks] if gold.final else [])
+    if any(
+        old is not None and sorted(tuple(m[:3]) for m in old) == sorted(m[:3] for m in marks) for old in known
+    ):
+        return False
+    if gold.final or (gold.pk and gold.decisions.filter(undone=False).exists()):
+        raise Conflict(f'it has other gold in the layer "{layer.name}" already; import it under another name')
+    gold.imported = marks
+    gold.save()
+    return True
+
+
+def before_new_sheets(documents: Iterable[Document], layer: Layer) -> None:
+    """A new round must not undo what earlier ones reached: their sheets close, and their gold stays ready."""
+    golds = Gold.objects.filter(layer=layer, ready=True, document__in=list(documents))
+    for gold in golds.defer("marks", "imported").select_related("document").order_by("document_id"):
+        lock_finished(locked(gold.document), layer=layer)
+    golds.update(declared_ready=True)
+
+
+@transaction.atomic
+def declare_ready(manager: Member, document: Document, layer: Layer) -> None:
+    manager.require(Role.MANAGER)
+    gold = gold_of(locked(document), layer)
+    gold.declared_ready = True
+    if not refresh(gold).sheets:
+        raise Conflict("Nobody has finished a sheet on this document yet.")
+    log(manager, f"declared {document} ready for adjudication in {layer}")
+
+
+def _begin(expert: Member, document: Document, layer: Layer) -> Gold:
+    expert.require(Role.EXPERT)
+    gold = gold_of(locked(document), layer)
+    require_oversight(expert, document)
+    if not gold.ready:
+        raise Conflict(
+            "This document is not ready: some sheets are unfinished. The manager can declare it ready."
+        )
+    return gold
+
+
+def _refuse_unseen(expert: Member, gold: Gold, places: Sequence[Any], revision: int) -> None:
+    """Nobody overrules what they have not seen."""
+    if gold.sheets_revision > revision:
+        raise Conflict("A sheet was finished or reopened meanwhile. Look at the place again.", "stale")
+    spans = [(place[0], place[1]) for place in places]
+    for other in gold.decisions.filter(revision__gt=revision).select_related("member"):
+        if any(touching(spans, [(place[0], place[1]) for place in other.places])):
+            who = "You, in another tab," if other.member == expert else other.member or "Another expert"
+            raise Conflict(
+                f"{who} decided this place meanwhile. That decision stands: look at it first.", "stale"
+            )
+
+
+def _checked(gold: Gold, places: Places) -> Places:
+    words = words_of(gold.document)
+    allowed = {BOUNDARY}
+    if gold.layer.has_labels:
+        allowed = set(gold.layer.labels.filter(derived=False).values_list("pk", flat=True))
+    checked: Places = []
+    for start, end, labels in places:
+        if not 0 <= start <= end <= len(words.text):
+            raise Refused(f"The place must lie within the text's {len(words.text)} characters.")
+        if not set(labels) <= allowed or (gold.layer.kind == SINGLE and len(set(labels)) > 1):
+            raise Refused("These labels are not possible in this layer.")
+        if gold.layer.has_labels:
+            [(first, last)] = words.inside([(start, end)])
+            if first == last:
+                raise Refused("The span holds no word.")
+        elif offsets := words.boundaries([end]):
+            start = end = offsets[0]
+        else:
+            raise Refused("A boundary lies between two words, not at the start or the end of the text.")
+        checked.append((start, end, sorted(set(labels))))
+    return checked
+
+
+def _record(expert: Member, gold: Gold, places: Places, **fields: Any) -> Case:
+    gold.decisions.create(member_id=expert.pk, places=places, revision=gold.revision + 1, **fields)
+    gold.declared_ready = True
+    lock_finished(gold.document, layer=gold.layer)
+    return refresh(gold)
+
+
+@transaction.atomic
+def decide(
+    expert: Member, document: Document, layer: Layer, places: Places, revision: int, reason: str = ""
+) -> Case:
+    """Set gold at these places. `revision` is that of the gold which the expert was looking at."""
+    gold = _begin(expert, document, layer)
+    places = _checked(gold, places)
+    _refuse_unseen(expert, gold, places, revision)
+    return _record(expert, gold, places, reason=reason)
+
+
+def _majority_places(dispute: Dispute, has_labels: bool) -> Places:
+    if (version := dispute.majority()) is None:
+        return []
+    pairs = list(zip(dispute.places, version, strict=True))
+    if not has_labels:
+        # Where an expert has decided part of a near miss, the majority's part could double or drop the cut.
+        untouched = all(place.value is None for place in dispute.places)
+        return [(place.start, place.end, sorted(value or ())) for place, value in pairs] if untouched else []
+    runs = [
+        list(run) for is_open, run in groupby(dispute.places, lambda place: place.value is None) if is_open
+    ]
+    return [(run[0].start, run[-1].end, sorted(version[0] or ())) for run in runs]
+
+
+@transaction.atomic
+def accept_majority(expert: Member, document: Document, layer: Layer, revision: int) -> Case:
+    """Settle every open dispute that has a majority and is not under discussion."""
+    case = load_case(_begin(expert, document, layer))
+    discussed = {dispute.span for dispute in case.in_discussion()}
+    places = [
+        place
+        for dispute in case.comparison.disputes
+        if dispute.is_open and dispute.span not in discussed
+        for place in _majority_places(dispute, layer.has_labels)
+    ]
+    if not places:
+        raise Conflict("No open dispute has a majority. Ties and disputes under discussion need a decision.")
+    _refuse_unseen(expert, case.gold, places, revision)
+    return _record(expert, case.gold, places, provenance=Provenance.MAJORITY)
+
+
+@transaction.atomic
+def undo(expert: Member, document: Document, layer: Layer) -> Case:
+    """Take back this expert's last decision that stands."""
+    gold = _begin(expert, document, layer)
+    if (last := gold.decisions.filter(member=expert.pk, undone=False).last()) is None:
+        raise Conflict("You have no decision to undo here.")
+    last.undone, last.revision = True, gold.revision + 1
+    last.save()
+    return refresh(gold)
+
+
+@transaction.atomic
+def comment(expert: Member, document: Document, layer: Layer, start: int, end: int, text: str) -> Case:
+    gold = _begin(expert, document, layer)
+    if not 0 <= start <= end <= document.length:
+        raise Refused(f"The place must lie within the text's {document.length} characters.")
+    gold.comments.create(member_id=expert.pk, start=start, end=end, text=text)
+    return refresh(gold)

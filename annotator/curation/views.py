@@ -1,0 +1,87 @@
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST
+
+from annotator.annotation.queries import hidden_documents
+from annotator.curation import services, worklist
+from annotator.curation.access import overseen
+from annotator.curation.case import load_case
+from annotator.curation.queries import gold_of
+from annotator.curation.state import case_state
+from annotator.documents.texts import for_browser
+from annotator.pages import number, page_of
+from annotator.projects.access import project_view
+from annotator.projects.layers import describe_labels, sentence_layer
+from annotator.projects.models import OVERSEERS, Member, Role
+
+
+@project_view(*OVERSEERS)
+def disputes(request: HttpRequest, member: Member) -> HttpResponse:
+    golds = worklist.visible_golds(member)
+    context = {
+        "page": page_of(request, worklist.disputed(member)),
+        "final_count": golds.filter(final=True).count(),
+        "waiting_count": golds.filter(ready=False).count(),
+        "hidden_count": len(hidden_documents(member)),
+        "note_count": worklist.notes_for(member).count(),
+    }
+    return render(request, "curation/disputes.html", context)
+
+
+@project_view(*OVERSEERS)
+def notes(request: HttpRequest, member: Member) -> HttpResponse:
+    context = {
+        "page": page_of(request, worklist.notes_for(member)),
+        "sentences": sentence_layer(member.project),
+    }
+    return render(request, "curation/notes.html", context)
+
+
+@project_view(*OVERSEERS)
+def next_case(request: HttpRequest, member: Member) -> HttpResponse:
+    """The next document with a dispute that is not just waiting for the end of a discussion."""
+    gold = worklist.disputed(member).filter(open_disputes__gt=F("discussions")).first()
+    return (
+        redirect("adjudicate", gold.document_id, gold.layer_id)
+        if gold
+        else redirect("disputes", member.project_id)
+    )
+
+
+@ensure_csrf_cookie
+def adjudicate(request: HttpRequest, document_id: int, layer_id: int) -> HttpResponse:
+    member, document, layer = overseen(request, document_id, layer_id)
+    case = load_case(gold_of(document, layer))
+    data = {
+        **for_browser(document),
+        "kind": layer.kind,
+        "labels": describe_labels(layer),
+        "case": case_state(member, case),
+        "api": reverse("api_case", args=[document.pk, layer.pk]),
+    }
+    context = {
+        "document": document,
+        "layer": layer,
+        "guidelines": member.project.guidelines.latest(),
+        "data": data,
+    }
+    return render(request, "curation/adjudicate.html", context)
+
+
+def history(request: HttpRequest, document_id: int, layer_id: int) -> HttpResponse:
+    _, document, layer = overseen(request, document_id, layer_id)
+    gold = get_object_or_404(document.golds.defer("marks", "imported"), layer=layer)
+    page = page_of(request, gold.decisions.select_related("member").reverse())
+    return render(request, "curation/history.html", {"document": document, "layer": layer, "page": page})
+
+
+@require_POST
+@project_view(Role.MANAGER)
+def declare_ready(request: HttpRequest, member: Member, document_id: int) -> HttpResponse:
+    document = get_object_or_404(member.project.documents, pk=document_id)
+    layer = get_object_or_404(member.project.layers, pk=number(request.POST.get("layer")))
+    services.declare_ready(member, document, layer)
+    return redirect("disputes", member.project_id)

@@ -1,0 +1,1 @@
+"""Texts, metadata and search."""

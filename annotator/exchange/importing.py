@@ -1,0 +1,212 @@
+"""Storing the records of one file: all of them, or none."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from annotator.annotation.models import Pin, Round, Sheet
+from annotator.annotation.queries import marks_of
+from annotator.annotation.sheets import add_marks, record
+from annotator.annotation.spans import Marked, boundary_marks, intersection
+from annotator.curation import services as curation
+from annotator.curation.queries import final_boundaries, scope_in_gold
+from annotator.database import locked
+from annotator.documents.models import Document, Source
+from annotator.documents.texts import checksum
+from annotator.errors import Conflict, Refused
+from annotator.projects.layers import add_scheme
+from annotator.projects.models import Layer, Member
+from annotator.projects.services import give_pseudonyms, log, manage
+from segmenters.passages import merged, overlapping
+from segmenters.record import SENTENCES, LabelSpan, Record, SheetRecord
+from segmenters.scheme import MULTI, SINGLE, Scheme, infer_scheme
+from segmenters.words import Words
+
+IMPORTED_ROUND = "Imported"
+
+
+def describe(added: Counter[str]) -> str:
+    parts = [f"{count:,} {what}{'' if count == 1 else 's'}" for what, count in added.items() if count]
+    return f"added {', '.join(parts)}" if parts else "nothing new"
+
+
+def import_records(
+    manager: Member, file_name: str, records: Sequence[Record], scheme: Scheme | None = None
+) -> Counter[str]:
+    """Add what the project lacks and change nothing that it has. Returns how much of each kind was added."""
+    inferred = infer_scheme(records)  # before the lock, as it reads every text
+    with transaction.atomic():
+        manage(manager)
+        add_scheme(manager, scheme or {})
+        _add_inferred_layers(manager, inferred, declared=scheme or {})
+        importer = _Importer(manager, file_name)
+        importer.add_rounds(records)
+        for one in records:
+            try:
+                importer.add(one)
+            except Refused as error:
+                raise type(error)(f'document "{one.name}": {error}') from None
+        give_pseudonyms(manager.project, importer.authors)
+        Round.objects.filter(pk__in=importer.new_rounds, sheets=None).delete()
+        if importer.added.total():
+            log(manager, f"imported {file_name}: {describe(importer.added)}")
+    return importer.added
+
+
+def _add_inferred_layers(manager: Member, inferred: Scheme, declared: Scheme) -> None:
+    add_scheme(manager, inferred)
+    # An earlier file may have shown no overlap. A layer that someone has set up or worked in keeps its kind.
+    multi = [name for name, spec in inferred.items() if spec.kind == MULTI and name not in declared]
+    guessed = manager.project.layers.filter(name__in=multi, kind=SINGLE, title="")
+    guessed.exclude(rounds__annotators_each__gt=0).update(kind=MULTI)
+
+
+def _natural(name: str) -> list[Any]:
+    return [(len(part), part) if at % 2 else part for at, part in enumerate(re.split(r"([0-9]+)", name))]
+
+
+class _Importer:
+    def __init__(self, manager: Member, file_name: str) -> None:
+        self.manager, self.project, self.file_name = manager, manager.project, file_name
+        layers = self.project.layers.select_related("scope__layer").prefetch_related("labels__any_of")
+        self.layers = {layer.name: layer for layer in layers}
+        self.members = {member.name: member for member in self.project.members.all()}
+        self.rounds = {round_.name: round_ for round_ in self.project.rounds.all()}
+        self.new_rounds: list[int] = []
+        self.authors: set[Member] = set()
+        self.added = Counter({"document": 0, "gold sheet": 0, "annotator's sheet": 0})
+
+    def add_rounds(self, records: Sequence[Record]) -> None:
+        names = {sheet.round or IMPORTED_ROUND for one in records for sheet in one.sheets}
+        for name in sorted(names - self.rounds.keys(), key=_natural):
+            self.rounds[name] = self.project.rounds.create(name=name, selection="Imported from files.")
+            self.new_rounds.append(self.rounds[name].pk)
+
+    def add(self, one: Record) -> None:
+        words = Words(one.text)
+        document = self._document(one, words)
+        changed = set()
+        golds = {name: self._marks(words, name, spans) for name, spans in one.labels.items()}
+        if one.boundaries is not None:
+            golds[SENTENCES] = boundary_marks(one.boundaries)
+        for name, marks in golds.items():
+            if curation.set_imported(document, self.layers[name], self._with_provenance(one, name, marks)):
+                curation.sheets_changed(document, self.layers[name])
+                self.added["gold sheet"] += 1
+        if one.boundaries is not None:  # for label sheets that came before their sentences
+            document.pins.filter(boundaries__isnull=True).update(boundaries=one.boundaries)
+        self._pin_rounds(document, one, words)
+        for sheet in one.sheets:
+            if self._sheet(document, words, sheet):
+                changed.add(self.layers[sheet.layer])
+                self.added["annotator's sheet"] += 1
+        document.pins.filter(sheets=None).delete()
+        for layer in changed:
+            curation.sheets_changed(document, layer)
+
+    def _document(self, one: Record, words: Words) -> Document:
+        digest = checksum(one.text)
+        if document := self.project.documents.filter(name=one.name).first():
+            if document.checksum != digest:
+                raise Conflict("another text has this name already; a text never changes, so rename this one")
+            return locked(document)
+        document = self.project.documents.create(
+            name=one.name, meta=one.meta, checksum=digest, length=len(one.text), word_count=len(words)
+        )
+        markup = {"outline": one.outline, "settled": sorted(one.settled.items()), "suggested": one.suggested}
+        Source.objects.create(document=document, text=one.text, **markup)
+        self.added["document"] += 1
+        return document
+
+    def _marks(self, words: Words, layer_name: str, spans: list[LabelSpan]) -> list[Marked]:
+        """Without the derived labels, which follow from the others."""
+        layer = self.layers[layer_name]
+        labels = {label.name: label for label in layer.labels.all()}
+        marks = sorted(
+            {(start, end, labels[name].pk) for start, end, name in spans if not labels[name].derived}
+        )
+        for label in (label for label in labels.values() if label.derived):
+            given = merged(words.inside(span[:2] for span in spans if span[2] == label.name))
+            implied = merged(words.inside(mark[:2] for mark in marks if mark[2] in label.stands_for()))
+            if intersection(given, implied) != given:
+                raise Refused(
+                    f'"{label.name}" is a derived label, so it cannot stand without one of its parts'
+                )
+        if layer.kind == SINGLE and overlapping(words, marks):
+            raise Refused(f'a word carries two labels of "{layer.name}", which is a single-choice layer')
+        return marks
+
+    def _with_provenance(self, one: Record, layer_name: str, marks: list[Marked]) -> list[Any]:
+        if layer_name == SENTENCES:
+            given = marks
+        else:
+            ids = {label.name: label.pk for label in self.layers[layer_name].labels.all()}
+            given = [(start, end, ids[name]) for start, end, name in sorted(one.labels[layer_name])]
+        provenance = dict(zip(given, one.provenance.get(layer_name, []), strict=False))
+        return [(*mark, provenance.get(mark, "imported")) for mark in marks]
+
+    def _pin_rounds(self, document: Document, one: Record, words: Words) -> None:
+        """Pin what the file says was pinned, or else gold. Earlier rounds first: the latest pin is the newest."""
+        layers: dict[Round, set[str]] = defaultdict(set)
+        for sheet in one.sheets:
+            if sheet.layer != SENTENCES:
+                layers[self.rounds[sheet.round or IMPORTED_ROUND]].add(sheet.layer)
+        given = {(pin.round, pin.layer): pin for pin in one.pins}
+        for round_ in sorted(layers, key=lambda round_: round_.pk):
+            for layer in (self.layers[name] for name in sorted(layers[round_])):
+                if pin := given.get((round_.name, layer.name)):
+                    boundaries, scope = pin.boundaries, pin.scope and merged(pin.scope)
+                else:
+                    boundaries = final_boundaries(document)
+                    scope = scope_in_gold(document, layer, words, boundaries)
+                defaults = {"boundaries": boundaries, "scope": scope}
+                Pin.objects.get_or_create(round=round_, document=document, layer=layer, defaults=defaults)
+
+    def _sheet(self, document: Document, words: Words, given: SheetRecord) -> bool:
+        layer, round_ = self.layers[given.layer], self.rounds[given.round or IMPORTED_ROUND]
+        marks = (
+            self._marks(words, layer.name, given.labels)
+            if layer.has_labels
+            else boundary_marks(given.boundaries)
+        )
+        if self._has(document, layer, round_, given.annotator, marks):
+            return False
+        if given.annotator not in self.members:
+            self.members[given.annotator] = self.project.members.create(
+                name=given.annotator, is_annotator=True
+            )
+        self.authors.add(author := self.members[given.annotator])
+        round_.layers.add(layer)
+        sheet = Sheet.objects.create(
+            round=round_,
+            document=document,
+            layer=layer,
+            member=author,
+            pin=document.pins.filter(round=round_, layer=layer).first(),
+            state=Sheet.State.FINISHED,
+            locked=True,
+            guidelines_version=given.guidelines,
+            with_suggestions=bool(given.suggestions),
+            suggested_by=given.suggestions or "",
+        )
+        add_marks([(sheet, marks)])
+        record(sheet, self.manager, f"imported the sheet from {self.file_name}")
+        return True
+
+    def _has(
+        self, document: Document, layer: Layer, round_: Round, annotator: str, marks: list[Marked]
+    ) -> bool:
+        """Whether this sheet is here already, under the person's name or, from an export, their pseudonym."""
+        sheets = document.sheets.filter(layer=layer, round=round_).select_related("member")
+        theirs = [sheet for sheet in sheets if annotator in (sheet.member.name, sheet.member.pseudonym)]
+        stored = marks_of(theirs)
+        if any(sorted(set(stored[sheet.pk])) == marks for sheet in theirs):
+            return True
+        if theirs:
+            raise Conflict(
+                f'{annotator} has another sheet in the layer "{layer.name}" and the round "{round_}"'
+            )
+        return False

@@ -1,0 +1,54 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from annotator import commands
+from annotator.exchange.files import import_files
+from annotator.formats import scheme_json
+from annotator.formats.checks import clean_name
+from annotator.formats.options import Options
+from annotator.formats.reading import files_in
+from annotator.projects.access import operator
+from annotator.projects.models import Project
+from annotator.projects.services import create_project
+
+
+class Command(commands.DatabaseCommand):
+    help = "Import files or folders. Creates the project, layers, labels and annotators that are missing."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project", metavar="PROJECT")
+        parser.add_argument("paths", metavar="PATH", nargs="+")
+        parser.add_argument(
+            "--scheme", help=f"a file of label layers, or one of: {', '.join(scheme_json.PRESETS)}"
+        )
+        parser.add_argument("--layer", default="", help="the layer for spans whose file names none")
+        parser.add_argument(
+            "--sentence-ends", action="store_true", help="read other tools' spans as sentences"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        scheme = scheme_json.load(options["scheme"]) if options["scheme"] else None
+        reading = Options.from_json(
+            {"span_layer": options["layer"], "spans_are_sentence_ends": options["sentence_ends"]}
+        )
+        files = list(files_in(options["paths"], self.warn))
+        name = clean_name(options["project"], "A project's name")
+        existing = Project.objects.filter(name=name).first()
+        project = existing or create_project(None, name)
+        failed = 0
+        for outcome in import_files(operator(project), files, reading, scheme):
+            for warning in outcome.warnings:
+                self.warn(f"{outcome.name}: {warning}")
+            if outcome.error:
+                failed += 1
+                self.stderr.write(f"{outcome.name}: {outcome.error}")
+            elif outcome.summary:
+                self.stdout.write(f"{outcome.name}: {outcome.summary}")
+        if not existing and not project.documents.exists():
+            project.delete()
+        if failed:
+            raise CommandError(
+                f"{failed} {'file was' if failed == 1 else 'files were'} not imported; see above."
+            )

@@ -1,0 +1,85 @@
+"""Computing a round's suggestions."""
+
+from collections.abc import Callable
+from typing import Any
+
+from annotator.annotation.models import OPEN, Round, Suggestions
+from annotator.annotation.spans import BOUNDARY, intersection
+from annotator.documents.models import Document
+from annotator.documents.texts import bare_record
+from annotator.jobs.models import Job
+from annotator.jobs.services import Run, enqueue
+from annotator.learning import catalogue
+from annotator.projects.models import Layer, Member, Role
+from segmenters.base import THRESHOLD
+from segmenters.doubt import is_doubtful
+from segmenters.suggesting import overruled
+from segmenters.words import Words
+
+Scored = tuple[int, int, int, float]  # start, end, label id, probability
+Suggester = Callable[[Document], tuple[list[Scored], list[Scored]]]  # gives the marks and the doubts
+
+
+def boundary_suggester(layer: Layer, reference: str) -> Suggester:
+    segmenter = catalogue.load_segmenter(layer, reference)
+
+    def suggest(document: Document) -> tuple[list[Scored], list[Scored]]:
+        record = bare_record(document, document.source)
+        words = Words(record.text)
+        found = overruled(segmenter.candidates(words), words, record.settled)
+        places = list(zip(words.offsets(found.gaps), found.probabilities.tolist(), strict=True))
+        return (
+            [(at, at, BOUNDARY, round(sure, 3)) for at, sure in places if sure >= THRESHOLD],
+            [(at, at, BOUNDARY, round(sure, 3)) for at, sure in places if is_doubtful(sure)],
+        )
+
+    return suggest
+
+
+def _markup_suggester(round_: Round, layer: Layer) -> Suggester:
+    ids = dict(layer.labels.filter(derived=False).values_list("name", "pk"))
+
+    def suggest(document: Document) -> tuple[list[Scored], list[Scored]]:
+        scope = document.pins.get(round=round_, layer=layer).scope or [(0, document.length)]
+        spans: list[Any] = document.source.suggested.get(layer.name, [])
+        return [
+            (*part, ids[name], 1.0)
+            for start, end, name in spans
+            if name in ids
+            for part in intersection([(start, end)], scope)
+        ], []
+
+    return suggest
+
+
+def request_suggestions(manager: Member, round_: Round) -> list[Job]:
+    manager.require(Role.MANAGER)
+    return [
+        enqueue(
+            manager, f"Suggestions for {round_}, {layer}", suggest_job, round_id=round_.pk, layer_id=layer.pk
+        )
+        for layer in round_.layers.all()
+        if str(layer.pk) in round_.suggesters
+    ]
+
+
+def suggest_job(run: Run, round_id: int, layer_id: int) -> None:
+    """Safe to run again: it only fills in what is missing, and never touches a person's sheet."""
+    round_, layer = Round.objects.get(pk=round_id), Layer.objects.get(pk=layer_id)
+    reference = round_.suggesters[str(layer.pk)]
+    suggest = _markup_suggester(round_, layer) if layer.has_labels else boundary_suggester(layer, reference)
+    title = catalogue.choices(layer).get(reference, reference)
+    waiting = round_.sheets.filter(layer=layer, with_suggestions=True, state__in=OPEN)
+    waiting = waiting.exclude(document__in=round_.suggestions.filter(layer=layer).values("document"))
+    # In the order of people's queues.
+    ids = list(Document.objects.filter(pk__in=waiting.values("document")).values_list("pk", flat=True))
+    for done, pk in enumerate(ids):
+        document = Document.objects.select_related("source").get(pk=pk)
+        run.progress(done / len(ids), document.name)
+        marks, doubts = suggest(document)
+        Suggestions.objects.get_or_create(
+            round=round_,
+            document=document,
+            layer=layer,
+            defaults={"model": title, "marks": marks, "doubts": doubts},
+        )

@@ -1,0 +1,1 @@
+"""Accounts, members, roles, invitations, layers and guidelines."""

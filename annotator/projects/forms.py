@@ -1,0 +1,81 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import UserCreationForm
+
+from annotator.projects.models import Label, Layer, Project, Role, User
+from segmenters.scheme import MULTI, SINGLE
+
+NAME_IN_FILES = "As it stands in exported files. Changing it keeps every mark."
+
+
+class AccountForm(UserCreationForm):
+    class Meta:
+        model = User
+        fields = ["username"]
+        help_texts = {"username": "The project's managers and experts see this name. No spaces."}
+
+
+class ProjectForm(forms.Form):
+    name = forms.CharField(label="Project name", max_length=200)
+
+
+class InvitationForm(forms.Form):
+    role = forms.ChoiceField(choices=Role.choices)
+    places = forms.IntegerField(label="For how many people", min_value=1, max_value=1000, initial=30)
+    days = forms.IntegerField(label="Valid for days", min_value=1, max_value=90, initial=7)
+
+
+class GuidelinesForm(forms.Form):
+    text = forms.CharField(
+        label="Guidelines",
+        help_text="Markdown: # starts a heading, - a list item, and **two stars** make text bold.",
+        max_length=200_000,
+        widget=forms.Textarea({"rows": 24}),
+    )
+    based_on = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class ScopeField(forms.ModelChoiceField):
+    def label_from_instance(self, label: Any) -> str:
+        return f"{label.layer}: {label}"
+
+
+class LayerForm(forms.Form):
+    name = forms.CharField(max_length=200, help_text=NAME_IN_FILES)
+    title = forms.CharField(max_length=200, required=False, help_text="What annotators see, if not the name.")
+    kind = forms.ChoiceField(
+        choices={SINGLE: "Single-choice: one label a sentence at most", MULTI: "Multi-label: any number"},
+        widget=forms.RadioSelect,
+        initial=SINGLE,
+    )
+
+    def __init__(self, project: Project, layer: Layer | None, **options: Any) -> None:
+        super().__init__(**options)
+        labels = Label.objects.filter(layer__project=project).exclude(layer=layer)
+        self.fields["scope"] = ScopeField(
+            labels.select_related("layer").order_by("layer", "id"),
+            label="Limited to sentences with",
+            empty_label="No limit",
+            required=False,
+            help_text="A round takes these sentences from gold when it opens.",
+        )
+
+
+class LabelForm(forms.Form):
+    name = forms.CharField(max_length=200, help_text=NAME_IN_FILES)
+    title = forms.CharField(max_length=200, required=False, help_text="What annotators see, if not the name.")
+    colour = forms.RegexField("^#[0-9a-fA-F]{6}$", widget=forms.ColorInput)
+    key = forms.CharField(max_length=1, required=False, help_text="The digit or letter that sets the label.")
+    definition = forms.CharField(max_length=10_000, required=False, widget=forms.Textarea({"rows": 3}))
+    examples = forms.CharField(max_length=10_000, required=False, widget=forms.Textarea({"rows": 3}))
+
+    def __init__(self, label: Label, **options: Any) -> None:
+        super().__init__(**options)
+        if label.derived:
+            del self.fields["key"], self.fields["examples"]
+            self.fields["any_of"] = forms.ModelMultipleChoiceField(
+                label.layer.labels.filter(derived=False),
+                label="Any of these labels",
+                widget=forms.CheckboxSelectMultiple,
+            )

@@ -1,0 +1,153 @@
+import secrets
+
+from django.contrib.auth.models import AbstractUser
+from django.core.exceptions import PermissionDenied
+from django.db import models
+from django.utils import timezone
+
+from segmenters.record import SENTENCES
+from segmenters.scheme import MULTI, SINGLE
+
+
+class User(AbstractUser):
+    """An account. A superuser administers the installation."""
+
+    @property
+    def storage_key(self) -> str:
+        """Names this account in a browser's storage. The id alone would recur in a later installation."""
+        return f"{self.pk}-{int(self.date_joined.timestamp())}"
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=200, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Role(models.TextChoices):
+    ANNOTATOR = "annotator"
+    EXPERT = "expert"
+    MANAGER = "manager"
+
+
+class Member(models.Model):
+    """A person in a project. Imported and simulated annotators have no login."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="memberships")
+    name = models.CharField(max_length=200)
+    pseudonym = models.CharField(max_length=200, blank=True)  # given with the person's first sheet
+    is_annotator = models.BooleanField(default=False)
+    is_expert = models.BooleanField(default=False)
+    is_manager = models.BooleanField(default=False)
+    guidelines_read = models.PositiveIntegerField(default=0)  # the last version that they confirmed
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_member_a_name"),
+            models.UniqueConstraint(fields=["project", "user"], name="one_member_an_account"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def roles(self) -> list[Role]:
+        return [role for role in Role if getattr(self, f"is_{role}")]
+
+    @property
+    def oversees(self) -> bool:
+        return self.is_expert or self.is_manager
+
+    def require(self, *roles: Role) -> None:
+        if not set(roles) & set(self.roles):
+            raise PermissionDenied(f"This needs the role {' or '.join(roles)}.")
+
+
+OVERSEERS = (Role.EXPERT, Role.MANAGER)
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class Invitation(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    token = models.CharField(max_length=64, unique=True, default=new_token)
+    role = models.CharField(max_length=20, choices=Role)
+    expires_at = models.DateTimeField()
+    places = models.PositiveIntegerField()  # how many more people can use it
+
+
+class Guidelines(models.Model):
+    """One version. It never changes once saved."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="guidelines")
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+    author = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["version"]
+        get_latest_by = "version"
+        constraints = [models.UniqueConstraint(fields=["project", "version"], name="one_text_a_version")]
+
+
+class Layer(models.Model):
+    KINDS = {SENTENCES: "Sentence boundaries", SINGLE: "Single-choice", MULTI: "Multi-label"}
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="layers")
+    name = models.CharField(max_length=200)  # as it stands in files
+    title = models.CharField(max_length=200, blank=True)
+    kind = models.CharField(max_length=20, choices=KINDS)
+    scope = models.ForeignKey("Label", models.RESTRICT, null=True, blank=True, related_name="scoped_layers")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_layer_a_name")]
+
+    def __str__(self) -> str:
+        return self.title or self.name
+
+    @property
+    def has_labels(self) -> bool:
+        return self.kind != SENTENCES
+
+
+class Label(models.Model):
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="labels")
+    name = models.CharField(max_length=200)  # as it stands in files
+    title = models.CharField(max_length=200, blank=True)
+    colour = models.CharField(max_length=7)
+    key = models.CharField(max_length=1, blank=True)
+    definition = models.TextField(blank=True)
+    examples = models.TextField(blank=True)
+    derived = models.BooleanField(default=False)
+    any_of = models.ManyToManyField("self", symmetrical=False, blank=True, related_name="part_of")
+
+    class Meta:
+        ordering = ["derived", "id"]
+        constraints = [models.UniqueConstraint(fields=["layer", "name"], name="one_label_a_name")]
+
+    def __str__(self) -> str:
+        return self.title or self.name
+
+    def stands_for(self) -> frozenset[int]:
+        """The ids of the stored labels behind this one."""
+        return frozenset([part.pk for part in self.any_of.all()] if self.derived else [self.pk])
+
+
+class Event(models.Model):
+    """A line of the project's history. Sheets and gold keep finer histories of their own."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="events")
+    member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]

@@ -1,0 +1,157 @@
+"""Writes to projects, members, invitations and guidelines."""
+
+import re
+from collections.abc import Collection, Iterable
+from datetime import timedelta
+from itertools import count
+
+from django.core.exceptions import PermissionDenied
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from annotator.assets import FIXTURES
+from annotator.database import locked
+from annotator.errors import Conflict, Refused
+from annotator.formats.checks import clean_name
+from annotator.projects.models import Event, Guidelines, Invitation, Member, Project, Role, User
+from segmenters.record import SENTENCES
+
+_PSEUDONYM = re.compile(r"annotator-[1-9][0-9]*")
+
+
+def log(member: Member, text: str) -> None:
+    Event.objects.create(project=member.project, member_id=member.pk, text=text)
+
+
+def manage(member: Member) -> Project:
+    """The first line of a manager's write: check the role and lock the project."""
+    member.require(Role.MANAGER)
+    return locked(member.project)
+
+
+def setup_token() -> str:
+    """The secret in the link that creates the first account. It is void once any account exists."""
+    return salted_hmac("satzwerk.setup", "first account", algorithm="sha256").hexdigest()[:40]
+
+
+@transaction.atomic
+def create_first_account(user: User) -> User:
+    if User.objects.exists():
+        raise Conflict("The first account exists already. Sign in instead.")
+    user.is_superuser = True
+    user.save()
+    for project in Project.objects.all():  # imported by command before anyone could sign in
+        join(project, user, Role)
+    return user
+
+
+def may_create_projects(user: User) -> bool:
+    return user.is_superuser or user.memberships.filter(is_manager=True).exists()
+
+
+@transaction.atomic
+def create_project(user: User | None, name: str) -> Project:
+    """The creator gets every role. A project made by a command goes to the administrators."""
+    if user and not may_create_projects(user):
+        raise PermissionDenied("Only administrators and managers can create a project.")
+    try:
+        project = Project.objects.create(name=clean_name(name, "A project's name"))
+    except IntegrityError:
+        raise Conflict(f'A project named "{name}" exists already.') from None
+    project.layers.create(name=SENTENCES, title="Sentences", kind=SENTENCES)
+    project.guidelines.create(version=1, text=(FIXTURES / "guidelines.md").read_text(encoding="utf-8"))
+    for owner in [user] if user else User.objects.filter(is_superuser=True):
+        join(project, owner, Role)
+    return project
+
+
+def join(project: Project, user: User, roles: Iterable[Role]) -> Member:
+    member = project.members.filter(user=user).first()
+    if member is None:
+        # Never take over an imported annotator: anyone can choose that name for an account.
+        taken = set(project.members.values_list("name", flat=True))
+        names = (user.username if n == 1 else f"{user.username} ({n})" for n in count(1))
+        member = Member(project=project, user=user, name=next(name for name in names if name not in taken))
+    for role in roles:
+        setattr(member, f"is_{role}", True)
+    member.save()
+    log(member, f"joined as {', '.join(member.roles)}")
+    return member
+
+
+def give_pseudonyms(project: Project, members: Iterable[Member]) -> None:
+    """Call with the project locked. A name that is a pseudonym stays one, so an export imports as it was."""
+    given = dict(project.members.exclude(pseudonym="").values_list("pk", "pseudonym"))
+    taken = set(given.values())
+    free = (name for n in count(1) if (name := f"annotator-{n}") not in taken)
+    for member in sorted(members, key=lambda member: (not _PSEUDONYM.fullmatch(member.name), member.pk)):
+        if member.pk not in given:
+            keeps_name = _PSEUDONYM.fullmatch(member.name) and member.name not in taken
+            member.pseudonym = member.name if keeps_name else next(free)
+            member.save(update_fields=["pseudonym"])
+            taken.add(member.pseudonym)
+
+
+@transaction.atomic
+def set_roles(manager: Member, member: Member, roles: Collection[str]) -> None:
+    project = manage(manager)
+    others = project.members.filter(is_manager=True, user__isnull=False).exclude(pk=member.pk)
+    if member.is_manager and Role.MANAGER not in roles and not others.exists():
+        raise Refused("A project needs a manager. Make someone else a manager first.")
+    project.members.filter(pk=member.pk).update(**{f"is_{role}": role in roles for role in Role})
+    log(manager, f"set the roles of {member} to {', '.join(roles) or 'none'}")
+
+
+@transaction.atomic
+def invite(manager: Member, role: str, days: int, places: int) -> Invitation:
+    project = manage(manager)
+    log(manager, f"made a link that invites up to {places} as {role}")
+    return project.invitations.create(role=role, places=places, expires_at=timezone.now() + timedelta(days))
+
+
+@transaction.atomic
+def revoke_invitation(manager: Member, invitation: Invitation) -> None:
+    manage(manager)
+    invitation.delete()
+    log(manager, f"withdrew a link that invited as {invitation.role}")
+
+
+def valid_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(expires_at__gt=timezone.now(), places__gt=0).order_by("id")
+
+
+@transaction.atomic
+def accept_invitation(invitation: Invitation, user: User) -> Member:
+    """Saves the account too if it is new, so that a spent link leaves none behind."""
+    project = locked(invitation.project)
+    if (current := valid_invitations().filter(pk=invitation.pk).first()) is None:
+        raise Conflict("This invitation has expired or is used up. Ask the manager for a new link.")
+    user.save()
+    if member := project.members.filter(user=user, **{f"is_{current.role}": True}).first():
+        return member
+    current.places -= 1
+    current.save()
+    return join(project, user, [Role(current.role)])
+
+
+@transaction.atomic
+def save_guidelines(manager: Member, text: str, based_on: int) -> Guidelines:
+    latest = manage(manager).guidelines.latest()
+    text = text.replace("\r\n", "\n")
+    if text.strip() == latest.text.strip():
+        return latest
+    if latest.version != based_on:
+        raise Conflict(
+            f"Someone saved version {latest.version} while you were writing. Your text is still below and "
+            "not saved. Read theirs in another tab, then save again to put yours after it.",
+            "stale",
+        )
+    log(manager, f"saved version {latest.version + 1} of the guidelines")
+    return manager.project.guidelines.create(version=latest.version + 1, text=text, author_id=manager.pk)
+
+
+def confirm_guidelines(member: Member, version: int) -> None:
+    if member.project.guidelines.filter(version=version).exists():
+        Member.objects.filter(pk=member.pk, guidelines_read__lt=version).update(guidelines_read=version)

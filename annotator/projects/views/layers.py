@@ -1,0 +1,80 @@
+from functools import partial
+
+from django.contrib import messages
+from django.forms.models import model_to_dict
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotator.errors import Refused
+from annotator.formats import scheme_json
+from annotator.pages import download, form_for, submit
+from annotator.projects import layers as services
+from annotator.projects.access import project_view
+from annotator.projects.forms import LabelForm, LayerForm
+from annotator.projects.models import Layer, Member, Role
+from segmenters.record import SENTENCES
+
+
+def label_layer(member: Member, layer_id: int) -> Layer:
+    return get_object_or_404(member.project.layers.exclude(kind=SENTENCES), pk=layer_id)
+
+
+@project_view(Role.MANAGER)
+def layers(request: HttpRequest, member: Member) -> HttpResponse:
+    found = member.project.layers.exclude(kind=SENTENCES).select_related("scope__layer")
+    return render(request, "projects/layers.html", {"layers": found.prefetch_related("labels__any_of")})
+
+
+@project_view(Role.MANAGER)
+def edit_layer(request: HttpRequest, member: Member, layer_id: int | None = None) -> HttpResponse:
+    layer = label_layer(member, layer_id) if layer_id is not None else None
+    form = form_for(
+        request, LayerForm, project=member.project, layer=layer, initial=layer and model_to_dict(layer)
+    )
+    if submit(form, partial(services.save_layer, member, layer)):
+        return redirect("layers", member.project_id)
+    return render(request, "projects/edit_layer.html", {"form": form, "layer": layer})
+
+
+@require_POST
+@project_view(Role.MANAGER)
+def delete_layer(request: HttpRequest, member: Member, layer_id: int) -> HttpResponse:
+    services.delete_layer(member, label_layer(member, layer_id))
+    return redirect("layers", member.project_id)
+
+
+@project_view(Role.MANAGER)
+def edit_label(
+    request: HttpRequest, member: Member, layer_id: int, label_id: int | None = None
+) -> HttpResponse:
+    layer = label_layer(member, layer_id)
+    if label_id is None:
+        label = services.new_label(layer)
+        label.derived = "derived" in request.GET
+    else:
+        label = get_object_or_404(layer.labels, pk=label_id)
+    form = form_for(request, LabelForm, label=label, initial=model_to_dict(label))
+    if submit(form, partial(services.save_label, member, label)):
+        return redirect("layers", member.project_id)
+    return render(request, "projects/edit_label.html", {"form": form, "label": label})
+
+
+@require_POST
+@project_view(Role.MANAGER)
+def import_scheme(request: HttpRequest, member: Member) -> HttpResponse:
+    if request.POST.get("preset") in scheme_json.PRESETS:
+        scheme = scheme_json.load(request.POST["preset"])
+    elif file := request.FILES.get("file"):
+        scheme = scheme_json.read(file.read(scheme_json.MAX_BYTES + 1))
+    else:
+        raise Refused("Choose a file first.")
+    services.add_scheme(member, scheme)
+    messages.success(request, "The layers and labels that were missing are added.")
+    return redirect("layers", member.project_id)
+
+
+@project_view(Role.MANAGER)
+def export_scheme(request: HttpRequest, member: Member) -> StreamingHttpResponse:
+    content = scheme_json.write(services.scheme_of(member.project))
+    return download([content], f"{member.project} layers", ".json", "application/json")

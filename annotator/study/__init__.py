@@ -1,0 +1,1 @@
+"""What spans the steps of a study."""

@@ -1,0 +1,124 @@
+import json
+from collections import Counter
+from typing import Any
+
+from django import forms
+
+from annotator.annotation.rounds import annotators_of
+from annotator.learning import catalogue
+from annotator.projects.layers import sentence_layer
+from annotator.projects.models import Member, Project
+from annotator.study.opening import Plan
+
+MAX_META_CHOICES = 200
+
+
+def _meta_choices(project: Project) -> dict[str, str]:
+    counts = Counter(
+        (key, value)
+        for meta in project.documents.values_list("meta", flat=True)
+        for key, value in meta.items()
+        if isinstance(value, str | int) and len(str(value)) <= 80
+    )
+    common = sorted(counts.most_common(MAX_META_CHOICES), key=lambda item: (item[0][0], str(item[0][1])))
+    return {json.dumps({key: value}): f"{key}: {value} ({count})" for (key, value), count in common}
+
+
+class RoundForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    layers = forms.TypedMultipleChoiceField(
+        label="What to annotate", coerce=int, widget=forms.CheckboxSelectMultiple
+    )
+    guidelines_version = forms.TypedChoiceField(label="Guidelines", coerce=int)
+
+    documents = forms.TypedMultipleChoiceField(coerce=int, required=False, widget=forms.MultipleHiddenInput)
+    name_contains = forms.CharField(label="Name contains", max_length=200, required=False)
+    meta = forms.ChoiceField(label="Metadata", required=False)
+    only_new = forms.BooleanField(
+        label="Only documents that no round has had in these layers", required=False
+    )
+    sample_size = forms.IntegerField(
+        label="Random sample of",
+        min_value=1,
+        required=False,
+        help_text="Leave it empty to take all that fit.",
+    )
+    seed = forms.IntegerField(
+        min_value=0, max_value=10**9, initial=1, help_text="The same seed draws the same sample."
+    )
+
+    annotators = forms.TypedMultipleChoiceField(coerce=int, widget=forms.CheckboxSelectMultiple)
+    annotators_each = forms.IntegerField(
+        label="Annotators for each document",
+        min_value=1,
+        max_value=50,
+        help_text="Agreement needs at least two.",
+    )
+
+    percent_without_suggestions = forms.IntegerField(
+        label="Percent of documents without suggestions",
+        min_value=0,
+        max_value=100,
+        initial=0,
+        help_text="Shared suggestions inflate agreement. The report compares this random share with the rest.",
+    )
+    segmenter = forms.ChoiceField(
+        label="Sentences for labelling",
+        required=False,
+        help_text="Used where a document has no gold sentences.",
+    )
+
+    def __init__(self, project: Project, **options: Any) -> None:
+        super().__init__(**options)
+        self.project_layers = list(project.layers.all())
+        people = list(annotators_of(project))
+        students = [person for person in people if not person.is_manager] or people
+        versions = project.guidelines.reverse().values_list("version", flat=True)
+        choices: dict[str, Any] = {
+            "layers": {layer.pk: str(layer) for layer in self.project_layers},
+            "guidelines_version": {version: f"Version {version}" for version in versions},
+            "documents": {pk: pk for pk in project.documents.values_list("pk", flat=True)},
+            "meta": {"": "Any", **_meta_choices(project)},
+            "annotators": {person.pk: person.name for person in people},
+            "segmenter": catalogue.choices(sentence_layer(project)),
+        }
+        for name, offered in choices.items():
+            self.fields[name].choices = offered  # type: ignore[attr-defined]
+        self.initial = {
+            "name": f"Round {project.rounds.count() + 1}",
+            "layers": [self.project_layers[0].pk],
+            "annotators": [person.pk for person in students],
+            "annotators_each": min(2, len(students)),
+            **self.initial,
+        }
+        for layer in self.project_layers:
+            if models := catalogue.choices(layer):
+                self.fields[f"suggester_{layer.pk}"] = forms.ChoiceField(
+                    label=f"Suggestions for {layer}",
+                    choices={**models, "": "None"},
+                    required=False,
+                    initial="" if layer.has_labels else next(iter(models)),
+                )
+
+    def suggester_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name.startswith("suggester_")]
+
+    def plan(self) -> Plan:
+        data = dict(self.cleaned_data)
+        models = {
+            field.name.removeprefix("suggester_"): data.pop(field.name) for field in self.suggester_fields()
+        }
+        data["suggesters"] = {layer: model for layer, model in models.items() if model}
+        data["share_without_suggestions"] = data.pop("percent_without_suggestions") / 100
+        data["meta"] = json.loads(data["meta"] or "{}")
+        data["documents"] = data["documents"] or None
+        return Plan(**data)
+
+
+class ReassignForm(forms.Form):
+    def __init__(self, leaver: Member, **options: Any) -> None:
+        super().__init__(**options)
+        others = annotators_of(leaver.project).exclude(pk=leaver.pk)
+        self.fields["people"] = forms.ModelMultipleChoiceField(
+            others, label="Share them among", widget=forms.CheckboxSelectMultiple
+        )

@@ -1,0 +1,182 @@
+"""Opening a round: choosing its documents, pinning their sentences, dealing them, and asking for suggestions."""
+
+import random
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from typing import Any
+
+from django.db import transaction
+from django.urls import reverse
+
+from annotator.annotation.models import Round, Sheet
+from annotator.annotation.rounds import Task, annotators_of, check_new_round, deal_round
+from annotator.curation.queries import final_boundaries, scope_in_gold
+from annotator.curation.services import before_new_sheets
+from annotator.documents.models import Document
+from annotator.documents.texts import bare_record
+from annotator.errors import Refused
+from annotator.jobs.models import Job
+from annotator.jobs.services import Run, enqueue
+from annotator.learning import catalogue
+from annotator.learning.suggestions import request_suggestions
+from annotator.projects.layers import sentence_layer
+from annotator.projects.models import Layer, Member, Project, Role
+from segmenters.suggesting import suggest
+from segmenters.words import Words
+
+
+@dataclass
+class Plan:
+    """What the manager asked for, as plain JSON. People, layers and documents are ids."""
+
+    name: str
+    layers: list[int]
+    annotators: list[int]
+    annotators_each: int
+    guidelines_version: int | None = None  # the latest by default
+    documents: list[int] | None = None
+    name_contains: str = ""
+    meta: dict[str, Any] = field(default_factory=dict)
+    only_new: bool = False  # leave out documents that an earlier round had in these layers
+    sample_size: int | None = None
+    seed: int = 0
+    suggesters: dict[str, str] = field(default_factory=dict)  # layer id: model
+    share_without_suggestions: float = 0
+    segmenter: str = ""  # gives a label round its sentences where there is no gold
+
+    def describe(self) -> str:
+        limits = [
+            *(["chosen by hand"] if self.documents is not None else []),
+            *([f"with “{self.name_contains}” in the name"] if self.name_contains else []),
+            *(f"with {key} = {value}" for key, value in self.meta.items()),
+            *(["in no earlier round"] if self.only_new else []),
+        ]
+        start = (
+            f"A random sample of {self.sample_size} (seed {self.seed}) of the" if self.sample_size else "All"
+        )
+        return f"{start} documents {', '.join(limits)}".strip() + "."
+
+
+def _having_scope(layer: Layer) -> set[int] | None:
+    """The documents whose final gold holds what the layer is limited to. None if it has no limit."""
+    if layer.scope is None:
+        return None
+    wanted = layer.scope.stands_for()
+    golds = layer.scope.layer.golds.filter(final=True).values_list("document", "marks")
+    found = {document for document, marks in golds.iterator() if any(mark[2] in wanted for mark in marks)}
+    if not found:
+        raise Refused(
+            f'"{layer}" is limited to sentences labelled "{layer.scope}", and no final gold has that label yet. '
+            f'Annotate and adjudicate "{layer.scope.layer}" first.'
+        )
+    return found
+
+
+def _choose(project: Project, plan: Plan) -> dict[Document, list[Layer]]:
+    layers = list(project.layers.filter(pk__in=plan.layers).select_related("scope__layer"))
+    scopes = {layer: _having_scope(layer) for layer in layers}
+    documents = project.documents.all()
+    if plan.documents is not None:
+        documents = documents.filter(pk__in=plan.documents)
+    if plan.only_new:
+        documents = documents.exclude(pk__in=Sheet.objects.filter(layer__in=layers).values("document"))
+    chosen = {
+        document: possible
+        for document in sorted(documents, key=lambda document: document.name)
+        if plan.name_contains.lower() in document.name.lower()
+        and all(document.meta.get(key) == value for key, value in plan.meta.items())
+        and (possible := [layer for layer, ids in scopes.items() if ids is None or document.pk in ids])
+    }
+    if not chosen:
+        raise Refused("No document fits. Loosen the filter, or upload documents first.")
+    if plan.sample_size is None:
+        return chosen
+    if plan.sample_size > len(chosen):
+        raise Refused(f"The sample is to have {plan.sample_size} documents, but only {len(chosen)} fit.")
+    return {
+        document: chosen[document]
+        for document in random.Random(plan.seed).sample(list(chosen), plan.sample_size)
+    }
+
+
+def _check(project: Project, plan: Plan) -> None:
+    if annotators_of(project).filter(pk__in=plan.annotators).count() != len(set(plan.annotators)):
+        raise Refused("Only people with a login and the role annotator can be given sheets.")
+    check_new_round(project, plan.name, len(set(plan.annotators)), plan.annotators_each)
+    layers = {str(layer.pk): layer for layer in project.layers.filter(pk__in=plan.layers)}
+    if not layers or len(layers) != len(set(plan.layers)):
+        raise Refused("Choose one or more of the project's layers.")
+    for key, layer in layers.items():
+        if layer.has_labels and not layer.labels.exists():
+            raise Refused(f'The layer "{layer}" has no labels yet.')
+        if not layer.has_labels and len(layers) > 1:
+            raise Refused("Labels are set on pinned sentences, so sentences and labels need separate rounds.")
+        if key in plan.suggesters and plan.suggesters[key] not in catalogue.choices(layer):
+            raise Refused(f'There is no model "{plan.suggesters[key]}" for the layer "{layer}".')
+    if plan.segmenter and plan.segmenter not in catalogue.choices(sentence_layer(project)):
+        raise Refused(f'There is no segmenter "{plan.segmenter}".')
+    if plan.guidelines_version and not project.guidelines.filter(version=plan.guidelines_version).exists():
+        raise Refused(f"The guidelines have no version {plan.guidelines_version}.")
+
+
+def open_round(manager: Member, plan: Plan) -> Round | Job:
+    """A label round reads every text to pin its sentences, so a job opens it."""
+    manager.require(Role.MANAGER)
+    _check(manager.project, plan)
+    chosen = _choose(manager.project, plan)
+    if any(layer.has_labels for layers in chosen.values() for layer in layers):
+        return enqueue(manager, f"Opening {plan.name}", open_label_round, plan=asdict(plan))
+    return _deal(manager, plan, [Task(document, layers[0]) for document, layers in chosen.items()])
+
+
+def open_label_round(run: Run, plan: dict[str, Any]) -> None:
+    wanted = Plan(**plan)
+    tasks = _pinned_tasks(run.job.project, wanted, run.progress)
+    with run.finishing():
+        opened = _deal(run.member, wanted, tasks)
+        run.result = {"round": opened.pk, "url": reverse("round", args=[opened.project_id, opened.pk])}
+
+
+def _pinned_tasks(project: Project, plan: Plan, progress: Callable[[float, str], None]) -> list[Task]:
+    sentences = sentence_layer(project)
+    reference = plan.segmenter or next(iter(catalogue.choices(sentences)))
+    segmenter = cache(lambda: catalogue.load_segmenter(sentences, reference))
+    chosen = _choose(project, plan)
+    tasks = []
+    for done, (document, layers) in enumerate(chosen.items()):
+        progress(done / len(chosen), document.name)
+        record = bare_record(document, Document.objects.get(pk=document.pk).source)  # not kept on `document`
+        if (boundaries := final_boundaries(document)) is None:
+            boundaries = suggest(segmenter(), record)
+        words = Words(record.text)
+        for layer in layers:
+            if (scope := scope_in_gold(document, layer, words, boundaries)) or layer.scope is None:
+                tasks.append(Task(document, layer, boundaries, scope))
+    if not tasks:
+        raise Refused("No sentence of these documents is in scope.")
+    return tasks
+
+
+@transaction.atomic
+def _deal(manager: Member, plan: Plan, tasks: list[Task]) -> Round:
+    project = manager.project
+    new = Round(
+        name=plan.name,
+        annotators_each=plan.annotators_each,
+        guidelines_version=plan.guidelines_version or project.guidelines.latest().version,
+        selection=plan.describe(),
+        seed=plan.seed,
+        suggesters={key: model for key, model in plan.suggesters.items() if key in map(str, plan.layers)},
+    )
+    deal_round(
+        manager,
+        new,
+        tasks,
+        list(project.members.filter(pk__in=plan.annotators)),
+        plan.share_without_suggestions,
+    )
+    for layer in new.layers.all():
+        before_new_sheets([task.document for task in tasks if task.layer == layer], layer)
+    request_suggestions(manager, new)
+    return new

@@ -1,0 +1,44 @@
+"""The sample project, in which one person can try every role."""
+
+from itertools import count
+
+from django.db import transaction
+
+from annotator.annotation.models import Sheet
+from annotator.assets import FIXTURES
+from annotator.curation.services import sheets_changed
+from annotator.exchange.importing import import_records
+from annotator.formats import scheme_json
+from annotator.formats.reading import read_path
+from annotator.learning import catalogue
+from annotator.learning.suggestions import request_suggestions
+from annotator.projects.layers import sentence_layer
+from annotator.projects.models import Project, User
+from annotator.projects.services import create_project, give_pseudonyms
+
+YOUR_ROUND = "Your turn"  # in the file, a simulated annotator has finished these documents
+
+
+@transaction.atomic
+def create_sample(user: User) -> Project:
+    taken = set(Project.objects.values_list("name", flat=True))
+    names = ("Sample project" if n == 1 else f"Sample project {n}" for n in count(1))
+    project = create_project(user, next(name for name in names if name not in taken))
+    member = project.members.get(user=user)
+    records = read_path(FIXTURES / "sample.jsonl", warn=lambda message: None)
+    import_records(member, "the sample", records, scheme_json.load("proportionality"))
+    give_pseudonyms(project, [member])
+
+    sentences = sentence_layer(project)
+    yours = project.rounds.get(name=YOUR_ROUND)
+    yours.annotators_each, yours.guidelines_version = 2, 1
+    yours.suggesters = {str(sentences.pk): next(iter(catalogue.choices(sentences)))}
+    yours.save()
+    for partner in list(yours.sheets.all()):
+        shared = {"round": yours, "document": partner.document, "layer": partner.layer, "pin": partner.pin}
+        Sheet.objects.create(
+            **shared, member=member, guidelines_version=1, with_suggestions=partner.layer == sentences
+        )
+        sheets_changed(partner.document, partner.layer)
+    request_suggestions(member, yours)
+    return project

@@ -1,0 +1,26 @@
+from django.urls import include, path
+
+from annotator.study import api
+from annotator.study.views import documents, feedback, labels, rounds, start
+
+in_project = [
+    path("", start.project, name="project"),
+    path("documents/", documents.documents, name="documents"),
+    path("labels/<int:label_id>/remove/", labels.remove_label, name="remove_label"),
+    path("rounds/", rounds.rounds, name="rounds"),
+    path("rounds/new/", rounds.new_round, name="new_round"),
+    path("rounds/<int:round_id>/", rounds.dashboard, name="round"),
+    path("rounds/<int:round_id>/reassign/<int:member_id>/", rounds.reassign, name="reassign"),
+    path("rounds/<int:round_id>/feedback/", feedback.round_feedback, name="feedback"),
+    path("rounds/<int:round_id>/feedback/set/", rounds.set_feedback, name="set_feedback"),
+]
+
+urlpatterns = [
+    path("", start.home, name="home"),
+    path("sample/", start.sample, name="sample"),
+    path("projects/<int:project_id>/", include(in_project)),
+    path("documents/<int:document_id>/", documents.document, name="document"),
+    path("sheets/<int:sheet_id>/feedback/", feedback.sheet_feedback, name="sheet_feedback"),
+    path("api/v1/sheets/<int:sheet_id>/finish/", api.finish, name="api_finish"),
+    path("api/v1/sheets/<int:sheet_id>/reopen/", api.reopen, name="api_reopen"),
+]

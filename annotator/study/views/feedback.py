@@ -1,0 +1,32 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from annotator.annotation.access import own_sheet
+from annotator.annotation.sheets import end_blindness
+from annotator.documents.texts import for_browser
+from annotator.projects.access import member_of, project_view
+from annotator.projects.layers import describe_labels
+from annotator.projects.models import Member, Role
+from annotator.study import feedback
+
+
+@project_view(Role.ANNOTATOR)
+def round_feedback(request: HttpRequest, member: Member, round_id: int) -> HttpResponse:
+    round_ = get_object_or_404(member.project.rounds, pk=round_id, feedback_open=True)
+    return render(
+        request, "study/feedback.html", {"round": round_, "layers": feedback.scores(member, round_)}
+    )
+
+
+def sheet_feedback(request: HttpRequest, sheet_id: int) -> HttpResponse:
+    member = member_of(request, own_sheet(request, sheet_id).member.project_id)
+    sheet = get_object_or_404(feedback.sheets_with_feedback(member), pk=sheet_id)
+    end_blindness(member, sheet.document)
+    data = {
+        **for_browser(sheet.document),
+        "kind": sheet.layer.kind,
+        "labels": describe_labels(sheet.layer),
+        "case": feedback.differences(sheet),
+    }
+    context = {"sheet": sheet, "document": sheet.document, "layer": sheet.layer, "data": data}
+    return render(request, "study/sheet_feedback.html", context)

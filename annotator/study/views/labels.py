@@ -1,0 +1,26 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotator.pages import number
+from annotator.projects.access import project_view
+from annotator.projects.models import Label, Member, Role
+from annotator.study import labels
+
+
+@project_view(Role.MANAGER)
+def remove_label(request: HttpRequest, member: Member, label_id: int) -> HttpResponse:
+    label = get_object_or_404(Label, pk=label_id, layer__project=member.project)
+    others = label.layer.labels.filter(derived=False).exclude(pk=label.pk)
+    if request.method == "POST":
+        chosen = request.POST.get("into")
+        labels.remove_label(
+            member, label, None if chosen == "none" else get_object_or_404(others, pk=number(chosen))
+        )
+        messages.success(request, f"The label {label} is {'removed' if chosen == 'none' else 'merged'}.")
+        return redirect("layers", member.project_id)
+    return render(
+        request,
+        "study/remove_label.html",
+        {"label": label, "others": others, "impact": labels.impact_of(label)},
+    )

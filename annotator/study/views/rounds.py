@@ -1,0 +1,81 @@
+from functools import partial
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotator.annotation import rounds as services
+from annotator.annotation.models import OPEN
+from annotator.jobs.models import Job
+from annotator.pages import form_for, number, page_of, submit
+from annotator.projects.access import project_view
+from annotator.projects.models import Member, Role
+from annotator.study import progress
+from annotator.study.forms import ReassignForm, RoundForm
+from annotator.study.opening import open_round
+
+
+@project_view(Role.MANAGER)
+def rounds(request: HttpRequest, member: Member) -> HttpResponse:
+    return render(request, "study/rounds.html", {"rounds": progress.rounds_with_progress(member.project)})
+
+
+@project_view(Role.MANAGER)
+def new_round(request: HttpRequest, member: Member) -> HttpResponse:
+    given = {
+        name: [*map(number, request.GET.getlist(name))]
+        for name in ("layers", "documents")
+        if name in request.GET
+    }
+    form = form_for(request, RoundForm, project=member.project, initial=given)
+    if opened := submit(form, lambda **_: open_round(member, form.plan())):
+        return redirect("job" if isinstance(opened, Job) else "round", member.project_id, opened.pk)
+    return render(request, "study/new_round.html", {"form": form})
+
+
+@project_view(Role.MANAGER)
+def dashboard(request: HttpRequest, member: Member, round_id: int) -> HttpResponse:
+    round_ = get_object_or_404(progress.rounds_with_progress(member.project), pk=round_id)
+    page = page_of(request, progress.tasks_of(round_))
+    jobs = member.project.jobs.filter(arguments__round_id=round_.pk).reverse()
+    context = {
+        "round": round_,
+        "people": progress.by_person(round_),
+        "page": page,
+        "tasks": progress.by_document(member, round_, list(page)),
+        "jobs": [job for job in {job.title: job for job in jobs}.values() if job.state != Job.State.DONE],
+        "suggesters": round_.suggestions.order_by("model").values_list("model", flat=True).distinct(),
+    }
+    return render(request, "study/round.html", context)
+
+
+@project_view(Role.MANAGER)
+def reassign(request: HttpRequest, member: Member, round_id: int, member_id: int) -> HttpResponse:
+    round_ = get_object_or_404(member.project.rounds, pk=round_id)
+    leaver = get_object_or_404(member.project.members, pk=member_id)
+    colleagues = list(round_.sheets.values_list("member", flat=True).distinct())
+    form = form_for(request, ReassignForm, leaver=leaver, initial={"people": colleagues})
+    if outcome := submit(form, partial(services.reassign, member, round_, leaver)):
+        if outcome["moved"]:
+            messages.success(request, f"Sheets reassigned: {len(outcome['moved'])}.")
+        if outcome["left"]:
+            messages.error(
+                request,
+                f"Sheets that stay with {leaver}: {len(outcome['left'])}. Everyone you chose has those documents "
+                "already. Invite someone else, or adjudicate them without waiting.",
+            )
+        return redirect("round", member.project_id, round_.pk)
+    unfinished = round_.sheets.filter(member=leaver, state__in=OPEN).count()
+    return render(
+        request, "study/reassign.html", {"form": form, "round": round_, "leaver": leaver, "count": unfinished}
+    )
+
+
+@require_POST
+@project_view(Role.MANAGER)
+def set_feedback(request: HttpRequest, member: Member, round_id: int) -> HttpResponse:
+    services.set_feedback(
+        member, get_object_or_404(member.project.rounds, pk=round_id), "open" in request.POST
+    )
+    return redirect("round", member.project_id, round_id)

@@ -1,0 +1,149 @@
+/**
+ * A text whose offsets count code points, as the server's do, and its words.
+ * `cutIn` and `isJoiner` repeat segmenters/words.py; a test holds the two together.
+ *
+ * @typedef {{start: number, end: number}} Span
+ */
+import { firstIndex } from "./sorted.js";
+
+const WORD = /[\p{L}\p{N}]/u;
+const SPACE = "\\t-\\r\\x1c-\\x20\\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000"; // Python's
+const CHUNK = new RegExp(`[^${SPACE}]+`, "g");
+const JOINER = new RegExp(`^(?:\\p{M}[\\u00ad\\p{M}]*|\\u00ad[\\u00ad\\p{M}]*[${SPACE}]*)$`, "u");
+const OPENERS = "([{„‚§¶•◦▪‣·";
+const STOPS = ".:;?!";
+const CLOSERS = STOPS + ",)]}“”‘’»%‰€$£";
+
+export const isJoiner = (gap) => JOINER.test(gap);
+
+/** Where, within the text of a gap, one sentence ends and the next one starts. */
+export function cutIn(gap) {
+  const [firstBreak, lastBreak] = [gap.indexOf("\n"), gap.lastIndexOf("\n")];
+  let [end, stopped] = [0, false];
+  for (const { 0: chunk, index: start } of gap.matchAll(CHUNK)) {
+    const signs = [...chunk];
+    const [last, chunkEnd] = [signs.at(-1), start + chunk.length];
+    if (start === 0) {
+      if (chunkEnd === gap.length) {
+        end = signs.findIndex((sign) => OPENERS.includes(sign));
+        if (end < 0) end = chunkEnd;
+        break;
+      }
+      end = signs.findLastIndex((sign) => !OPENERS.includes(sign)) + 1;
+      if (end < chunkEnd) break;
+    } else if (chunkEnd === gap.length) {
+      break;
+    } else if (start < firstBreak && !OPENERS.includes(last)) {
+      end = chunkEnd;
+    } else if (OPENERS.includes(signs[0]) && (stopped || !STOPS.includes(last)) && start > firstBreak) {
+      break;
+    } else if (firstBreak >= 0 && firstBreak < start) {
+      if (start > lastBreak || !signs.every((sign) => `${CLOSERS}…`.includes(sign))) break;
+      end = chunkEnd;
+    } else if (CLOSERS.includes(last)) {
+      end = chunkEnd;
+    }
+    stopped ||= signs.some((sign) => STOPS.includes(sign));
+  }
+  const following = gap.slice(end).search(CHUNK);
+  return [end, following < 0 ? gap.length : end + following];
+}
+
+export class Text {
+  constructor(source) {
+    this.source = source;
+    /** The offsets of the characters that take two UTF-16 units. */
+    this.wide = [];
+    /** The text with a one-unit stand-in for each of those, so that its indices are offsets. */
+    this.shadow = source.replace(/[\ud800-\udbff][\udc00-\udfff]/g, (character, index) => {
+      this.wide.push(index - this.wide.length);
+      return WORD.test(character) ? "\u4e00" : /\p{M}/u.test(character) ? "\u0300" : "\ufffd";
+    });
+    this.length = this.shadow.length;
+  }
+
+  /** An offset as an index into `source`. */
+  unit(offset) {
+    return offset + firstIndex(this.wide, (wide) => wide >= offset);
+  }
+
+  /** An index into `source` as an offset. */
+  offset(unit) {
+    const before = firstIndex(this.wide, (wide) => this.unit(wide) >= unit);
+    return unit - before;
+  }
+
+  slice(start, end) {
+    return this.source.slice(this.unit(start), this.unit(end));
+  }
+
+  #inWord(offset) {
+    return offset >= 0 && offset < this.length && WORD.test(this.shadow[offset]);
+  }
+
+  /** The first offset, walking from this one, at which letters end (`word` true) or begin (false). */
+  #skip(offset, step, word) {
+    while (offset >= 0 && offset < this.length && this.#inWord(offset) === word) offset += step;
+    return offset;
+  }
+
+  /** The written word around a letter. Soft hyphens and combining marks do not part it. @returns {Span} */
+  #wordAround(offset) {
+    const edge = (step) => {
+      for (let at = offset; ; ) {
+        const outside = this.#skip(at, step, true);
+        at = this.#skip(outside, step, false);
+        const gap = step > 0 ? this.shadow.slice(outside, at) : this.shadow.slice(at + 1, outside + 1);
+        if (!this.#inWord(at) || !isJoiner(gap)) return outside;
+      }
+    };
+    return { start: edge(-1) + 1, end: edge(1) };
+  }
+
+  /** The first word that ends after this offset, or null. */
+  wordAfter(offset) {
+    const at = this.#skip(Math.max(offset, 0), 1, false);
+    return at < this.length ? this.#wordAround(at) : null;
+  }
+
+  /** The last word that starts before this offset, or null. */
+  wordBefore(offset) {
+    const at = this.#skip(Math.min(offset, this.length) - 1, -1, false);
+    return at >= 0 ? this.#wordAround(at) : null;
+  }
+
+  /** The word that a character belongs to: closing signs go with the one before, opening ones with the next. */
+  wordAt(offset) {
+    const [before, after] = [this.wordBefore(offset + 1), this.wordAfter(offset)];
+    if (!before || !after) return before ?? after;
+    return offset < before.end || offset < this.cut(before.end).next ? before : after;
+  }
+
+  /** For a boundary's stored offset: where its sentence ends, and where the next one starts. */
+  cut(offset) {
+    const following = this.#skip(offset, 1, false);
+    const [end, next] = cutIn(this.shadow.slice(offset, following) + (following < this.length ? "" : "\n"));
+    return { end: offset + end, next: Math.min(offset + next, this.length) };
+  }
+
+  /** How many words start in a span. */
+  countWords(start, end) {
+    let count = 0;
+    for (let at = start; at < end; at++) count += this.#inWord(at) && !this.#inWord(at - 1);
+    return count;
+  }
+
+  /** The sentence around a word, given the sorted stored offsets of the boundaries. @returns {Span} */
+  sentenceAround(word, boundaries) {
+    const index = firstIndex(boundaries, (offset) => offset >= word.end);
+    const start = index ? this.cut(boundaries[index - 1]).next : this.shadow.search(CHUNK);
+    return { start, end: this.cut(boundaries[index] ?? this.wordBefore(this.length).end).end };
+  }
+
+  /** A span on one line, shortened in the middle if it is long. */
+  quote(start, end, limit = 160) {
+    const half = limit >> 1;
+    const text = end - start > limit ? `${this.slice(start, start + half)} … ${this.slice(end - half, end)}` : null;
+    return (text ?? this.slice(start, end)).replace(/\s+/g, " ");
+  }
+}
