@@ -16,8 +16,9 @@ Form = TypeVar("Form", bound=BaseForm)
 
 
 def form_for(request: HttpRequest, form: type[Form], **options: Any) -> Form:
-    bound = {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
-    return form(**bound, **options, label_suffix="")
+    if request.method == "POST":
+        options |= {"data": request.POST, "files": request.FILES}
+    return form(**options, label_suffix="")
 
 
 def submit(form: BaseForm, action: Callable[..., Result]) -> Result | None:

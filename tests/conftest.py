@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.study import Study
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
@@ -24,6 +26,12 @@ def corpora():
 def samples():
     """Sample files as other tools write them."""
     return folder_from("SATZWERK_SAMPLES")
+
+
+@pytest.fixture
+def study(db):
+    """An empty project with its fixed cast."""
+    return Study()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -11,10 +11,9 @@ atexit.register(shutil.rmtree, os.environ["SATZWERK_DATA"], ignore_errors=True)
 os.environ["DATABASE_URL"] = os.environ.get("SATZWERK_TEST_DATABASE_URL", "")
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running
 
-from annotator.settings import *  # noqa: F403
-from annotator.settings import DATA_DIR, DATABASES
+from annotator.settings import *  # noqa: E402, F403
+from annotator.settings import DATA_DIR, DATABASES  # noqa: E402
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, as in production: threads and the server's process can share it.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "satzwerk.sqlite3")}
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

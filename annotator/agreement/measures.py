@@ -65,7 +65,7 @@ def add_boundaries(counts: Counts, left: Sequence[int], right: Sequence[int], to
 
 
 def _transpositions(only_left: set[int], only_right: set[int], tolerance: int) -> list[int]:
-    """The lengths of Fournier's transpositions. He takes the shortest first, which is not a largest matching."""
+    """The lengths of Fournier's transpositions. He takes the shortest first: no largest matching."""
     side = dict.fromkeys(only_left, "left") | dict.fromkeys(only_right, "right")
     lengths = []
     for length in range(1, tolerance + 1):

@@ -16,7 +16,7 @@ _FOR_BOUNDARIES = {
     "fleiss_kappa": f"Agreement on each gap between words, beyond chance. {_BEYOND_CHANCE}",
     "krippendorff_alpha": "Like κ, with a correction for small samples. Above 0.8 is commonly called reliable.",
     "boundary_similarity": "One minus the share of boundaries to add, remove or, at part cost, move.",
-    "observed_agreement": "The share of gaps treated alike. Most gaps end no sentence, so it is always high.",
+    "observed_agreement": "The share of gaps treated alike. It is always high, as few gaps end a sentence.",
 }
 _FOR_LABELS = _FOR_BOUNDARIES | {
     "strict_f1": "The share of passages that the other annotator marked with the same first and last word.",

@@ -113,7 +113,7 @@ class _Collector:
             self.against_gold[sheet.member_id].append(item.tallies.tally([item.readings[sheet], item.gold]))
 
     def _ordered_slices(self, names: dict[int, str]) -> list[Slice]:
-        """With empty rounds and pairs, which get a reason, but without a group that has none to compare with."""
+        """With empty rounds and pairs, which get a reason, but no group that has none to compare with."""
         people = sorted(self.people, key=lambda person: names[person])
         found = []
         for round_ in [None, *sorted(self.rounds)]:

@@ -84,7 +84,7 @@ def statistics_of(layer: Layer, hidden: Collection[int]) -> Statistics:
 
 
 def box(values: list[float]) -> dict[str, Any]:
-    """Tukey's box plot: quartiles by linear interpolation, whiskers to the last value within 1.5 box lengths."""
+    """Tukey's box plot: interpolated quartiles, and whiskers to the last value within 1.5 box lengths."""
     first, median, third = np.quantile(values, [0.25, 0.5, 0.75]).tolist()
     reach = 1.5 * (third - first)
     usual = [value for value in values if first - reach <= value <= third + reach]

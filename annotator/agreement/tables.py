@@ -68,7 +68,7 @@ def as_text(rows: Sequence[Row]) -> Iterator[str]:
 def as_latex(rows: Sequence[Row]) -> Iterator[str]:
     header, *body = (" & ".join(cell.translate(_LATEX) for cell in line) + " \\\\\n" for line in _grid(rows))
     columns = "lll" + "r" * (header.count(" & ") - 2)
-    yield "% Needs \\usepackage{booktabs,longtable}. Brackets hold 95% bootstrap intervals; -- is undefined.\n"
+    yield "% Needs \\usepackage{booktabs,longtable}. Brackets hold 95% intervals; -- is undefined.\n"
     yield f"\\begin{{longtable}}{{{columns}}}\n\\toprule\n{header}\\midrule\n\\endhead\n"
     yield from body
     yield "\\bottomrule\n\\end{longtable}\n"

@@ -95,7 +95,9 @@ def confused(request: HttpRequest, member: Member, layer_id: int, one: int, othe
     if isinstance(content, Job):
         return render(request, "jobs/job.html", {"job": content})
     cell = (min(one, other), max(one, other))
-    ids = next((found["documents"] for found in content["confusion"] if tuple(found["labels"]) == cell), [])
+    ids: list[int] = next(
+        (found["documents"] for found in content["confusion"] if tuple(found["labels"]) == cell), []
+    )
     page = page_of(request, ids, 5)
     sheets = (
         counted_sheets(layer, hidden_documents(member))

@@ -1,4 +1,4 @@
-"""Sharing out documents: equal reading for everyone, and every pair of annotators together about equally often."""
+"""Sharing out documents: equal reading for everyone, and every pair together about equally often."""
 
 import random
 from collections import Counter
@@ -10,7 +10,7 @@ PAIR_WEIGHT = 1.5
 
 
 class Dealer:
-    """Hands out documents one at a time. Give it the longest first, so that the short ones even things out."""
+    """Hands out documents one at a time. Give it the longest first, so that short ones even things out."""
 
     def __init__(self, people: Sequence[int], lengths: Collection[int], seed: int = 0) -> None:
         self.people = sorted(people)
@@ -22,7 +22,7 @@ class Dealer:
     def deal(
         self, length: int, count: int, present: Sequence[int] = (), avoid: Collection[int] = ()
     ) -> list[int]:
-        """Up to `count` people beside those `present`. Those to `avoid` are taken only if nobody else is left."""
+        """Up to `count` people beside those `present`. Those to `avoid` come only if nobody else is left."""
         team = list(present)
         free = [person for person in self.people if person not in present]
         self.random.shuffle(free)

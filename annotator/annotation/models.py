@@ -53,7 +53,7 @@ class Suggestions(models.Model):
 
 
 class Sheet(models.Model):
-    """One person's marks on one document in one layer and round. Of two sheets, the later has the higher id."""
+    """One person's marks on one document in one layer and round. A later sheet has a higher id."""
 
     class State(models.TextChoices):
         WAITING = "waiting", "Not begun"

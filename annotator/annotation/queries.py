@@ -13,7 +13,7 @@ from annotator.projects.models import OVERSEERS, Member
 
 
 def hidden_documents(member: Member) -> set[int]:
-    """The documents on which this person must stay blind, whatever their roles: they have a sheet to finish."""
+    """The documents on which this person stays blind, whatever their roles: they have a sheet to finish."""
     if member.pk is None:
         return set()
     return set(member.sheets.filter(state__in=OPEN).values_list("document", flat=True))

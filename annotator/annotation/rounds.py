@@ -112,7 +112,7 @@ def _random_share(documents: list[int], share: float, seed: int) -> set[int]:
 def reassign(
     manager: Member, round_: Round, leaver: Member, people: Collection[Member]
 ) -> Mapping[str, list[Sheet]]:
-    """Give a person's unfinished sheets to others, who start afresh. Returns those "moved" and those "left"."""
+    """Give a person's unfinished sheets to others, who start afresh. Returns the moved and the left."""
     project = manage(manager)
     _check_annotators(project, people)
     by_document: dict[Document, list[Sheet]] = defaultdict(list)

@@ -23,7 +23,7 @@ def record(sheet: Sheet, member: Member | None, text: str, key: str = "", span: 
     start, end = span or (None, None)
     key = key or uuid.uuid4().hex
     Change.objects.create(
-        sheet=sheet, member_id=member and member.pk, key=key, text=text, start=start, end=end
+        sheet=sheet, member_id=member.pk if member else None, key=key, text=text, start=start, end=end
     )
     sheet.revision += 1
     sheet.save(update_fields=["state", "locked", "revision", "suggested_by", "position"])
@@ -80,7 +80,7 @@ def take_suggestions(member: Member, sheet: Sheet) -> Sheet:
 
 
 def apply_changes(member: Member, sheet: Sheet, changes: Sequence[dict[str, Any]]) -> int:
-    """Apply changes in order, all or none, and skip those that arrived before. Returns the sheet's revision."""
+    """Apply changes in order, all or none, and skip those that arrived before. Returns the revision."""
     if not changes:
         return sheet.revision
     words = words_of(sheet.document)  # before the lock: the first call reads the text
@@ -119,7 +119,7 @@ def _set_boundary(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[s
 
 
 def _set_label(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[str, Span]:
-    label = sheet.layer.labels.filter(pk=change.get("label"), derived=False).first()
+    label = sheet.layer.labels.filter(pk=change.get("label", 0), derived=False).first()
     if label is None or sheet.pin_id is None:
         raise Refused("This layer has no such label. The manager may have removed it.")
     span = (change["start"], change["end"])
@@ -131,7 +131,7 @@ def _set_label(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[str,
         hit = sheet.marks.filter(start__lt=part[1], end__gt=part[0])
         if not (change["on"] and sheet.layer.kind == SINGLE):
             hit = hit.filter(label=label)
-        kept = [
+        kept: list[Marked] = [
             (*rest, other)
             for start, end, other in hit.values_list("start", "end", "label")
             for rest in remainders(words, (start, end), part)

@@ -24,7 +24,7 @@ def intersection(left: Sequence[Span], right: Sequence[Span]) -> list[Span]:
 
 
 def remainders(words: Words, span: Span, removed: Span) -> list[Span]:
-    """What stays of a span once an overlapping one is cut out: no white space at the cuts, nothing wordless."""
+    """What stays of a span once another is cut out: no white space at the cuts, and nothing wordless."""
     before = words.text[span[0] : max(span[0], removed[0])].rstrip()
     after = words.text[removed[1] : span[1]].lstrip()
     pieces = [(span[0], span[0] + len(before)), (span[1] - len(after), span[1])]

@@ -41,7 +41,7 @@ def editor(request: HttpRequest, sheet_id: int) -> HttpResponse:
     sheet = own_sheet(request, sheet_id)
     member = member_of(request, sheet.member.project_id)
     versions = member.project.guidelines
-    guidelines = versions.filter(version=sheet.guidelines_version).first() or versions.latest()
+    guidelines = versions.filter(version=sheet.guidelines_version or 0).first() or versions.latest()
     last_read = versions.filter(version=member.guidelines_read, version__lt=guidelines.version).first()
     state = sheet_state(member, sheet)
     data = {

@@ -73,7 +73,7 @@ class Dispute:
         return found
 
     def majority(self) -> tuple[Value | None, ...] | None:
-        """The version that more than half chose. Counting place by place could drop a boundary that all want."""
+        """The version that more than half chose. Place by place, a cut that all want could lose."""
         counts = Counter({version: len(sheets) for version, sheets in self.versions().items()})
         version, votes = counts.most_common(1)[0]
         return version if 2 * votes > counts.total() else None
@@ -118,7 +118,7 @@ def compare_boundaries(
 def _group_near_misses(words: Words, marked: list[set[int]], disputed: list[Place]) -> list[Dispute]:
     """Two boundaries belong to one dispute if they are two annotators' versions of the same cut."""
     index = {gap: at for at, gap in enumerate(words.gaps(place.end for place in disputed))}
-    with_next = set()
+    with_next: set[int] = set()
     for left, right in combinations(marked, 2):
         for pair in match_gaps(words.gaps(left - right), words.gaps(right - left), DEFAULT_TOLERANCE):
             with_next.update(range(index[min(pair)], index[max(pair)]))

@@ -149,7 +149,7 @@ class _Importer:
         return [(*mark, provenance.get(mark, "imported")) for mark in marks]
 
     def _pin_rounds(self, document: Document, one: Record, words: Words) -> None:
-        """Pin what the file says was pinned, or else gold. Earlier rounds first: the latest pin is the newest."""
+        """Pin what the file says was pinned, or else gold. Earlier rounds get the lower ids."""
         layers: dict[Round, set[str]] = defaultdict(set)
         for sheet in one.sheets:
             if sheet.layer != SENTENCES:

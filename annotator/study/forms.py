@@ -60,7 +60,7 @@ class RoundForm(forms.Form):
         min_value=0,
         max_value=100,
         initial=0,
-        help_text="Shared suggestions inflate agreement. The report compares this random share with the rest.",
+        help_text="Shared suggestions inflate agreement. The report sets this random share apart.",
     )
     segmenter = forms.ChoiceField(
         label="Sentences for labelling",

@@ -1,4 +1,4 @@
-"""Opening a round: choosing its documents, pinning their sentences, dealing them, and asking for suggestions."""
+"""Opening a round: choosing documents, pinning their sentences, dealing, and asking for suggestions."""
 
 import random
 from collections.abc import Callable
@@ -67,7 +67,7 @@ def _having_scope(layer: Layer) -> set[int] | None:
     found = {document for document, marks in golds.iterator() if any(mark[2] in wanted for mark in marks)}
     if not found:
         raise Refused(
-            f'"{layer}" is limited to sentences labelled "{layer.scope}", and no final gold has that label yet. '
+            f'"{layer}" is limited to sentences labelled "{layer.scope}", and no final gold has that yet. '
             f'Annotate and adjudicate "{layer.scope.layer}" first.'
         )
     return found

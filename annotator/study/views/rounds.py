@@ -62,8 +62,8 @@ def reassign(request: HttpRequest, member: Member, round_id: int, member_id: int
         if outcome["left"]:
             messages.error(
                 request,
-                f"Sheets that stay with {leaver}: {len(outcome['left'])}. Everyone you chose has those documents "
-                "already. Invite someone else, or adjudicate them without waiting.",
+                f"Sheets that stay with {leaver}: {len(outcome['left'])}. Everyone you chose has those "
+                "documents already. Invite someone else, or adjudicate them without waiting.",
             )
         return redirect("round", member.project_id, round_.pk)
     unfinished = round_.sheets.filter(member=leaver, state__in=OPEN).count()

@@ -4,7 +4,7 @@ import { LOOK_BACK, endSign, onLastWord } from "../text/ends.js";
 import { between } from "../text/sorted.js";
 
 const CUT = [0];
-const CONTEXT = 45; // characters on each side of a version
+const CONTEXT = 34; // characters on each side of a version
 
 export class BoundaryComparison {
   /** The dispute that the next chosen word will settle. */

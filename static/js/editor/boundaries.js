@@ -47,7 +47,7 @@ export class Boundaries {
   describe() {
     const { on, suggested, doubt } = this.#at(this.cursor.span.end);
     const mark = on ? (suggested ? "Sentence ends, as suggested." : "Sentence ends.") : suggested ? "Suggested end removed." : "";
-    return doubt ? `${mark} Doubtful: the model gives an end ${Math.round(doubt[1] * 100)}%.` : mark;
+    return doubt ? `${mark} Doubtful: the model is ${Math.round(doubt[1] * 100)}% sure of an end here.` : mark;
   }
 
   #draw(start, end) {

@@ -60,7 +60,7 @@ export class Labels {
     const titles = this.#labelsOf(index).map(({ title }) => title);
     const [, , label, probability] = this.doubts.get(index) ?? [];
     const doubted = this.labels.find(({ id }) => id === label);
-    const doubt = doubted ? ` Doubtful: the model gives ${doubted.title} ${Math.round(probability * 100)}%.` : "";
+    const doubt = doubted ? ` Doubtful: the model is ${Math.round(probability * 100)}% sure of “${doubted.title}”.` : "";
     return `${titles.join(", ") || "No label"}.${doubt}`;
   }
 

@@ -28,7 +28,7 @@ class Command(commands.DatabaseCommand):
             metavar="K",
             type=int,
             default=DEFAULT_TOLERANCE,
-            help="how many words apart two boundaries may be and still agree leniently (default: %(default)s)",
+            help="how many words apart boundaries may be and still agree leniently (default: %(default)s)",
         )
         parser.add_argument("--format", choices=FORMATS, default="text")
 
@@ -39,4 +39,4 @@ class Command(commands.DatabaseCommand):
         # With no sheet at all, the sentence layer's rows still say why nothing is defined.
         annotated = layers.filter(sheets__isnull=False).distinct() or layers[:1]
         rows = [row for layer in annotated for row in build_report(layer, options["tolerance"])["rows"]]
-        self.stdout.write("".join(FORMATS[options["format"]](rows)), ending="")  # type: ignore[operator]
+        self.stdout.write("".join(FORMATS[options["format"]](rows)), ending="")

@@ -44,9 +44,7 @@ class Command(commands.DatabaseCommand):
         address = f"http://{name}:{getattr(server, 'effective_port', port)}"
         self.stdout.write(f"Satzwerk is running at {address}/ and keeps its data in {settings.DATA_DIR}")
         if host in ANY_ADDRESS:
-            self.warn(
-                f"It answers to these names, which SATZWERK_HOSTS sets: {', '.join(settings.ALLOWED_HOSTS[:-1])}"
-            )
+            self.warn(f"It answers to the names in SATZWERK_HOSTS: {', '.join(settings.ALLOWED_HOSTS[:-1])}")
         if not User.objects.exists():
             self.stdout.write(
                 f"Create the first account here: {address}{reverse('setup', args=[setup_token()])}"

@@ -1,0 +1,50 @@
+"""The real `satzwerk serve`, in a process of its own."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def command(*arguments):
+    return [sys.executable, str(ROOT / "manage.py"), *map(str, arguments)]
+
+
+def satzwerk(data, *arguments, check=True, **environment):
+    """Run a command on the installation in the folder `data`."""
+    variables = {**os.environ, "SATZWERK_DATA": str(data), "DATABASE_URL": "", **environment}
+    done = subprocess.run(command(*arguments), env=variables, capture_output=True, text=True)
+    assert not check or done.returncode == 0, done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+class Server:
+    def __init__(self, data, **environment):
+        self.environment = {**os.environ, "SATZWERK_DATA": str(data), "DATABASE_URL": "", **environment}
+        self.port = 0
+
+    def start(self):
+        """On a free port, and after `kill` on the same one again."""
+        self.process = subprocess.Popen(
+            command("serve", "--port", self.port), env=self.environment, stdout=subprocess.PIPE, text=True
+        )
+        self.url = next(word for word in self.process.stdout.readline().split() if "://" in word).rstrip("/")
+        self.port = int(self.url.rpartition(":")[2])
+        return self
+
+    def setup_link(self):
+        return self.process.stdout.readline().split()[-1]
+
+    def kill(self):
+        self.process.kill()
+        self.__exit__()
+
+    __enter__ = start
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait()
+        self.process.stdout.close()
