@@ -13,6 +13,7 @@ from tqdm import tqdm
 from annotator.formats.reading import read_paths
 from segmenters.alignment import DEFAULT_TOLERANCE
 from segmenters.errors import SatzwerkError
+from segmenters.folders import Card
 from segmenters.method import Method, Point, Progress, Settings
 from segmenters.record import SENTENCES, Record
 from segmenters.scoring import Score
@@ -57,7 +58,12 @@ def add_report_options(parser: ArgumentParser) -> None:
         metavar="K",
         help="how many words apart two boundaries may be for the lenient scores",
     )
-    parser.add_argument("--format", choices=["table", "json"], default="table")
+    parser.add_argument("--format", choices=["table", "json", "csv", "latex"], default="table")
+
+
+def check_sentence_format(options: Options) -> None:
+    if options["format"] not in ("table", "json"):
+        raise SatzwerkError(f"--format {options['format']} is for label layers. Choose table or json.")
 
 
 def _config(path: str | None) -> Settings:
@@ -116,6 +122,14 @@ def read_gold(options: Options, warn: Callable[[str], None]) -> list[Record]:
     return gold
 
 
+def warn_if_seen(card: Card, records: Sequence[Record], warn: Callable[[str], None]) -> None:
+    if seen := [record.name for record in records if card.has_seen(record.text)]:
+        warn(
+            f"The model was trained on {len(seen)} of these {len(records)} documents, such as {seen[0]}, "
+            "so its scores are too high. Evaluate it on other documents, or use `crossvalidate`."
+        )
+
+
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
     """A bar on standard error. Into a log it writes only now and then."""
@@ -166,6 +180,11 @@ def score_report(scores: Mapping[str, Mapping[str, Score]], first_column: str, o
                 *(str(row[key]) for key in counts),
             ]
         )
+    return aligned(lines)
+
+
+def aligned(lines: Sequence[Sequence[str]]) -> str:
+    """Columns of text: two of names, then numbers."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
         "  ".join(

@@ -141,14 +141,15 @@ def _rows(words: list[str]) -> dict[str, int]:
 
 
 def train(training: Training) -> Files:
-    from segmenters.sentences import rnn_vectors  # gensim is slow to import, and only training needs it
+    from segmenters import word_vectors  # gensim is slow to import, and only training needs it
 
     settings, documents = training.settings, list(examples(training))
     if settings["vectors"]:
-        words, vectors = rnn_vectors.read(Path(settings["vectors"]))
+        words, vectors = word_vectors.read(Path(settings["vectors"]))
     else:
-        texts = [document.tokens for document in documents]
-        words, vectors = rnn_vectors.learn(texts, settings, training.seed, part_of(training.progress, 0, 0.1))
+        texts = [document.tokens.values(str).tolist() for document in documents]
+        progress = part_of(training.progress, 0, 0.1)
+        words, vectors = word_vectors.learn(texts, settings["vector_size"], training.seed, progress)
     vocabulary = _rows(words)
     windows = torch.cat([_windows(d.tokens, d.centres, vocabulary, settings["window"]) for d in documents])
     gold = torch.from_numpy(np.concatenate([d.is_boundary for d in documents])).float()

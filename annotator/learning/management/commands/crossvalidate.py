@@ -3,11 +3,12 @@ from pathlib import Path
 from typing import Any
 
 from annotator import commands
-from annotator.learning import command_line
+from annotator.learning import command_line, label_commands
 from segmenters import registry
 from segmenters.crossvalidation import crossvalidate
 from segmenters.errors import SatzwerkError
 from segmenters.folds import DEFAULT_FOLDS, folds
+from segmenters.record import SENTENCES
 from segmenters.scoring import by_type
 
 
@@ -43,6 +44,10 @@ class Command(commands.Command):
         options["method"], options["paths"] = _methods_and_paths(
             options["method"], options["paths"], options["layer"]
         )
+        if options["layer"] != SENTENCES:
+            self.stdout.write(label_commands.crossvalidate(options, self.warn))
+            return
+        command_line.check_sentence_format(options)
         methods = [registry.find(name) for name in options["method"]]
         for method in methods:
             registry.require(method, to_train=True)

@@ -3,7 +3,7 @@ from typing import Any
 
 import segmenters
 from annotator import commands
-from annotator.learning import command_line
+from annotator.learning import command_line, label_commands
 from segmenters.loading import open_model
 from segmenters.scoring import by_type, score_documents
 from segmenters.sentences.methods import DEFAULT_MODEL
@@ -23,14 +23,14 @@ class Command(commands.Command):
         command_line.add_report_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if label_commands.is_label_model(options["model"]):
+            self.stdout.write(label_commands.evaluate(options, self.warn))
+            return
+        command_line.check_sentence_format(options)
         model = open_model(options["model"])
         segmenter = segmenters.load(model)
         records = command_line.read_gold(options, self.warn)
-        if seen := [record.name for record in records if model.card.has_seen(record.text)]:
-            self.warn(
-                f"The model was trained on {len(seen)} of these {len(records)} documents, such as {seen[0]}, "
-                "so its scores are too high. Evaluate it on other documents, or use `crossvalidate`."
-            )
+        command_line.warn_if_seen(model.card, records, self.warn)
         with command_line.progress_bar("Evaluating") as progress:
             scores = score_documents(segmenter, records, options["tolerance"], progress)
         table = {options["model"]: by_type(records, scores)}

@@ -4,8 +4,9 @@ from typing import Any
 import segmenters
 from annotator import commands
 from annotator.formats.reading import read_paths
-from annotator.learning import command_line
+from annotator.learning import command_line, label_commands
 from segmenters import folders, registry
+from segmenters.record import SENTENCES
 from segmenters.training import choose_method
 
 
@@ -30,6 +31,9 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         folders.check_destination(options["output"])
+        if options["layer"] != SENTENCES:
+            self.stdout.write(label_commands.train(options, self.warn))
+            return
         method = choose_method(options["method"], start=options["start"])
         registry.require(method, to_train=True)
         [settings] = command_line.settings_for([method], options)

@@ -1,4 +1,4 @@
-"""Word vectors for `rnn`: word2vec trained on the documents, or read from a file."""
+"""Word vectors: word2vec trained on the documents, or read from a file."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,13 +8,11 @@ from gensim.models import KeyedVectors, Word2Vec
 from numpy.typing import NDArray
 
 from segmenters.errors import SatzwerkError
-from segmenters.method import Progress, Settings
-from segmenters.tokens import Tokens
+from segmenters.method import Progress
 
 Vectors = tuple[list[str], NDArray[np.float32]]
 
 _MOST_WORDS = 200_000  # such files list the most frequent words first
-_PASSES = 3
 _PIECE = 1000  # tokens; gensim drops the rest of a very long "sentence"
 
 
@@ -36,15 +34,16 @@ def read(path: Path) -> Vectors:
     return found.index_to_key, found.vectors
 
 
-def learn(documents: Sequence[Tokens], settings: Settings, seed: int, progress: Progress) -> Vectors:
-    texts = [tokens.values(str).tolist() for tokens in documents]
+def learn(
+    texts: Sequence[list[str]], size: int, seed: int, progress: Progress, passes: int = 3, window: int = 3
+) -> Vectors:
     pieces = [text[first : first + _PIECE] for text in texts for first in range(0, len(text), _PIECE)]
     # One worker, or the seed would not fix the result. Rare words stay unknown, as new ones will be later.
-    model = Word2Vec(vector_size=settings["vector_size"], min_count=3, window=3, workers=1, seed=seed)
+    model = Word2Vec(vector_size=size, min_count=3, window=window, workers=1, seed=seed)
     model.build_vocab(pieces)
-    rates = np.linspace(model.alpha, model.min_alpha, _PASSES + 1)
-    for done in range(_PASSES if len(model.wv) else 0):
-        progress(done / _PASSES, "Training word vectors")
+    rates = np.linspace(model.alpha, model.min_alpha, passes + 1)
+    for done in range(passes if len(model.wv) else 0):
+        progress(done / passes, "Training word vectors")
         model.train(
             pieces, total_examples=len(pieces), epochs=1, start_alpha=rates[done], end_alpha=rates[done + 1]
         )

@@ -1,0 +1,116 @@
+"""Scores and predictions of a label model or method, as plain JSON. docs/classifiers.md lists the keys."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from segmenters import registry
+from segmenters.errors import SatzwerkError
+from segmenters.folds import DEFAULT_FOLDS, folds, split
+from segmenters.labels import scoring
+from segmenters.labels.classifier import Classifier
+from segmenters.labels.loading import load
+from segmenters.labels.target import Sentences, Target
+from segmenters.method import LABELS, Progress, part_of, silent
+from segmenters.record import Record
+from segmenters.scheme import Scheme, infer_scheme
+from segmenters.training import train, with_gold
+
+Result = dict[str, Any]
+_Judged = tuple[dict[str, Any], list[scoring.LabelScore]]
+
+
+def _scorable(records: Iterable[Record], target: Target) -> list[Record]:
+    gold = with_gold(records, target.layer)
+    if found := [record for record in gold if Sentences(record, target.scope_in(record)).texts]:
+        return found
+    raise SatzwerkError(
+        f'No sentence lies in the scope of the layer "{target.layer}". Add documents that have some.'
+    )
+
+
+def _judge(classifier: Classifier, records: Sequence[Record], progress: Progress) -> list[_Judged]:
+    target, judged = classifier.target, []
+    for done, record in enumerate(records):
+        progress(done / len(records), record.name)
+        sentences = Sentences(record, target.scope_in(record))
+        # A label also stands for itself: a model of one derived label writes it so.
+        groups = [[name, *stored] for name, stored in (target.labels | target.derived).items()]
+        gold = sentences.carry(record.labels[target.layer], groups)
+        probabilities, chosen = classifier.judge_all(sentences.texts)
+        strips = {
+            name: {
+                "gold": gold[:, column].astype(int).tolist(),
+                "probability": np.round(probabilities[:, column], 3).tolist(),
+                "predicted": chosen[:, column].astype(int).tolist(),
+            }
+            for column, name in enumerate(target.names)
+        }
+        document = {
+            "name": record.name,
+            "errors": int((gold != chosen).any(axis=1).sum()),
+            "sentences": [list(span) for span in sentences.spans],
+            "labels": strips,
+        }
+        judged.append((document, scoring.score(gold, chosen)))
+    return judged
+
+
+def _result(target: Target, judged: list[list[_Judged]]) -> Result:
+    documents = [document | {"fold": number} for number, fold in enumerate(judged) for document, _ in fold]
+    return {
+        "layer": target.layer,
+        "folds": len(judged),
+        "scores": scoring.rows(target, [[scores for _, scores in fold] for fold in judged]),
+        "documents": sorted(documents, key=lambda document: (-document["errors"], document["name"])),
+    }
+
+
+def evaluate(classifier: Classifier, records: Iterable[Record], progress: Progress = silent) -> Result:
+    """A model against the gold of these records, within the scope of its layer."""
+    target = classifier.target
+    return _result(target, [_judge(classifier, _scorable(records, target), progress)])
+
+
+def _strata(records: Sequence[Record], target: Target) -> list[str]:
+    """Documents with a label apart from those without, and among the first by their rarest label."""
+    asked = {name for stored in target.labels.values() for name in stored}
+    held = [{name for _, _, name in record.labels[target.layer]} & asked for record in records]
+    frequency = Counter(name for names in held for name in names)
+    return [min((f"{frequency[name]:09} {name}" for name in names), default="") for names in held]
+
+
+def crossvalidate(
+    records: Iterable[Record],
+    method: str,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    layer: str,
+    scheme: Scheme | None = None,
+    fold_count: int = DEFAULT_FOLDS,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Result:
+    """Each document is judged by a model trained on the other folds, which do not depend on the method."""
+    records = list(records)
+    settled = registry.find(method, LABELS).settle(settings)
+    with_gold(records, layer)
+    scheme = infer_scheme(records) | (scheme or {})  # of all folds, so that each model has the same labels
+    target = Target.of(scheme, layer, settled.get("target", ""))
+    records = _scorable(records, target)
+    dealt = folds(records, fold_count, seed, _strata(records, target))
+    judged, seconds = [], 0.0
+    for number, fold in enumerate(dealt):
+        report = part_of(progress, number / len(dealt), (number + 1) / len(dealt), f"Fold {number + 1}: ")
+        training, test = split(records, fold)
+        started = time.process_time()
+        model = train(
+            training, method, settled, seed=seed, progress=part_of(report, 0, 0.9), layer=layer, scheme=scheme
+        )
+        seconds += time.process_time() - started
+        judged.append(_judge(load(model), test, part_of(report, 0.9, 1)))
+    facts = {"method": method, "settings": settled, "seed": seed, "training_seconds": seconds / len(dealt)}
+    return facts | _result(target, judged)

@@ -1,0 +1,62 @@
+"""The default method's context layer: what a document's other sentences say about each one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.signal import lfilter
+from scipy.special import softmax
+from sklearn.preprocessing import normalize
+
+from segmenters.labels.target import Flags, Floats
+from segmenters.labels.tfidf import Matrix
+
+_REACH = 3  # sentences on each side whose words count
+_WORD_DECAY = 0.7
+_SCORE_DECAY = 0.8
+_EDGE_SHARPNESS = 4
+
+
+def windows(vectors: Matrix, lengths: Sequence[int]) -> Matrix:
+    """Each sentence's vector blended with those of its neighbours in the same document."""
+    bands = []
+    for length in lengths:
+        offsets = [offset for offset in range(-_REACH, _REACH + 1) if abs(offset) < length]
+        weights = [_WORD_DECAY ** abs(offset) for offset in offsets]
+        bands.append(sparse.diags(weights, offsets, shape=(length, length), dtype=np.float32))
+    return normalize(sparse.block_diag(bands, format="csr") @ vectors)
+
+
+def edges(gold: Flags) -> Flags:
+    """For one document and each label, where a passage starts, and then where one ends."""
+    padded = np.pad(gold, ((1, 1), (0, 0)))
+    return np.hstack([gold & ~padded[:-2], gold & ~padded[2:]])
+
+
+def _previous(scores: Floats) -> Floats:
+    return np.vstack([scores[:1], scores[:-1]])
+
+
+def _before(scores: Floats) -> Floats:
+    """The mean score of the sentences before each one, in which the nearest count most."""
+    total, weight = (
+        lfilter([1], [1, -_SCORE_DECAY], rows, axis=0) for rows in (scores, np.ones_like(scores))
+    )
+    return _previous(total / weight)
+
+
+def around(scores: Floats) -> Floats:
+    return np.hstack([_before(scores), _before(scores[::-1])[::-1]])
+
+
+def passed(edge_scores: Floats) -> Floats:
+    """How likely it is that each label's start, and its end, lie behind a sentence."""
+    starts, ends = np.hsplit(edge_scores, 2)
+    return softmax(_EDGE_SHARPNESS * np.hstack([starts, _previous(ends)]), axis=0).cumsum(axis=0)
+
+
+def places(length: int) -> Floats:
+    """Each sentence's place: as a share of the document, and counted from both of its ends."""
+    before = np.arange(length)
+    share, distances = (before + 0.5) / length, np.column_stack([before, before[::-1]])
+    return np.column_stack([share, share**2, np.log1p(distances), np.exp(-distances / 2)])

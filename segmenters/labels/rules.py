@@ -1,0 +1,115 @@
+"""Patterns with exceptions. People write them, so their size and their running time are limited."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+
+from segmenters.errors import SatzwerkError
+from segmenters.labels.classifier import Classifier, Judgement
+from segmenters.labels.target import Target
+from segmenters.method import Files, Settings, Training
+
+MAX_RULES = 200
+MAX_LENGTH = 1000  # characters of a rule
+MAX_REPEATS = 1000  # compiling unrolls the least count of each repeat, and has no timeout
+TIMEOUT = 0.25  # seconds for one pattern on one sentence
+
+_RULE = re.compile(r"(?P<label>.+?): +(?P<pattern>.+?)(?: UNLESS (?P<exception>.+))?")
+_LEAST_COUNT = re.compile(r"\{(\d+)")
+_VERBOSE = re.compile(r"\(\?[\w-]*x")  # would let white space and comments hide a count
+
+
+@dataclass(frozen=True)
+class Rule:
+    number: int
+    label: str
+    pattern: regex.Pattern
+    exception: regex.Pattern | None
+
+    def hits(self, text: str) -> bool:
+        """Whether the pattern matches at a place that no match of the exception overlaps."""
+        try:
+            found = [match.span() for match in self.pattern.finditer(text, timeout=TIMEOUT)]
+            if not found or self.exception is None:
+                return bool(found)
+            excepted = [match.span() for match in self.exception.finditer(text, timeout=TIMEOUT)]
+        except (TimeoutError, MemoryError):
+            raise SatzwerkError(
+                f"Rule {self.number} takes too long. Avoid a repeat inside a repeat, such as (a+)+, "
+                "and write .{0,80} for .*"
+            ) from None
+        return any(all(end <= first or last <= start for first, last in excepted) for start, end in found)
+
+
+def _compile(pattern: str, number: int) -> regex.Pattern:
+    if _VERBOSE.search(pattern):
+        raise SatzwerkError(f"Rule {number} uses the flag x, which rules do not have. Leave it out.")
+    if math.prod(int(count) + 1 for count in _LEAST_COUNT.findall(pattern)) > MAX_REPEATS:
+        raise SatzwerkError(f"Rule {number} repeats too much. Use smaller numbers in its braces.")
+    try:
+        compiled = regex.compile(pattern, regex.IGNORECASE, cache_pattern=False)
+    except (regex.error, ValueError, KeyError, OverflowError, RecursionError) as error:
+        raise SatzwerkError(f"Rule {number} is no regular expression: {error}. Correct it.") from None
+    return compiled
+
+
+def parse(lines: Sequence[str]) -> list[Rule]:
+    """Rules are numbered by their line. Empty lines and those that start with # are none."""
+    rules = []
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if not line or line.startswith("#"):
+            continue
+        if len(line) > MAX_LENGTH:
+            raise SatzwerkError(f"Rule {number} has more than {MAX_LENGTH} characters. Split it in two.")
+        if len(rules) == MAX_RULES:
+            raise SatzwerkError(f"There are more than {MAX_RULES} rules. Join some with | or remove them.")
+        if not (parts := _RULE.fullmatch(line)) or line.endswith(" UNLESS"):
+            raise SatzwerkError(
+                f'Write rule {number} as "label: pattern" or "label: pattern UNLESS pattern".'
+            )
+        exception = _compile(parts["exception"], number) if parts["exception"] else None
+        rules.append(Rule(number, parts["label"], _compile(parts["pattern"], number), exception))
+    return rules
+
+
+class Rules(Classifier):
+    def __init__(self, target: Target, rules: list[Rule]) -> None:
+        super().__init__(target)
+        self.rules = [
+            (rule, column)
+            for rule in rules
+            for column, (name, stored) in enumerate(target.labels.items())
+            if rule.label in (name, *stored)
+        ]
+
+    def judge(self, texts: list[str]) -> Judgement:
+        chosen = np.zeros((len(texts), len(self.target.labels)), dtype=np.bool_)
+        for row, text in enumerate(texts):
+            text = text.replace("\u00ad", "")
+            for rule, column in self.rules:
+                if rule.hits(text):
+                    chosen[row, column] = True
+                    if self.target.single:
+                        break
+        return chosen.astype(float), chosen
+
+
+def train(training: Training) -> Files:
+    """Nothing is learned: this checks the rules against the layer, and notes its labels and its scope."""
+    target = Target.trained_by(training)
+    known = list(dict.fromkeys([*Target.of(training.scheme, target.layer).labels, *target.labels]))
+    for rule in parse(training.settings["rules"]):
+        if rule.label not in known:
+            raise SatzwerkError(
+                f'Rule {rule.number} is for "{rule.label}", which is no plain label of "{target.layer}". '
+                f"Choose one of: {', '.join(known)}."
+            )
+    return target.files()
+
+
+def load(files: Files, settings: Settings) -> Rules:
+    return Rules(Target.read(files), parse(settings["rules"]))

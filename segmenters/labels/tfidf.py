@@ -1,0 +1,79 @@
+"""Sentence encoders that count: TF-IDF of words and word pairs, and of the character n-grams in words."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from safetensors import numpy as tensors
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
+from sklearn.preprocessing import normalize
+
+from segmenters.labels.target import Floats
+from segmenters.method import Files
+from segmenters.words import Ints
+
+Matrix = sparse.csr_matrix
+
+_TOKEN = re.compile(r"[^\W_]+|[^\w\s]")
+_DIGIT = re.compile(r"\d")
+_HASHED = {"norm": None, "alternate_sign": False, "dtype": np.float32}
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(_DIGIT.sub("0", text.lower()))
+
+
+def _words_and_pairs(text: str) -> list[str]:
+    tokens = _tokens(text)
+    return tokens + [f"{first} {second}" for first, second in pairwise(["<s>", *tokens, "</s>"])]
+
+
+def _count_words(texts: list[str]) -> Matrix:
+    return HashingVectorizer(analyzer=_words_and_pairs, **_HASHED).transform(texts)
+
+
+def _count_characters(texts: list[str]) -> Matrix:
+    # Cutting up each distinct word once is several times faster than cutting up the text.
+    words = CountVectorizer(analyzer=_tokens, dtype=np.float32)
+    counts = words.fit_transform(texts)
+    pieces = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 5), **_HASHED)
+    return counts @ pieces.transform(words.get_feature_names_out())
+
+
+_COUNTERS: dict[str, Callable[[list[str]], Matrix]] = {"words": _count_words, "characters": _count_characters}
+
+
+@dataclass
+class Tfidf:
+    unit: str
+    columns: Ints  # the hash buckets that are kept
+    idf: Floats
+
+    @classmethod
+    def fit(cls, unit: str, texts: list[str]) -> tuple["Tfidf", Matrix]:
+        """The encoder, and the vectors of these texts."""
+        counts = _COUNTERS[unit](texts)
+        frequency = np.bincount(counts.indices)
+        columns = np.flatnonzero(frequency >= min(2, frequency.max()))
+        idf = 1 + np.log((1 + len(texts)) / (1 + frequency[columns]))
+        encoder = cls(unit, columns, idf.astype(np.float32))
+        return encoder, encoder._weigh(counts)
+
+    @classmethod
+    def read(cls, unit: str, files: Files) -> "Tfidf":
+        stored = tensors.load(files[f"{unit}.safetensors"])
+        return cls(unit, stored["columns"], stored["idf"])
+
+    def files(self) -> Files:
+        return {f"{self.unit}.safetensors": tensors.save({"columns": self.columns, "idf": self.idf})}
+
+    def encode(self, texts: list[str]) -> Matrix:
+        return self._weigh(_COUNTERS[self.unit](texts))
+
+    def _weigh(self, counts: Matrix) -> Matrix:
+        kept = counts[:, self.columns]
+        kept.data = (1 + np.log(kept.data)) * self.idf[kept.indices]
+        return normalize(kept)
