@@ -8,3 +8,4 @@ _ROOT = _PACKAGE / "_assets" if (_PACKAGE / "_assets" / "templates").is_dir() el
 TEMPLATES = _ROOT / "templates"
 STATIC = _ROOT / "static"
 FIXTURES = _ROOT / "fixtures"
+LOCALE = _PACKAGE / "locale"

@@ -4,7 +4,10 @@ from django import template
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
+from annotator import languages
+
 register = template.Library()
+register.filter(languages.script_catalogue)
 
 # No raw HTML, and no images: an image would make each reader's browser call another host.
 _MARKDOWN = MarkdownIt("js-default").disable("image")

@@ -69,6 +69,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -85,7 +86,12 @@ TEMPLATES = [
         "DIRS": [assets.TEMPLATES],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["annotator.filters", "django.templatetags.static"],
+            "builtins": [
+                "annotator.filters",
+                "django.templatetags.static",
+                "django.templatetags.i18n",
+                "django.templatetags.l10n",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -128,7 +134,11 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "annotator.api.error_response",
 }
 
-USE_I18N = False
+LANGUAGE_CODE = "en"  # for commands, and for a browser that asks for neither language
+LANGUAGES = [("de", "Deutsch"), ("en", "English")]
+LOCALE_PATHS = [assets.LOCALE]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 60 * 60
+LANGUAGE_COOKIE_SAMESITE = "Lax"
 TIME_ZONE = os.environ.get("SATZWERK_TIME_ZONE", "Europe/Berlin")
 
 LOGGING = {

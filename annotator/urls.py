@@ -1,5 +1,8 @@
 from django.urls import include, path
 
+from annotator.languages import set_language
+
 STEPS = ["study", "projects", "jobs", "documents", "annotation", "curation", "agreement", "exchange"]
 
 urlpatterns = [path("", include(f"annotator.{step}.urls")) for step in STEPS]
+urlpatterns += [path("language/", set_language, name="set_language")]

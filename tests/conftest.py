@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from django.utils import translation
 from hypothesis import settings
 
 from tests.study import Study
@@ -26,6 +27,13 @@ def corpora():
 def samples():
     """Sample files as other tools write them."""
     return folder_from("SATZWERK_SAMPLES")
+
+
+@pytest.fixture(autouse=True)
+def english():
+    """A request leaves its language active in the thread, where the next test would find it."""
+    yield
+    translation.deactivate()
 
 
 @pytest.fixture

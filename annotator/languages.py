@@ -1,0 +1,23 @@
+"""The language switch, and the part of the catalogue that the browser's scripts need."""
+
+import gettext
+from functools import cache
+
+from django.contrib.auth.decorators import login_not_required
+from django.views import i18n
+
+from annotator import assets
+
+set_language = login_not_required(i18n.set_language)
+
+
+@cache
+def script_catalogue(language: str) -> dict[str, str | list[str]]:
+    """English text to its translation, or to its singular and plural. Empty for English."""
+    found = gettext.translation("djangojs", assets.LOCALE, [language], fallback=True)
+    entries = getattr(found, "_catalog", {})  # gettext has no public way to list a catalogue
+    catalogue = {key: text for key, text in entries.items() if key and isinstance(key, str)}
+    for key in entries:
+        if isinstance(key, tuple):
+            catalogue[key[0]] = [entries[key[0], 0], entries[key[0], 1]]
+    return catalogue
