@@ -1,13 +1,17 @@
 """Template filters that every page can use."""
 
+from collections.abc import Iterable
+
 from django import template
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
 from annotator import languages
 
 register = template.Library()
 register.filter(languages.script_catalogue)
+register.filter(languages.thousands)
 
 # No raw HTML, and no images: an image would make each reader's browser call another host.
 _MARKDOWN = MarkdownIt("js-default").disable("image")
@@ -23,17 +27,18 @@ def score(value: float | None) -> str:
     if value is None:
         return "–"
     # Rounding must not make imperfect agreement look perfect.
-    return ">0.999" if 0.9995 <= value < 1 - 1e-12 else f"{value:.3f}"
-
-
-@register.filter
-def thousands(value: int) -> str:
-    return f"{value:,}"
+    return ">" + languages.decimal(0.999, 3) if 0.9995 <= value < 1 - 1e-12 else languages.decimal(value, 3)
 
 
 @register.filter
 def percent(value: float | None) -> str:
-    return "–" if value is None else f"{value:.1%}"
+    return "–" if value is None else _("{number}%").format(number=languages.decimal(100 * value, 1))
+
+
+@register.filter
+def role_titles(roles: str | Iterable[str]) -> str:
+    titles = {"annotator": _("annotator"), "expert": _("expert"), "manager": _("manager")}
+    return ", ".join(titles[role] for role in ([roles] if isinstance(roles, str) else roles))
 
 
 @register.filter

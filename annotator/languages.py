@@ -1,14 +1,24 @@
-"""The language switch, and the part of the catalogue that the browser's scripts need."""
+"""The language switch, numbers as people read them, and the part of the catalogue that scripts need."""
 
 import gettext
 from functools import cache
 
 from django.contrib.auth.decorators import login_not_required
+from django.utils.formats import number_format
 from django.views import i18n
 
 from annotator import assets
 
 set_language = login_not_required(i18n.set_language)
+
+
+def thousands(number: int) -> str:
+    return number_format(number, force_grouping=True)
+
+
+def decimal(number: float, places: int) -> str:
+    # Django would cut the digits off instead of rounding.
+    return number_format(f"{number:.{places}f}")
 
 
 @cache

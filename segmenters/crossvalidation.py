@@ -5,6 +5,7 @@ from typing import Any
 
 from segmenters.alignment import DEFAULT_TOLERANCE
 from segmenters.folds import split
+from segmenters.language import gettext as _
 from segmenters.loading import load
 from segmenters.method import Progress, part_of, silent
 from segmenters.record import Record
@@ -25,7 +26,12 @@ def crossvalidate(
     """For each record, the score of a model trained on the other folds, as `folds.folds` deals them."""
     scores = [Score()] * len(records)
     for number, fold in enumerate(folds):
-        report = part_of(progress, number / len(folds), (number + 1) / len(folds), f"Fold {number + 1}: ")
+        report = part_of(
+            progress,
+            number / len(folds),
+            (number + 1) / len(folds),
+            _("Fold {number}: ").format(number=number + 1),
+        )
         training, test = split(records, fold)
         model = train(training, method, settings, seed=seed, progress=part_of(report, 0, 0.9))
         found = score_documents(load(model), test, tolerance, part_of(report, 0.9, 1))

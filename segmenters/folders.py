@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, get_origin, get_type_hints
 
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.method import LABELS, Files, Point, Settings
 from segmenters.record import SENTENCES
 
@@ -53,28 +54,38 @@ class Model:
 class CorruptModelError(SatzwerkError):
     def __init__(self, where: object, fault: str) -> None:
         super().__init__(
-            f"The model {where} is damaged: {fault}. Copy or download it again, or train it anew."
+            _("The model {where} is damaged: {fault}. Copy or download it again, or train it anew.").format(
+                where=where, fault=fault
+            )
         )
 
 
 def _read_card(folder: Path) -> tuple[Card, dict[str, str]]:
     if not (folder / CARD).is_file():
-        raise SatzwerkError(f"{folder} is not a model: it has no {CARD}. Name a folder that `train` wrote.")
+        raise SatzwerkError(
+            _("{folder} is not a model: it has no {card}. Name a folder that `train` wrote.").format(
+                folder=folder, card=CARD
+            )
+        )
     try:
         stored = json.loads((folder / CARD).read_bytes())
         if (version := stored.pop("format")) > FORMAT:
             raise SatzwerkError(
-                f"The model {folder} has the newer format {version}. Update Satzwerk to use it."
+                _("The model {folder} has the newer format {version}. Update Satzwerk to use it.").format(
+                    folder=folder, version=version
+                )
             )
         checksums = dict(stored.pop("files"))
         card = Card(**stored)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-        raise CorruptModelError(folder, f"{CARD} cannot be read") from None
+        raise CorruptModelError(folder, _("{card} cannot be read").format(card=CARD)) from None
     for name, hint in get_type_hints(Card).items():
         if not isinstance(getattr(card, name), get_origin(hint) or hint):
-            raise CorruptModelError(folder, f'"{name}" in {CARD} has the wrong type')
+            raise CorruptModelError(
+                folder, _('"{name}" in {card} has the wrong type').format(name=name, card=CARD)
+            )
     if card.kind not in (SENTENCES, LABELS) or not all(_FILE_NAME.fullmatch(str(name)) for name in checksums):
-        raise CorruptModelError(folder, f"{CARD} names an unknown kind of model or file")
+        raise CorruptModelError(folder, _("{card} names an unknown kind of model or file").format(card=CARD))
     return card, checksums
 
 
@@ -89,10 +100,10 @@ def read(folder: str | Path) -> Model:
     files = {}
     for name, checksum in checksums.items():
         if not (folder / name).is_file():
-            raise CorruptModelError(folder, f"{name} is missing")
+            raise CorruptModelError(folder, _("{name} is missing").format(name=name))
         files[name] = (folder / name).read_bytes()
         if sha256(files[name]).hexdigest() != checksum:
-            raise CorruptModelError(folder, f"{name} does not match its checksum")
+            raise CorruptModelError(folder, _("{name} does not match its checksum").format(name=name))
     return Model(card, files)
 
 
@@ -102,7 +113,11 @@ def check_destination(folder: str | Path) -> None:
     if not folder.exists():
         nearest = next(parent for parent in folder.resolve().parents if parent.exists())
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-            raise SatzwerkError(f"{folder} cannot be created in {nearest}. Choose another place.")
+            raise SatzwerkError(
+                _("{folder} cannot be created in {nearest}. Choose another place.").format(
+                    folder=folder, nearest=nearest
+                )
+            )
         return
     try:
         own = {CARD, *_read_card(folder)[1]}
@@ -110,7 +125,9 @@ def check_destination(folder: str | Path) -> None:
         own = set()
     if not folder.is_dir() or {path.name for path in folder.iterdir()} - own:
         raise SatzwerkError(
-            f"{folder} already holds something other than a model. Choose a new or empty folder."
+            _("{folder} already holds something other than a model. Choose a new or empty folder.").format(
+                folder=folder
+            )
         )
 
 
@@ -120,7 +137,11 @@ def save(model: Model, folder: str | Path) -> None:
     check_destination(folder)
     for name in model.files:
         if name == CARD or not _FILE_NAME.fullmatch(name):
-            raise SatzwerkError(f'A model cannot hold "{name}": use .json, .safetensors or .crfsuite files.')
+            raise SatzwerkError(
+                _('A model cannot hold "{name}": use .json, .safetensors or .crfsuite files.').format(
+                    name=name
+                )
+            )
     checksums = {name: sha256(data).hexdigest() for name, data in model.files.items()}
     card = json.dumps(
         {"format": FORMAT, **asdict(model.card), "files": checksums}, indent=1, ensure_ascii=False

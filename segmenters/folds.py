@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.record import Record
 
 DEFAULT_FOLDS = 5
@@ -30,8 +31,10 @@ def folds(
     dealt = dealt or [[] for _ in range(min(count, len(copies)))]
     if len(dealt) < 2:
         raise SatzwerkError(
-            "Cross-validation needs at least two folds. "
-            'Give it two or more different documents with gold, and more than one "meta.fold" if any.'
+            _(
+                "Cross-validation needs at least two folds. Give it two or more different documents with "
+                'gold, and more than one "meta.fold" if any.'
+            )
         )
     home = {records[index].text: fold for fold in dealt for index in fold}
     keys = [

@@ -1,16 +1,17 @@
 """Marks the messages that people read. They stay English unless an application plugs in a translator."""
 
-from gettext import NullTranslations
-from typing import Protocol
+from collections.abc import Callable
+from dataclasses import dataclass
 
 
-class Translator(Protocol):
-    def gettext(self, message: str, /) -> str: ...
+@dataclass(frozen=True)
+class Translator:
+    gettext: Callable[[str], str] = str
+    ngettext: Callable[[str, str, int], str] = lambda one, many, count: one if count == 1 else many
+    thousands: Callable[[int], str] = "{:,}".format
 
-    def ngettext(self, one: str, many: str, count: int, /) -> str: ...
 
-
-_translator: Translator = NullTranslations()
+_translator = Translator()
 
 
 def use(translator: Translator) -> None:
@@ -26,6 +27,15 @@ def ngettext(one: str, many: str, count: int) -> str:
     return _translator.ngettext(one, many, count)
 
 
-def gettext_noop(message: str) -> str:
-    """Mark a text that is defined on import. Whoever shows it calls `gettext`."""
-    return message
+def thousands(number: int) -> str:
+    return _translator.thousands(number)
+
+
+class _Lazy(str):
+    def __str__(self) -> str:
+        return gettext(str.__str__(self))
+
+
+def gettext_lazy(message: str) -> str:
+    """For a text defined on import: translated when it is printed, English in comparisons and JSON."""
+    return _Lazy(message)

@@ -9,6 +9,7 @@ from segmenters import folders, registry
 from segmenters.base import Segmenter
 from segmenters.errors import SatzwerkError
 from segmenters.folders import Card, CorruptModelError, Model
+from segmenters.language import gettext as _
 from segmenters.record import SENTENCES
 from segmenters.registry import TEMPLATE_PREFIX
 from segmenters.sentences.methods import DEFAULT_MODEL, SHIPPED_MODELS
@@ -39,12 +40,15 @@ def open_model(source: ModelSource = None) -> Model:
         return folders.read(source)
     if method:
         raise SatzwerkError(
-            f"{source} is a method that must be trained first: "
-            f"run `satzwerk train --method {source} --output DIR PATH...`, then name DIR as the model."
+            _(
+                "{source} is a method that must be trained first: run `satzwerk train --method {source} "
+                "--output DIR PATH...`, then name DIR as the model."
+            ).format(source=source)
         )
     raise SatzwerkError(
-        f'There is no model "{source}". '
-        f"Name a folder that `train` wrote, or one of: {', '.join(model_names())}."
+        _('There is no model "{source}". Name a folder that `train` wrote, or one of: {model_names}.').format(
+            source=source, model_names=", ".join(model_names())
+        )
     )
 
 
@@ -59,7 +63,8 @@ def build(model: Model) -> Any:
         raise
     except Exception as error:  # each library has its own errors for a file that it cannot use
         raise CorruptModelError(
-            f"of the method {method.name}", f"its files do not fit it ({error!r})"
+            _("of the method {method}").format(method=method.name),
+            _("its files do not fit it ({error})").format(error=repr(error)),
         ) from error
     if method.name.startswith(TEMPLATE_PREFIX):
         return import_module("segmenters.sentences.template").Template(predictor)
@@ -71,6 +76,8 @@ def load(model: ModelSource = None) -> Segmenter:
     opened = open_model(model)
     if opened.card.kind != SENTENCES:
         raise SatzwerkError(
-            f'This model labels the layer "{opened.card.layer}" and finds no sentences. Use it with `label`.'
+            _('This model labels the layer "{layer}" and finds no sentences. Use it with `label`.').format(
+                layer=opened.card.layer
+            )
         )
     return build(opened)

@@ -15,6 +15,8 @@ from importlib.util import find_spec
 from typing import Any, Protocol
 
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
+from segmenters.language import gettext_lazy
 from segmenters.record import SENTENCES, Record
 from segmenters.scheme import LayerSpec, Scheme
 
@@ -62,21 +64,32 @@ class Training:
 class Need:
     """Something that the default install lacks: Python modules of an extra, or a program."""
 
-    advice: str
+    advice: str  # a sentence, with places for {method}, {modules} and {extra}
     modules: tuple[str, ...] = ()
     program: str = ""
     to_run: bool = True  # False where only training needs it
+    extra: str = ""
 
     def is_met(self) -> bool:
         return all(map(find_spec, self.modules)) and (not self.program or bool(shutil.which(self.program)))
 
 
+_INSTALL_EXTRA = gettext_lazy(
+    "The method {method} needs {modules}. Install the extra with: pip install 'satzwerk[{extra}]'"
+)
+
+
 def extra(name: str, *modules: str, to_run: bool = True) -> Need:
-    advice = f"needs {' and '.join(modules)}. Install the extra with: pip install 'satzwerk[{name}]'"
-    return Need(advice, modules, to_run=to_run)
+    return Need(_INSTALL_EXTRA, modules, to_run=to_run, extra=name)
 
 
-_TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text", list: "a list"}
+_TYPE_NAMES = {
+    bool: gettext_lazy("true or false"),
+    int: gettext_lazy("a whole number"),
+    float: "a number",
+    str: gettext_lazy("text"),
+    list: "a list",
+}
 
 
 @dataclass(frozen=True)
@@ -94,17 +107,17 @@ class Setting:
         """What the value should have been, if it does not fit."""
         kind = type(self.default)
         if type(value) is not kind and (kind, type(value)) != (float, int):
-            return _TYPE_NAMES.get(kind, "an object")
+            return str(_TYPE_NAMES.get(kind, _("an object")))
         if self.choices and value not in self.choices:
-            return "one of " + ", ".join(map(str, self.choices))
+            return _("one of {choices}").format(choices=", ".join(map(str, self.choices)))
         if isinstance(value, float) and not math.isfinite(value):
-            return "a finite number"
+            return _("a finite number")
         if kind is list and not all(isinstance(line, str) for line in value):
-            return "a list of texts"
+            return _("a list of texts")
         if self.low is not None and value < self.low:
-            return f"at least {self.low}"
+            return _("at least {low}").format(low=self.low)
         if self.high is not None and value > self.high:
-            return f"at most {self.high}"
+            return _("at most {high}").format(high=self.high)
         return None
 
 
@@ -130,7 +143,8 @@ class Method:
         """What to install first, or None if the method is ready. Imports nothing."""
         for need in self.needs:
             if (to_train or need.to_run) and not need.is_met():
-                return f"The method {self.name} {need.advice}"
+                modules = " {} ".format(_("and")).join(need.modules)
+                return str(need.advice).format(method=self.name, modules=modules, extra=need.extra)
         return None
 
     def settle(self, given: Mapping[str, Any] | None = None) -> Settings:
@@ -138,14 +152,24 @@ class Method:
         given = dict(given or {})
         preset = given.pop("preset", None)
         if preset and preset not in list(self.presets):
-            known = ", ".join(self.presets) or "none"
-            raise SatzwerkError(f'The method {self.name} has no preset "{preset}". Its presets are: {known}.')
+            known = ", ".join(self.presets) or _("none")
+            raise SatzwerkError(
+                _('The method {method} has no preset "{preset}". Its presets are: {known}.').format(
+                    method=self.name, preset=preset, known=known
+                )
+            )
         for name, value in given.items():
             if name not in self.settings:
-                known = ", ".join(self.settings) or "none"
+                known = ", ".join(self.settings) or _("none")
                 raise SatzwerkError(
-                    f'The method {self.name} has no setting "{name}". Its settings are: {known}.'
+                    _('The method {method} has no setting "{name}". Its settings are: {known}.').format(
+                        method=self.name, name=name, known=known
+                    )
                 )
             if fault := self.settings[name].fault(value):
-                raise SatzwerkError(f'The setting "{name}" must be {fault}, not {str(value)[:60]}.')
+                raise SatzwerkError(
+                    _('The setting "{name}" must be {fault}, not {value}.').format(
+                        name=name, fault=fault, value=str(value)[:60]
+                    )
+                )
         return deepcopy(self.defaults | (self.presets[preset] if preset else {}) | given)

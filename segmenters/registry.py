@@ -8,6 +8,7 @@ from importlib.metadata import entry_points
 from types import ModuleType
 
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.method import LABELS, Method
 from segmenters.record import SENTENCES
 
@@ -55,7 +56,11 @@ def find(name: str, kind: str = SENTENCES) -> Method:
         return table[name]
     if kind == SENTENCES and (inner := table.get(name.removeprefix(TEMPLATE_PREFIX))):
         return replace(inner, name=name, title=f"{table['template'].title} + {inner.title}")
-    raise SatzwerkError(f'There is no method "{name}" for {kind}. Choose one of: {", ".join(table)}.')
+    raise SatzwerkError(
+        _('There is no method "{name}" for {kind}. Choose one of: {methods}.').format(
+            name=name, kind=kind, methods=", ".join(table)
+        )
+    )
 
 
 def best(kind: str = SENTENCES) -> Method:

@@ -6,13 +6,15 @@ from typing import Any
 
 from segmenters.alignment import DEFAULT_TOLERANCE, match_gaps
 from segmenters.base import Segmenter
+from segmenters.language import gettext as _
+from segmenters.language import gettext_lazy
 from segmenters.method import Progress, silent
 from segmenters.record import Record
 from segmenters.suggesting import suggest
 from segmenters.words import Words
 
 ALL = "all"
-NO_TYPE = "no type"
+NO_TYPE = gettext_lazy("no type")
 
 
 def _share(part: int, whole: int) -> float | None:
@@ -82,7 +84,7 @@ def score_documents(
     """One score for each record. A record without gold has an empty one, which counts for nothing."""
     scores = []
     for done, record in enumerate(records):
-        progress(done / len(records), "Scoring")
+        progress(done / len(records), _("Scoring"))
         if record.boundaries is None:
             scores.append(Score())
         else:

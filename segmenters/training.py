@@ -10,10 +10,11 @@ from segmenters import registry
 from segmenters.errors import SatzwerkError
 from segmenters.folders import Card, Model, fingerprint
 from segmenters.folds import split
+from segmenters.language import gettext as _
 from segmenters.loading import ModelSource, build, open_model
 from segmenters.method import LABELS, Method, Point, Progress, Training, part_of, silent
 from segmenters.record import SENTENCES, Record
-from segmenters.scheme import Scheme, infer_scheme
+from segmenters.scheme import LayerSpec, Scheme, infer_scheme
 from segmenters.scoring import Score, score_documents
 from segmenters.words import WORD
 
@@ -29,10 +30,12 @@ def with_gold(records: Iterable[Record], layer: str = SENTENCES) -> list[Record]
         if (record.boundaries is not None if layer == SENTENCES else layer in record.labels)
     ]
     if not found:
-        key = '"sentences"' if layer == SENTENCES else f'"labels" for "{layer}"'
+        key = '"sentences"' if layer == SENTENCES else _('"labels" for "{layer}"').format(layer=layer)
         raise SatzwerkError(
-            f'None of these documents has gold in the layer "{layer}". '
-            f"Annotate and adjudicate some first, or use corpus files that have {key}."
+            _(
+                'None of these documents has gold in the layer "{layer}". Annotate and adjudicate some '
+                "first, or use corpus files that have {key}."
+            ).format(layer=layer, key=key)
         )
     return found
 
@@ -43,7 +46,7 @@ def _material(records: Iterable[Record], method: Method, layer: str) -> list[Rec
     usable = with_gold(records, layer) if method.needs_gold else records
     if found := [record for record in usable if WORD.search(record.text)]:
         return found
-    raise SatzwerkError("There is no text to learn from. Add documents that hold some words.")
+    raise SatzwerkError(_("There is no text to learn from. Add documents that hold some words."))
 
 
 def _describe(records: Sequence[Record]) -> dict[str, Any]:
@@ -63,13 +66,17 @@ def choose_method(name: str | None, layer: str = SENTENCES, start: ModelSource =
     card = open_model(start).card
     method = registry.find(name or card.method, kind)
     if not method.fine_tunes or registry.find(card.method, card.kind).module != method.module:
-        raise SatzwerkError(f"The method {method.name} cannot fine-tune this model. Train a new one instead.")
+        raise SatzwerkError(
+            _("The method {method} cannot fine-tune this model. Train a new one instead.").format(
+                method=method.name
+            )
+        )
     return method
 
 
 def _hold_out(records: list[Record], share: float, seed: int) -> tuple[list[Record], list[Record]]:
     if not 0 <= share <= 0.5:
-        raise SatzwerkError("The share of documents to hold out must be from 0 to 0.5.")
+        raise SatzwerkError(_("The share of documents to hold out must be from 0 to 0.5."))
     texts = sorted({record.text for record in records if record.boundaries is not None})
     count = min(math.ceil(share * len(texts)), len(texts) - 1) if texts else 0
     held = set(random.Random(seed).sample(texts, count))
@@ -115,7 +122,7 @@ def train(
     chosen = choose_method(method, layer, base)
     kind = chosen.kind
     if not 0 <= seed < 2**31:
-        raise SatzwerkError(f"The seed must be a whole number from 0 to {2**31 - 1}.")
+        raise SatzwerkError(_("The seed must be a whole number from 0 to {limit}.").format(limit=2**31 - 1))
     card = Card(chosen.name, kind, layer, chosen.settle(settings), seed)
     module = registry.implementation(chosen, to_train=True)
     records = list(records)
@@ -136,13 +143,13 @@ def train(
     )
     if kind == LABELS:
         training.scheme = infer_scheme(records) | (scheme or {})
-        training.layer = training.scheme.get(layer)
-    report(0.0, "Starting")
+        training.layer = training.scheme.get(layer, LayerSpec(layer))
+    report(0.0, _("Starting"))
     model = Model(card, module.train(training) if chosen.learns else {})
     if kind == SENTENCES:
         card.scores = _sentence_scores(model, records, part_of(report, _LEARNING, 1))
     elif not chosen.learns:
         build(model)
     card.scores |= training.scores
-    report(1.0, "Done")
+    report(1.0, _("Done"))
     return model

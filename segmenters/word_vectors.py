@@ -8,6 +8,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from numpy.typing import NDArray
 
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.method import Progress
 
 Vectors = tuple[list[str], NDArray[np.float32]]
@@ -19,7 +20,9 @@ _PIECE = 1000  # tokens; gensim drops the rest of a very long "sentence"
 def read(path: Path) -> Vectors:
     """word2vec's text or binary format. Never gensim's own, which is a pickle."""
     if not path.is_file():
-        raise SatzwerkError(f'There is no file {path}. Correct the setting "vectors", or leave it empty.')
+        raise SatzwerkError(
+            _('There is no file {path}. Correct the setting "vectors", or leave it empty.').format(path=path)
+        )
     try:
         found = KeyedVectors.load_word2vec_format(
             str(path.resolve()),
@@ -29,7 +32,9 @@ def read(path: Path) -> Vectors:
         )
     except (ValueError, EOFError, OSError) as error:
         raise SatzwerkError(
-            f"{path} is not in word2vec's text format or, named .bin, its binary one: {str(error)[:100]}"
+            _("{path} is not in word2vec's text format or, named .bin, its binary one: {error}").format(
+                path=path, error=str(error)[:100]
+            )
         ) from None
     return found.index_to_key, found.vectors
 
@@ -43,7 +48,7 @@ def learn(
     model.build_vocab(pieces)
     rates = np.linspace(model.alpha, model.min_alpha, passes + 1)
     for done in range(passes if len(model.wv) else 0):
-        progress(done / passes, "Training word vectors")
+        progress(done / passes, _("Training word vectors"))
         model.train(
             pieces, total_examples=len(pieces), epochs=1, start_alpha=rates[done], end_alpha=rates[done + 1]
         )

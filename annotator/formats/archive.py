@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotator.formats.checks import MAX_BYTES, FormatError, check_size
+from segmenters.language import gettext as _
+from segmenters.language import thousands
 
 MAX_FILES = 20_000
 MAX_UNPACKED = 1024**3
@@ -20,29 +22,31 @@ _UNSAFE_IN_NAME = re.compile(
 
 
 @contextmanager
-def library_errors(kind: str) -> Iterator[None]:
-    """Libraries answer a damaged file with any exception at all."""
+def library_errors(damaged: str) -> Iterator[None]:
+    """Libraries answer a damaged file with any exception at all. `damaged` has a place for the {cause}."""
     try:
         yield
     except (FormatError, MemoryError):
         raise
     except Exception as error:
-        raise FormatError(
-            f"this {kind} is damaged ({str(error)[:100]}); save or download it again"
-        ) from error
+        raise FormatError(damaged.format(cause=str(error)[:100])) from error
 
 
 def open_zip(data: bytes) -> zipfile.ZipFile:
     # Counted in the raw bytes, as listing millions of members would itself take long.
     if data.count(b"PK\x01\x02") > 2 * MAX_FILES:
-        raise FormatError(f"the zip holds more than {MAX_FILES:,} files; split it")
-    with library_errors("zip file"):
+        raise FormatError(
+            _("the zip holds more than {limit} files; split it").format(limit=thousands(MAX_FILES))
+        )
+    with library_errors(_("this zip file is damaged ({cause}); save or download it again")):
         return zipfile.ZipFile(io.BytesIO(data))
 
 
 def check_office_size(package: zipfile.ZipFile) -> None:
     if sum(member.file_size for member in package.infolist()) > MAX_BYTES:
-        raise FormatError(f"the file unpacks to more than {MAX_BYTES // 1024**2} MB; split it")
+        raise FormatError(
+            _("the file unpacks to more than {limit} MB; split it").format(limit=MAX_BYTES // 1024**2)
+        )
 
 
 @dataclass
@@ -56,11 +60,17 @@ class Allowance:
         self.files += len(members)
         self.size += sum(member.file_size for member in members)
         if depth > MAX_DEPTH:
-            raise FormatError(f"zips are nested more than {MAX_DEPTH} deep; unpack them")
+            raise FormatError(
+                _("zips are nested more than {limit} deep; unpack them").format(limit=MAX_DEPTH)
+            )
         if self.files > MAX_FILES:
-            raise FormatError(f"the zip holds more than {MAX_FILES:,} files; split it")
+            raise FormatError(
+                _("the zip holds more than {limit} files; split it").format(limit=thousands(MAX_FILES))
+            )
         if self.size > MAX_UNPACKED:
-            raise FormatError(f"the zip unpacks to more than {MAX_UNPACKED // 1024**3} GB; split it")
+            raise FormatError(
+                _("the zip unpacks to more than {limit} GB; split it").format(limit=MAX_UNPACKED // 1024**3)
+            )
 
 
 def member_name(member: zipfile.ZipInfo) -> str:
@@ -75,8 +85,11 @@ def member_name(member: zipfile.ZipInfo) -> str:
 def unpack(package: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     check_size(member.file_size)
     if member.flag_bits & _ENCRYPTED:
-        raise FormatError("the file is encrypted; pack it again without a password")
-    with library_errors("packed file"), package.open(member) as file:
+        raise FormatError(_("the file is encrypted; pack it again without a password"))
+    with (
+        library_errors(_("this packed file is damaged ({cause}); save or download it again")),
+        package.open(member) as file,
+    ):
         return file.read(member.file_size + 1)  # bounded, in case the stated size is false
 
 

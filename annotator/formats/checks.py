@@ -9,6 +9,8 @@ from itertools import islice
 from typing import Any
 
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
+from segmenters.language import thousands
 from segmenters.normalise import normalise
 from segmenters.words import WORD, Span
 
@@ -41,12 +43,16 @@ def place(where: str) -> Iterator[None]:
 
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise FormatError(f"the file is larger than {MAX_BYTES // 1024**2} MB; split it")
+        raise FormatError(
+            _("the file is larger than {limit} MB; split it").format(limit=MAX_BYTES // 1024**2)
+        )
 
 
 def check_length(characters: int) -> None:
     if characters > MAX_CHARACTERS:
-        raise FormatError(f"the text has more than {MAX_CHARACTERS:,} characters; split it")
+        raise FormatError(
+            _("the text has more than {limit} characters; split it").format(limit=thousands(MAX_CHARACTERS))
+        )
 
 
 def decode(data: bytes) -> str:
@@ -63,7 +69,7 @@ def decode(data: bytes) -> str:
         preemptive_behaviour=False,
     ).best()
     if found is None:
-        raise FormatError("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+        raise FormatError(_("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"))
     return str(found)
 
 
@@ -76,7 +82,11 @@ def json_values(source: str) -> Iterator[tuple[int, Any]]:
     """Each JSON value of a text that holds one or several, with the line on which it starts."""
 
     def refuse(constant: str) -> None:
-        raise FormatError(f"line {line}: {constant} is not a JSON value; write null instead")
+        raise FormatError(
+            _("line {line}: {constant} is not a JSON value; write null instead").format(
+                line=line, constant=constant
+            )
+        )
 
     source = source.replace("\r\n", "\n").replace("\r", "\n")
     decoder = json.JSONDecoder(parse_constant=refuse)
@@ -87,26 +97,42 @@ def json_values(source: str) -> Iterator[tuple[int, Any]]:
         try:
             value, end = decoder.raw_decode(source, start)
         except json.JSONDecodeError as error:
-            begun = f" in the entry that begins on line {line}" if error.lineno > line else ""
+            message = _("line {line}, column {column}: not valid JSON ({cause})")
+            if error.lineno > line:
+                message = _(
+                    "line {line}, column {column}: not valid JSON in the entry that begins on line "
+                    "{first} ({cause})"
+                )
             raise FormatError(
-                f"line {error.lineno}, column {error.colno}: not valid JSON{begun} ({error.msg})"
+                message.format(line=error.lineno, column=error.colno, first=line, cause=error.msg)
             ) from None
         except (RecursionError, ValueError):
-            raise FormatError(f"line {line}: the JSON is nested too deeply or holds a huge number") from None
+            raise FormatError(
+                _("line {line}: the JSON is nested too deeply or holds a huge number").format(line=line)
+            ) from None
         yield line, value
 
 
 def parse_json(source: str) -> Any:
     values = list(islice(json_values(source), 2))
     if len(values) != 1:
-        raise FormatError(f"line {values[1][0]}: more follows the JSON" if values else "the file is empty")
+        raise FormatError(
+            _("line {line}: more follows the JSON").format(line=values[1][0])
+            if values
+            else _("the file is empty")
+        )
     return values[0][1]
 
 
 def expect(value: Any, kind: type, what: str) -> Any:
     if not isinstance(value, kind) or isinstance(value, bool):
-        names = {str: "a string", list: "a list", dict: "an object", int: "a whole number"}
-        raise FormatError(f"{what} must be {names[kind]}")
+        messages = {
+            str: _("{what} must be a string"),
+            list: _("{what} must be a list"),
+            dict: _("{what} must be an object"),
+            int: _("{what} must be a whole number"),
+        }
+        raise FormatError(messages[kind].format(what=what))
     return value
 
 
@@ -124,8 +150,10 @@ def storable(value: str, what: str) -> str:
     if found := _UNSTORABLE.search(value):
         code = f"U+{ord(found.group()):04X}"
         raise FormatError(
-            f"{what} holds {code} at offset {found.start()}, which is not text; "
-            "remove it, or save the file as UTF-8"
+            _(
+                "{what} holds {code} at offset {offset}, which is not text; remove it, or save the file "
+                "as UTF-8"
+            ).format(what=what, code=code, offset=found.start())
         )
     return value
 
@@ -133,17 +161,17 @@ def storable(value: str, what: str) -> str:
 def clean_name(value: Any, what: str) -> str:
     name = unicodedata.normalize("NFC", storable(expect(value, str, what), what)).strip()
     if not name or len(name) > MAX_NAME:
-        raise FormatError(f"{what} must have 1 to {MAX_NAME} characters")
+        raise FormatError(_("{what} must have 1 to {limit} characters").format(what=what, limit=MAX_NAME))
     return name
 
 
 def clean_meta(value: Any, depth: int = 0) -> Any:
     if depth > MAX_NESTING:
-        raise FormatError(f'"meta" is nested more than {MAX_NESTING} levels deep')
+        raise FormatError(_('"meta" is nested more than {limit} levels deep').format(limit=MAX_NESTING))
     if isinstance(value, str):
         storable(value, '"meta"')
     elif value in (float("inf"), float("-inf")):
-        raise FormatError('"meta" holds a number that is too large')
+        raise FormatError(_('"meta" holds a number that is too large'))
     elif isinstance(value, dict | list):
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
             clean_meta(item, depth + 1)
@@ -155,18 +183,26 @@ class SourceText:
 
     def __init__(self, original: str) -> None:
         check_length(len(original))
-        if not WORD.search(storable(original, "the text")):
-            raise FormatError("the text holds no word; leave this document out")
+        if not WORD.search(storable(original, _("the text"))):
+            raise FormatError(_("the text holds no word; leave this document out"))
         self.length = len(original)
         self.text, self._move = normalise(original)
 
     def span(self, start: Any, end: Any, what: str) -> Span:
-        start, end = whole(start, f"the start of {what}"), whole(end, f"the end of {what}")
+        if type(start) is not int or type(end) is not int:  # spares most spans two translations
+            start, end = (
+                whole(start, _("the start of {what}").format(what=what)),
+                whole(end, _("the end of {what}").format(what=what)),
+            )
         if start > end:
-            raise FormatError(f"{what} [{start}, {end}] ends before it starts")
+            raise FormatError(
+                _("{what} [{start}, {end}] ends before it starts").format(what=what, start=start, end=end)
+            )
         if start < 0 or end > self.length:
             raise FormatError(
-                f"{what} [{start}, {end}] lies outside the text, which has {self.length} characters; "
-                "count offsets in Unicode code points of this very text"
+                _(
+                    "{what} [{start}, {end}] lies outside the text, which has {length} characters; count "
+                    "offsets in Unicode code points of this very text"
+                ).format(what=what, start=start, end=end, length=self.length)
             )
         return self._move(start), self._move(end)

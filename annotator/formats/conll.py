@@ -12,6 +12,7 @@ from typing import Any
 from annotator.formats import jsonl
 from annotator.formats.checks import FormatError, Warn, expect, lines_of, parse_json, place
 from annotator.formats.sentence_view import gold_sentences
+from segmenters.language import gettext as _
 from segmenters.record import Record
 from segmenters.words import Words
 
@@ -70,7 +71,7 @@ def read(source: str, stem: str, warn: Warn) -> list[Record]:
         if not documents or comments.keys() & {"newdoc", "newdoc id"}:
             unnamed = f"{stem}-{len(documents) + 1}" if documents else stem
             documents.append(_Document(comments.get("newdoc id") or unnamed))
-        with place(f"the sentence on line {number}"):
+        with place(_("the sentence on line {number}").format(number=number)):
             documents[-1].add(comments, tokens)
         comments = {}
     return [document.record(warn) for document in documents]
@@ -92,11 +93,13 @@ def _tokens(block: list[str], first_line: int, comments: dict[str, str]) -> Iter
     covered = 0
     for number, line in enumerate(block, first_line):
         if line.startswith("#"):
-            key, _, value = line[1:].partition("=")
+            key, _sign, value = line[1:].partition("=")
             comments[key.strip()] = value.strip()
         elif not (token := _TOKEN_LINE.fullmatch(line)):
             raise FormatError(
-                f"line {number}: a CoNLL-U line needs an id and nine more columns, parted by tabs"
+                _("line {number}: a CoNLL-U line needs an id and nine more columns, parted by tabs").format(
+                    number=number
+                )
             )
         elif not token["empty"] and int(token["id"]) > covered:
             covered = int(token["last"] or 0)

@@ -7,6 +7,7 @@ from annotator.formats import jsonl
 from annotator.formats.checks import FormatError, Warn, expect, place
 from annotator.formats.options import DEFAULT_LAYER, Options
 from annotator.formats.spans import Utf16, as_marks, name_and_meta, with_distinct_names
+from segmenters.language import gettext as _
 from segmenters.record import LabelSpan, Record
 
 SHARED_FILE = "all"  # what a project exports whose members work on one common sheet
@@ -42,8 +43,10 @@ def read(entries: list[tuple[str, Any]], stem: str, options: Options, warn: Warn
             records.append((number, jsonl.to_record(line, warn)))
     if unmarked:
         warn(
-            f"no marks in {unmarked} of {len(records)} documents; they count as not annotated by {stem}, "
-            "as doccano also lists documents that a member never opened"
+            _(
+                "no marks in {unmarked} of {total} documents; they count as not annotated by {stem}, as "
+                "doccano also lists documents that a member never opened"
+            ).format(unmarked=unmarked, total=len(records), stem=stem)
         )
     return with_distinct_names(records)
 
@@ -54,4 +57,4 @@ def _span(mark: Any, units: Utf16) -> LabelSpan:
             return *units.span(0, units.length), mark
         case [start, end, label] | {"start_offset": start, "end_offset": end, "label": label}:
             return *units.span(start, end), label
-    raise FormatError(f"each span must be [start, end, label], not {str(mark)[:60]}")
+    raise FormatError(_("each span must be [start, end, label], not {mark}").format(mark=str(mark)[:60]))

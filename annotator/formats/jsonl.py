@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotator.formats.checks import FormatError, SourceText, Warn, clean_meta, clean_name, expect, optional
+from segmenters.language import gettext as _
 from segmenters.record import PROVENANCES, SENTENCES, Heading, LabelSpan, PinRecord, Record, SheetRecord
 from segmenters.words import WORD, Span, Words
 
@@ -16,22 +17,27 @@ def to_record(value: Any, warn: Warn) -> Record:
     expect(value, dict, "a document")
     for key in ("name", "text"):
         if key not in value:
-            raise FormatError(f'the document has no "{key}" (its keys are: {", ".join(value) or "none"})')
+            keys = ", ".join(value) or _("none")
+            raise FormatError(
+                _('the document has no "{key}" (its keys are: {keys})').format(key=key, keys=keys)
+            )
     for key in value:
         if key not in KEYS and key.strip().lower() in KEYS:
-            raise FormatError(f'write the key "{key}" as "{key.strip().lower()}"')
+            raise FormatError(
+                _('write the key "{key}" as "{correct}"').format(key=key, correct=key.strip().lower())
+            )
     name = clean_name(value["name"], '"name"')
     marks = _MarkReader(expect(value["text"], str, '"text"'), lambda message: warn(f"{name}: {message}"))
     record = Record(name, marks.source.text, clean_meta(optional(value, "meta", dict)))
     record.boundaries = marks.boundaries(value.get("sentences"))
     record.labels = marks.labels(value)
     for annotator, entry in optional(value, "annotators", dict).items():
-        annotator = clean_name(annotator, "an annotator's name")
-        expect(entry, dict, f"the entry of {annotator}")
+        annotator = clean_name(annotator, _("an annotator's name"))
+        expect(entry, dict, _("the entry of {annotator}").format(annotator=annotator))
         for version in [*optional(entry, "earlier", list), entry]:
-            record.sheets += marks.sheets(annotator, expect(version, dict, 'an entry of "earlier"'))
+            record.sheets += marks.sheets(annotator, expect(version, dict, _('an entry of "earlier"')))
     record.pins = [
-        marks.pin(expect(pin, dict, 'an entry of "pins"')) for pin in optional(value, "pins", list)
+        marks.pin(expect(pin, dict, _('an entry of "pins"'))) for pin in optional(value, "pins", list)
     ]
     record.outline = sorted(map(marks.heading, optional(value, "outline", list)))
     record.settled = marks.settled(optional(value, "settled", list))
@@ -47,19 +53,25 @@ class _MarkReader:
         self.warn = warn
 
     def _span(self, row: list[Any], what: str) -> tuple[Any, ...]:
-        start, end = self.source.span(row[0], row[1], f"a span of {what}")
-        return start, end, *(clean_name(label, f"a label of {what}") for label in row[2:])
+        start, end = self.source.span(row[0], row[1], _("a span of {what}").format(what=what))
+        return start, end, *(clean_name(label, _("a label of {what}").format(what=what)) for label in row[2:])
 
     def _spans(self, rows: Any, what: str, shape: tuple[str, ...]) -> list[Any]:
         kept: dict[tuple[Any, ...], None] = {}
         for row in expect(rows, list, what):
             if not isinstance(row, list) or len(row) != len(shape):
-                raise FormatError(f"each span of {what} must be [{', '.join(shape)}], not {str(row)[:60]}")
+                raise FormatError(
+                    _("each span of {what} must be [{shape}], not {row}").format(
+                        what=what, shape=", ".join(shape), row=str(row)[:60]
+                    )
+                )
             span = self._span(row, what)
             if span in kept:
-                self.warn(f"dropped the doubled span {row} of {what}")
+                self.warn(_("dropped the doubled span {row} of {what}").format(row=row, what=what))
             elif not WORD.search(self.source.text, span[0], span[1]):
-                self.warn(f"dropped the span {row} of {what}, which holds no word")
+                self.warn(
+                    _("dropped the span {row} of {what}, which holds no word").format(row=row, what=what)
+                )
             else:
                 kept[span] = None
         return sorted(kept)
@@ -74,11 +86,13 @@ class _MarkReader:
         for layer, rows in optional(entry, key, dict).items():
             layer = clean_name(layer, "a layer's name")
             if layer == SENTENCES:
-                raise FormatError(f'a label layer cannot be named "{SENTENCES}"')
+                raise FormatError(_('a label layer cannot be named "{name}"').format(name=SENTENCES))
             if layer in layers:
-                raise FormatError(f'two layers are named "{layer}"')
+                raise FormatError(_('two layers are named "{layer}"').format(layer=layer))
             if rows is not None:
-                layers[layer] = self._spans(rows, f'layer "{layer}"', ("start", "end", "label"))
+                layers[layer] = self._spans(
+                    rows, _('layer "{layer}"').format(layer=layer), ("start", "end", "label")
+                )
         return layers
 
     def sheets(self, annotator: str, entry: dict[str, Any]) -> Iterator[SheetRecord]:
@@ -92,7 +106,7 @@ class _MarkReader:
             if facts.get("guidelines") is not None:
                 sheet.guidelines = expect(facts["guidelines"], int, '"guidelines"')
                 if not 0 < facts["guidelines"] < 1_000_000:
-                    raise FormatError('"guidelines" must be a version number, counted from 1')
+                    raise FormatError(_('"guidelines" must be a version number, counted from 1'))
             if facts.get("suggestions") is not None:
                 sheet.suggestions = clean_name(facts["suggestions"], '"suggestions"')
             yield sheet
@@ -108,24 +122,32 @@ class _MarkReader:
 
     def heading(self, row: Any) -> Heading:
         if not isinstance(row, list) or len(row) != 3 or row[2] not in range(1, MAX_LEVEL + 1):
-            raise FormatError(f'each entry of "outline" must be [start, end, level from 1 to {MAX_LEVEL}]')
+            raise FormatError(
+                _('each entry of "outline" must be [start, end, level from 1 to {limit}]').format(
+                    limit=MAX_LEVEL
+                )
+            )
         return *self.source.span(row[0], row[1], "a heading"), int(row[2])
 
     def settled(self, rows: list[Any]) -> dict[int, bool]:
         offsets: dict[bool, list[int]] = {False: [], True: []}
         for row in rows:
             if not isinstance(row, list) or len(row) != 2 or not isinstance(row[1], bool):
-                raise FormatError('each entry of "settled" must be [offset, true or false]')
-            offsets[row[1]].append(self.source.span(row[0], row[0], 'an entry of "settled"')[0])
+                raise FormatError(_('each entry of "settled" must be [offset, true or false]'))
+            offsets[row[1]].append(self.source.span(row[0], row[0], _('an entry of "settled"'))[0])
         return {at: is_cut for is_cut, found in offsets.items() for at in self.words.boundaries(found)}
 
     def provenance(self, value: dict[str, Any], record: Record) -> dict[str, list[str]]:
         """The file lists it in the order of its own spans, which reading sorts, moves and may drop."""
         layers = {}
         for layer, origins in optional(value, "provenance", dict).items():
-            what = f'the provenance of "{layer}"'
+            what = _('the provenance of "{layer}"').format(layer=layer)
             if any(origin not in PROVENANCES for origin in expect(origins, list, what)):
-                raise FormatError(f"{what} may only hold {', '.join(PROVENANCES)}")
+                raise FormatError(
+                    _("{what} may only hold {provenances}").format(
+                        what=what, provenances=", ".join(PROVENANCES)
+                    )
+                )
             rows = (
                 value.get("sentences") if layer == SENTENCES else optional(value, "labels", dict).get(layer)
             )
@@ -135,7 +157,11 @@ class _MarkReader:
                 marks = [next(iter(self.words.boundaries([end])), None) for _, end in spans]
                 marks = [mark for mark in marks if mark is not None]
             if len(origins) != len(marks):
-                raise FormatError(f"{what} has {len(origins)} entries for {len(marks)} gold marks")
+                raise FormatError(
+                    _("{what} has {origins} entries for {marks} gold marks").format(
+                        what=what, origins=len(origins), marks=len(marks)
+                    )
+                )
             origin_of = dict(zip(marks, origins, strict=True))
             layer = clean_name(layer, "a layer's name")
             kept = record.boundaries if layer == SENTENCES else record.labels.get(layer)

@@ -6,6 +6,7 @@ from annotator.formats import jsonl
 from annotator.formats.checks import FormatError, Warn, expect, optional, place, whole
 from annotator.formats.options import DEFAULT_LAYER, Options
 from annotator.formats.spans import Utf16, as_marks, name_and_meta, with_distinct_names
+from segmenters.language import gettext as _
 from segmenters.record import LabelSpan, Record
 from segmenters.words import Span
 
@@ -21,12 +22,12 @@ def read(entries: list[tuple[str, Any]], options: Options, warn: Warn) -> list[R
     for where, task in entries:
         with place(where):
             if "annotation_id" in expect(task, dict, "a task"):
-                raise FormatError("this is Label Studio's short form JSON-MIN; export the project as JSON")
+                raise FormatError(_("this is Label Studio's short form JSON-MIN; export the project as JSON"))
             tasks.append((where, task, _submitted(task)))
     results = [result for _, _, annotations in tasks for _, found in annotations for result in found]
     layers = sorted({_layer(result, options) for result in results if _labels(result)})
     if other := {str(result.get("type")) for result in results if not _labels(result)}:
-        warn(f"left out results that are no labels: {', '.join(sorted(other))}")
+        warn(_("left out results that are no labels: {other}").format(other=", ".join(sorted(other))))
     records = []
     for position, (where, task, annotations) in enumerate(tasks, 1):
         with place(where):
@@ -42,7 +43,11 @@ def read(entries: list[tuple[str, Any]], options: Options, warn: Warn) -> list[R
                     start, end = _span(result["value"], text, units)
                     spans[_layer(result, options)] += [(start, end, label) for label in _labels(result)]
                 if (person := _person(annotation.get("completed_by"))) in line["annotators"]:
-                    warn(f"{line['name']}: {person} annotated it twice; kept the later one")
+                    warn(
+                        _("{name}: {person} annotated it twice; kept the later one").format(
+                            name=line["name"], person=person
+                        )
+                    )
                 line["annotators"][person] = as_marks(spans, options)
                 if annotation.get("ground_truth"):
                     line |= line["annotators"][person]
@@ -53,7 +58,7 @@ def read(entries: list[tuple[str, Any]], options: Options, warn: Warn) -> list[R
 def _submitted(task: Entry) -> list[tuple[Entry, list[Entry]]]:
     """The annotations that were not skipped, oldest first, each with its results."""
     listed = optional(task, "annotations", list) or optional(task, "completions", list)
-    kept = [entry for entry in listed if not expect(entry, dict, "an annotation").get("was_cancelled")]
+    kept = [entry for entry in listed if not expect(entry, dict, _("an annotation")).get("was_cancelled")]
     return [
         (entry, [expect(result, dict, "a result") for result in optional(entry, "result", list)])
         for entry in sorted(kept, key=lambda entry: str(entry.get("updated_at") or ""))
@@ -80,7 +85,7 @@ def _text_key(data: Entry, results: list[Entry]) -> str:
     """A project names the key as it likes: take the one that its results point to, else the longest text."""
     texts = [key for key, value in data.items() if isinstance(value, str)]
     if not texts:
-        raise FormatError('"data" holds no text; only text projects can be read')
+        raise FormatError(_('"data" holds no text; only text projects can be read'))
     named = [*(result.get("to_name") for result in results), "text"]
     return next((key for key in named if key in texts), max(texts, key=lambda key: len(data[key])))
 
@@ -98,8 +103,10 @@ def _span(value: Entry, text: str, units: Utf16) -> Span:
         if last <= len(text) and _squeezed(text[first:last]) == _squeezed(quoted):
             return first, last
     raise FormatError(
-        f'the span [{start}, {end}] should read "{quoted[:40]}", but the text has "{text[start:end][:40]}" '
-        "there; export the study again without editing its texts"
+        _(
+            'the span [{start}, {end}] should read "{quoted}", but the text has "{found}" there; export '
+            "the study again without editing its texts"
+        ).format(start=start, end=end, quoted=quoted[:40], found=text[start:end][:40])
     )
 
 

@@ -7,6 +7,7 @@ from html import unescape
 from typing import Any
 
 from annotator.formats.checks import FormatError, SourceText, check_length, clean_name
+from segmenters.language import gettext as _
 from segmenters.record import Heading, LabelSpan, Record
 from segmenters.words import Span, Words
 
@@ -35,10 +36,12 @@ def parse_xml(data: bytes) -> Element:
     try:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        raise FormatError(f"not valid XML ({error.msg}); download or export the file again") from None
+        raise FormatError(
+            _("not valid XML ({cause}); download or export the file again").format(cause=error.msg)
+        ) from None
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
-        raise FormatError("the XML declares entities, which are never loaded; write their text in place")
+        raise FormatError(_("the XML declares entities, which are never loaded; write their text in place"))
     return root
 
 
@@ -198,7 +201,7 @@ class Composer:
         joins = stored(self._joins) + words.offsets(unnumbered)
         parts = [(*moved(start, end), label) for start, end, label in self.parts if start < end]
         return Record(
-            clean_name(stem, "the file's name"),
+            clean_name(stem, _("the file's name")),
             source.text,
             {key: value for key, value in meta.items() if value},
             outline=sorted((*moved(start, end), level) for start, end, level in self.outline),

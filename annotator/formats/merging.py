@@ -1,6 +1,7 @@
 """One record from the shares of a document that several files hold."""
 
 from annotator.formats.checks import Warn
+from segmenters.language import gettext as _
 from segmenters.record import SENTENCES, Record
 
 
@@ -11,8 +12,11 @@ def merge(first: Record, other: Record, warn: Warn) -> None:
         if (earlier := sheets.get((sheet.annotator, sheet.layer, sheet.round))) is None:
             first.sheets.append(sheet)
         elif earlier != sheet:
-            whose = f'{sheet.annotator} in "{sheet.layer}"'
-            warn(f"{first.name}: an earlier file has other marks by {whose}; kept those")
+            warn(
+                _(
+                    '{document}: an earlier file has other marks by {annotator} in "{layer}"; kept those'
+                ).format(document=first.name, annotator=sheet.annotator, layer=sheet.layer)
+            )
     pinned = {(pin.round, pin.layer) for pin in first.pins}
     first.pins += [pin for pin in other.pins if (pin.round, pin.layer) not in pinned]
     first.meta = other.meta | first.meta
@@ -26,4 +30,8 @@ def merge(first: Record, other: Record, warn: Warn) -> None:
         first.boundaries = other.boundaries
     first.labels = other.labels | first.labels
     if other.boundaries not in (None, first.boundaries) or first.labels | other.labels != first.labels:
-        warn(f"{first.name}: an earlier file has other gold for this document; kept that")
+        warn(
+            _("{document}: an earlier file has other gold for this document; kept that").format(
+                document=first.name
+            )
+        )

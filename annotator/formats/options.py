@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from annotator.formats.checks import FormatError, clean_name, expect, optional
+from segmenters.language import gettext as _
 from segmenters.record import SENTENCES
 
 DEFAULT_LAYER = "label"
@@ -21,15 +22,15 @@ class Options:
 
     @classmethod
     def from_json(cls, value: Any) -> "Options":
-        if unknown := expect(value, dict, "the options").keys() - {option.name for option in fields(cls)}:
-            raise FormatError(f'there is no option "{min(unknown)}"')
+        if unknown := expect(value, dict, _("the options")).keys() - {option.name for option in fields(cls)}:
+            raise FormatError(_('there is no option "{unknown}"').format(unknown=min(unknown)))
         columns = optional(value, "columns", dict)
         if any(role not in ROLES for role in columns.values()):
-            raise FormatError(f"a column's role must be one of {', '.join(ROLES)}")
+            raise FormatError(_("a column's role must be one of {roles}").format(roles=", ".join(ROLES)))
         ends = value.get("spans_are_sentence_ends", False)
         if not isinstance(ends, bool):
-            raise FormatError('"spans_are_sentence_ends" must be true or false')
+            raise FormatError(_('"spans_are_sentence_ends" must be true or false'))
         layer = optional(value, "span_layer", str).strip()
         if layer == SENTENCES:
-            raise FormatError(f'a label layer cannot be named "{SENTENCES}"')
+            raise FormatError(_('a label layer cannot be named "{name}"').format(name=SENTENCES))
         return cls(columns, ends, layer and clean_name(layer, "a layer's name"))

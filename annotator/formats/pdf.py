@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from annotator.formats import plain_text
 from annotator.formats.checks import FormatError, Warn, check_length
+from segmenters.language import gettext as _
+from segmenters.language import thousands
 from segmenters.record import Record
 from segmenters.words import WORD
 
@@ -26,11 +28,16 @@ def read(data: bytes, stem: str, warn: Warn) -> Record:
     blank = [str(number) for number, page in enumerate(pages, 1) if not WORD.search(page)]
     if len(blank) == len(pages):
         raise FormatError(
-            "the PDF has no text layer, so it is probably a scan; run text recognition (OCR) on it"
+            _("the PDF has no text layer, so it is probably a scan; run text recognition (OCR) on it")
         )
     if blank:
-        listed = ", ".join(blank[:10]) + (f" and {len(blank) - 10} more" if len(blank) > 10 else "")
-        warn(f"no text on page {listed}; if that is a scan, run text recognition (OCR) on it")
+        message = _("no text on page {pages}; if that is a scan, run text recognition (OCR) on it")
+        if len(blank) > 10:
+            message = _(
+                "no text on page {pages} and {count} more; if that is a scan, run text recognition (OCR) "
+                "on it"
+            )
+        warn(message.format(pages=", ".join(blank[:10]), count=len(blank) - 10))
     text = _BROKEN_WORD.sub(_mend, "\n".join(page.strip() for page in pages if page.strip()))
     text = _NOT_TEXT.sub("", text).translate(_LIGATURES)
     return plain_text.read(_SENTENCE_NUMBER.sub(r"\1 ", text), stem)
@@ -47,7 +54,9 @@ def _pages(data: bytes) -> Iterator[str]:
     try:
         with pypdfium2.PdfDocument(data) as document:
             if len(document) > MAX_PAGES:
-                raise FormatError(f"the PDF has more than {MAX_PAGES:,} pages; split it")
+                raise FormatError(
+                    _("the PDF has more than {limit} pages; split it").format(limit=thousands(MAX_PAGES))
+                )
             length = 0
             for page in document:
                 text = page.get_textpage().get_text_range()
@@ -56,5 +65,5 @@ def _pages(data: bytes) -> Iterator[str]:
                 yield text
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
-            raise FormatError("the PDF is encrypted; open it and save a copy without a password") from None
-        raise FormatError("this PDF is damaged; save or download it again") from None
+            raise FormatError(_("the PDF is encrypted; open it and save a copy without a password")) from None
+        raise FormatError(_("this PDF is damaged; save or download it again")) from None

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from annotator.formats.checks import SourceText, clean_name
 from annotator.formats.sentence_view import gold_sentences
+from segmenters.language import gettext as _
 from segmenters.record import Record
 from segmenters.words import Words
 
 
 def read(text: str, stem: str) -> Record:
-    return Record(clean_name(stem, "the file's name"), SourceText(text).text)
+    return Record(clean_name(stem, _("the file's name")), SourceText(text).text)
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:

@@ -12,6 +12,8 @@ from annotator.formats.merging import merge
 from annotator.formats.options import Options
 from annotator.formats.table_reading import Preview
 from annotator.formats.xmi import TYPE_SYSTEM
+from segmenters.language import gettext as _
+from segmenters.language import gettext_lazy
 from segmenters.record import Record
 
 __all__ = [
@@ -31,8 +33,7 @@ __all__ = [
 SUFFIXES = tuple(recognition.SUFFIXES)
 _ONE_FILE_AN_ANNOTATOR = ("doccano", "UIMA XMI")
 _TABLES = ("csv", "xlsx")
-_NOTHING_READABLE = f"holds no file that can be read ({', '.join(SUFFIXES)})"
-_SKIPPED = "skipped, as files of this kind cannot be read"
+_SKIPPED = gettext_lazy("skipped, as files of this kind cannot be read")
 
 
 @dataclass
@@ -86,7 +87,11 @@ def _read_given(file: Path | tuple[str, bytes], options: Options) -> Iterator[Fi
             useful = useful or bool(result.format or result.error)
             yield result
     if not useful:
-        yield FileResult(file.as_posix(), error=f"the folder {_NOTHING_READABLE}")
+        yield FileResult(file.as_posix(), error=_useless_folder())
+
+
+def _useless_folder() -> str:
+    return _("the folder holds no file that can be read ({suffixes})").format(suffixes=", ".join(SUFFIXES))
 
 
 def _in_folder(folder: Path) -> Iterator[Path]:
@@ -98,7 +103,7 @@ def _read_found(
     name: str, load: Callable[[], bytes], options: Options, allowance: Allowance, depth: int, named: bool
 ) -> Iterator[FileResult]:
     if not named and not _is_wanted(PurePosixPath(name).suffix):
-        yield FileResult(name, warnings=[_SKIPPED])
+        yield FileResult(name, warnings=[str(_SKIPPED)])
         return
     try:
         data = load()
@@ -129,13 +134,13 @@ def _read(
             return
         found, records = recognition.read(kind, name, data, options, result.warnings.append)
         if not records:
-            raise FormatError("the file is empty; check that it was saved, or leave it out")
+            raise FormatError(_("the file is empty; check that it was saved, or leave it out"))
         result.format, result.records = found, records
     except RecursionError:
-        result.error = "the markup is nested too deeply; save the document as plain text"
+        result.error = _("the markup is nested too deeply; save the document as plain text")
     except FormatError as error:
         if isinstance(error, NoDocument) and not named:
-            result.warnings.append(f"skipped: {error}")
+            result.warnings.append(_("skipped: {error}").format(error=error))
         else:
             result.error = str(error)
     yield result
@@ -157,7 +162,9 @@ def _read_zip(
             useful = useful or bool(result.format or result.error)
             yield result
     if not useful:
-        raise NoDocument(f"the zip {_NOTHING_READABLE}")
+        raise NoDocument(
+            _("the zip holds no file that can be read ({suffixes})").format(suffixes=", ".join(SUFFIXES))
+        )
 
 
 def _is_hidden(parts: tuple[str, ...]) -> bool:
@@ -225,7 +232,7 @@ def files_in(paths: Iterable[str | Path], warn: Warn) -> Iterator[Path]:
             else:
                 warn(f"{file}: {_SKIPPED}")
         if not found:
-            raise FormatError(f"{path}: the folder {_NOTHING_READABLE}")
+            raise FormatError(f"{path}: {_useless_folder()}")
 
 
 def read_paths(paths: Iterable[str | Path], warn: Warn, options: Options | None = None) -> Iterator[Record]:

@@ -28,6 +28,8 @@ from annotator.formats.checks import FormatError, NoDocument, Warn, decode, json
 from annotator.formats.markup import parse_xml
 from annotator.formats.options import Options
 from annotator.formats.table_columns import known_headers
+from segmenters.language import gettext as _
+from segmenters.language import gettext_lazy
 from segmenters.record import Record
 
 _KINDS = {
@@ -66,25 +68,37 @@ def kind_of(path: str, data: bytes) -> str:
     # Without byte order marks and zero bytes, the start of a file looks the same in every encoding.
     opening = data[:1024].replace(b"\0", b"").lstrip(_BLANK)
     if not opening and not data.strip(_BLANK + b"\0"):
-        raise FormatError("the file is empty; check that it was saved, or leave it out")
+        raise FormatError(_("the file is empty; check that it was saved, or leave it out"))
     if opening.startswith(b"%PDF-") or (kind == "pdf" and b"%PDF-" in opening):
         return "pdf"
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) and (packed := _packed_kind(data)):
         return packed
     if data.startswith(_OLD_OFFICE) and kind in ("docx", "xlsx"):
         raise FormatError(
-            f"the file is encrypted or in the old Office format; save it as {suffix} without a password"
+            _(
+                "the file is encrypted or in the old Office format; save it as {suffix} without a password"
+            ).format(suffix=suffix)
         )
     if suffix in SAVE_AS or data.startswith((_OLD_OFFICE, b"{\\rtf")):
         raise FormatError(
-            f"this Office format cannot be read; open it and save it as {SAVE_AS.get(suffix, '.docx')}"
+            _("this Office format cannot be read; open it and save it as {suffix}").format(
+                suffix=SAVE_AS.get(suffix, ".docx")
+            )
         )
     if kind in ("pdf", "docx", "xlsx", "zip"):
-        raise FormatError(f"this is not a {suffix} file, despite its name; save or download it again")
+        raise FormatError(
+            _("this is not a {suffix} file, despite its name; save or download it again").format(
+                suffix=suffix
+            )
+        )
     if kind in (None, "text"):
         kind = next((name for name, pattern in _OPENINGS.items() if pattern.match(opening)), kind)
     if kind is None and re.fullmatch(r"\.[a-z]\w{0,7}", suffix):
-        raise NoDocument(f"{suffix} files cannot be read; save it as text, PDF, DOCX, HTML or a table")
+        raise NoDocument(
+            _("{suffix} files cannot be read; save it as text, PDF, DOCX, HTML or a table").format(
+                suffix=suffix
+            )
+        )
     return kind or "text"
 
 
@@ -113,7 +127,7 @@ def read(kind: str, path: str, data: bytes, options: Options, warn: Warn) -> Rea
             return "Word", [word.read(data, stem)]
         case "csv" | "xlsx":
             table = read_table(kind, data, options, warn)
-            return "sentence table", table_reading.read(table, stem, options, warn)
+            return gettext_lazy("sentence table"), table_reading.read(table, stem, options, warn)
         case "html":
             return "HTML", [web_page.read(decode(data), stem)]
         case "xml":
@@ -122,35 +136,39 @@ def read(kind: str, path: str, data: bytes, options: Options, warn: Warn) -> Rea
             return _read_json(decode(data), stem, options, warn)
         case "conllu":
             return "CoNLL-U", conll.read(decode(data), stem, warn)
-    return "text", [plain_text.read(decode(data), stem)]
+    return gettext_lazy("text"), [plain_text.read(decode(data), stem)]
 
 
 def _read_xml(path: str, data: bytes, stem: str, options: Options, warn: Warn) -> Read:
     root = parse_xml(data)
     match root.tag.rpartition("}")[2]:
         case "dokumente":
-            return "statute XML", [statute_xml.read(root, stem)]
+            return gettext_lazy("statute XML"), [statute_xml.read(root, stem)]
         case "dokument":
-            return "judgment XML", [judgment_xml.read(root, stem)]
+            return gettext_lazy("judgment XML"), [judgment_xml.read(root, stem)]
         case "XMI":
             return "UIMA XMI", [xmi.read(root, path, options, warn)]
         case "html":
             return "HTML", [web_page.read(decode(data), stem)]
         case "typeSystemDescription":
-            raise NoDocument("this is a UIMA type system, which the XMI files are read without")
+            raise NoDocument(_("this is a UIMA type system, which the XMI files are read without"))
         case other:
             raise FormatError(
-                f"XML that opens with <{other}> cannot be read; "
-                "use the XML of gesetze-im-internet.de or rechtsprechung-im-internet.de, or UIMA XMI"
+                _(
+                    "XML that opens with <{other}> cannot be read; use the XML of gesetze-im-internet.de "
+                    "or rechtsprechung-im-internet.de, or UIMA XMI"
+                ).format(other=other)
             )
 
 
 def _json_entries(source: str) -> Iterator[tuple[str, Any]]:
     for line, value in json_values(source):
         if isinstance(value, list):
-            yield from ((f"entry {number}", item) for number, item in enumerate(value, 1))
+            yield from (
+                (_("entry {number}").format(number=number), item) for number, item in enumerate(value, 1)
+            )
         else:
-            yield f"line {line}", value
+            yield _("line {line}").format(line=line), value
 
 
 def _read_json(source: str, stem: str, options: Options, warn: Warn) -> Read:
@@ -159,9 +177,9 @@ def _read_json(source: str, stem: str, options: Options, warn: Warn) -> Read:
     entries = chain(opening, rest)
     first = opening[0][1] if opening else None
     if isinstance(first, dict) and "layers" in first and "text" not in first:
-        raise NoDocument("this is a label scheme, not a document")
+        raise NoDocument(_("this is a label scheme, not a document"))
     if thesis_json.recognises(first) and len(opening) == 1:
-        return "JSON of Moser's corpus", [thesis_json.to_record(opening[0][1], stem)]
+        return gettext_lazy("JSON of Moser's corpus"), [thesis_json.to_record(opening[0][1], stem)]
     if label_studio.recognises(first):
         return "Label Studio", label_studio.read(list(entries), options, warn)
     if doccano.recognises(first):

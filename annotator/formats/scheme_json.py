@@ -8,6 +8,7 @@ from typing import Any
 
 from annotator.assets import FIXTURES
 from annotator.formats.checks import FormatError, clean_name, decode, expect, parse_json, storable
+from segmenters.language import gettext as _
 from segmenters.record import SENTENCES
 from segmenters.scheme import MULTI, SINGLE, LabelSpec, LayerSpec, Scheme
 
@@ -23,26 +24,38 @@ def load(file_or_preset: str) -> Scheme:
         with path.open("rb") as file:
             return read(file.read(MAX_BYTES + 1))
     except OSError as error:
-        raise FormatError(f"{path}: {error.strerror}. The presets are: {', '.join(PRESETS)}") from None
+        raise FormatError(
+            _("{path}: {cause}. The presets are: {presets}").format(
+                path=path, cause=error.strerror, presets=", ".join(PRESETS)
+            )
+        ) from None
     except FormatError as error:
         raise FormatError(f"{path}: {error}") from None
 
 
 def read(data: bytes) -> Scheme:
     if len(data) > MAX_BYTES:
-        raise FormatError("a label scheme may have 1 MB at most")
-    value = expect(parse_json(decode(data)), dict, "a label scheme")
+        raise FormatError(_("a label scheme may have 1 MB at most"))
+    value = expect(parse_json(decode(data)), dict, _("a label scheme"))
     if value.get("version", VERSION) != VERSION:
-        raise FormatError(f"this label scheme is not of version {VERSION}; upgrade Satzwerk to read it")
+        raise FormatError(
+            _("this label scheme is not of version {version}; upgrade Satzwerk to read it").format(
+                version=VERSION
+            )
+        )
     scheme: Scheme = {}
     for entry in expect(value.get("layers"), list, '"layers"'):
         layer = _layer(expect(entry, dict, "a layer"))
         if layer.name in scheme or layer.name == SENTENCES:
-            raise FormatError(f'the layer name "{layer.name}" is taken')
+            raise FormatError(_('the layer name "{layer}" is taken').format(layer=layer.name))
         if layer.scope:
             parent = scheme.get(layer.scope[0])
             if parent is None or layer.scope[1] not in [label.name for label in parent.labels]:
-                raise FormatError(f'the scope of layer "{layer.name}" must name a label of a layer above it')
+                raise FormatError(
+                    _('the scope of layer "{layer}" must name a label of a layer above it').format(
+                        layer=layer.name
+                    )
+                )
         scheme[layer.name] = layer
     return scheme
 
@@ -55,7 +68,11 @@ def _layer(entry: dict[str, Any]) -> LayerSpec:
     layer = LayerSpec(clean_name(entry.get("name"), "a layer's name"), title=_text(entry, "title"))
     layer.kind = _text(entry, "kind").lower() or SINGLE
     if layer.kind not in (SINGLE, MULTI):
-        raise FormatError(f'the kind of layer "{layer.name}" must be "{SINGLE}" or "{MULTI}"')
+        raise FormatError(
+            _('the kind of layer "{layer}" must be "{single}" or "{multi}"').format(
+                layer=layer.name, single=SINGLE, multi=MULTI
+            )
+        )
     if entry.get("scope") is not None:
         scope = expect(entry["scope"], dict, '"scope"')
         layer.scope = (
@@ -66,12 +83,14 @@ def _layer(entry: dict[str, Any]) -> LayerSpec:
         _label(expect(item, dict, "a label")) for item in expect(entry.get("labels"), list, '"labels"')
     ]
     if len({label.name for label in layer.labels}) < len(layer.labels):
-        raise FormatError(f'layer "{layer.name}" has two labels of the same name')
+        raise FormatError(_('layer "{layer}" has two labels of the same name').format(layer=layer.name))
     stored = {label.name for label in layer.labels if not label.any_of}
     for label in layer.labels:
         if unknown := set(label.any_of) - stored:
             raise FormatError(
-                f'"{label.name}" is any of "{min(unknown)}", which is no plain label of its layer'
+                _('"{label}" is any of "{unknown}", which is no plain label of its layer').format(
+                    label=label.name, unknown=min(unknown)
+                )
             )
     return layer
 
@@ -79,11 +98,12 @@ def _layer(entry: dict[str, Any]) -> LayerSpec:
 def _label(entry: dict[str, Any]) -> LabelSpec:
     texts = {key: _text(entry, key) for key in ("title", "colour", "key", "definition", "examples")}
     any_of = [
-        clean_name(name, 'a name in "any_of"') for name in expect(entry.get("any_of") or [], list, '"any_of"')
+        clean_name(name, _('a name in "any_of"'))
+        for name in expect(entry.get("any_of") or [], list, '"any_of"')
     ]
     label = LabelSpec(clean_name(entry.get("name"), "a label's name"), any_of=any_of, **texts)
     if label.colour and not re.fullmatch("#[0-9a-fA-F]{6}", label.colour):
-        raise FormatError(f'the colour of "{label.name}" must look like #1f77b4')
+        raise FormatError(_('the colour of "{label}" must look like #1f77b4').format(label=label.name))
     return label
 
 

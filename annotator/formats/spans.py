@@ -7,6 +7,7 @@ from typing import Any
 
 from annotator.formats.checks import MAX_NAME, FormatError, clean_name, whole
 from annotator.formats.options import Options
+from segmenters.language import gettext as _
 from segmenters.record import LabelSpan, Record
 from segmenters.words import Span
 
@@ -29,8 +30,10 @@ class Utf16:
         start, end = whole(start, "a span's start"), whole(end, "a span's end")
         if not 0 <= start <= end <= self.length:
             raise FormatError(
-                f"the span [{start}, {end}] lies outside the text, which has {self.length} characters; "
-                "export the study again without editing its texts"
+                _(
+                    "the span [{start}, {end}] lies outside the text, which has {length} characters; "
+                    "export the study again without editing its texts"
+                ).format(start=start, end=end, length=self.length)
             )
         return start - bisect_left(self._units, start), end - bisect_left(self._units, end)
 
@@ -49,7 +52,9 @@ def with_distinct_names(numbered: list[tuple[Any, Record]]) -> list[Record]:
     uses = Counter(record.name for _, record in numbered)
     for number, record in numbered:
         if uses[record.name] > 1:
-            record.name = clean_name(f"{record.name[: MAX_NAME - 20]}-{number}", "a document's name and id")
+            record.name = clean_name(
+                f"{record.name[: MAX_NAME - 20]}-{number}", _("a document's name and id")
+            )
     return [record for _, record in numbered]
 
 

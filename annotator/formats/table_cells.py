@@ -13,6 +13,8 @@ from itertools import islice
 from annotator.formats.archive import library_errors
 from annotator.formats.checks import MAX_CHARACTERS, FormatError, Warn, decode, lines_of
 from annotator.formats.spreadsheet import unguard
+from segmenters.language import gettext as _
+from segmenters.language import thousands
 
 Row = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells
 Known = Callable[[list[str]], int]  # how many of a row's cells are known headers
@@ -38,7 +40,11 @@ def _filled(rows: Iterable[Iterable[str]]) -> Iterator[Row]:
         while cells and not cells[-1]:
             cells.pop()
         if len(cells) > MAX_COLUMNS:
-            raise FormatError(f"row {number} has more than {MAX_COLUMNS:,} columns; delete those not needed")
+            raise FormatError(
+                _("row {number} has more than {limit} columns; delete those not needed").format(
+                    number=number, limit=thousands(MAX_COLUMNS)
+                )
+            )
         if cells:
             yield number, cells
 
@@ -55,8 +61,8 @@ def _header_at(sample: list[Row], known: Known) -> tuple[int, int]:
 
 def _table(rows: list[Row], known: Known) -> Table:
     if not rows:
-        raise FormatError("the table is empty")
-    at, _ = _header_at(rows[:_SAMPLE], known)
+        raise FormatError(_("the table is empty"))
+    at = _header_at(rows[:_SAMPLE], known)[0]
     header_row, names = rows[at]
     below = [row for row in rows[at + 1 :] if row[1] != names]
     unnamed = [""] * max((len(cells) - len(names) for _, cells in below), default=0)
@@ -76,8 +82,10 @@ def _csv_rows(source: str, separator: str) -> Iterator[list[str]]:
             start = reader.line_num + 1
     except csv.Error:
         raise FormatError(
-            f"line {start}: a cell opens with a quotation mark that does not close at the cell's end; "
-            "put the cell in quotation marks and double those inside, or save the table as .xlsx"
+            _(
+                "line {start}: a cell opens with a quotation mark that does not close at the cell's end; "
+                "put the cell in quotation marks and double those inside, or save the table as .xlsx"
+            ).format(start=start)
         ) from None
 
 
@@ -102,8 +110,10 @@ def read_csv(data: bytes, known: Known) -> Table:
     for number, cells in table.rows:
         if len(cells) > len(rows[table.header_row - 1]):
             raise FormatError(
-                f"row {number} has more cells than the header; give every column a header, "
-                f"and put text that holds {separator!r} in quotation marks"
+                _(
+                    "row {number} has more cells than the header; give every column a header, and put "
+                    "text that holds {separator} in quotation marks"
+                ).format(number=number, separator=repr(separator))
             )
     return table
 
@@ -125,7 +135,7 @@ def read_xlsx(data: bytes, known: Known, warn: Warn) -> Table:
 
     sheets = {}
     with (
-        library_errors("Excel file"),
+        library_errors(_("this Excel file is damaged ({cause}); save or download it again")),
         warnings.catch_warnings(action="ignore"),
         closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
     ):
@@ -136,5 +146,9 @@ def read_xlsx(data: bytes, known: Known, warn: Warn) -> Table:
                 sheets[sheet.title] = rows
     chosen = max(sheets, key=lambda title: _header_at(sheets[title][:_SAMPLE], known)[1], default="")
     if len(sheets) > 1:
-        warn(f'read only the sheet "{chosen}"; to import another, save it as a file of its own')
+        warn(
+            _('read only the sheet "{chosen}"; to import another, save it as a file of its own').format(
+                chosen=chosen
+            )
+        )
     return _table(sheets.get(chosen, []), known)

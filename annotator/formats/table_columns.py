@@ -5,6 +5,7 @@ import unicodedata
 
 from annotator.formats.checks import MAX_NAME, FormatError
 from annotator.formats.options import Options
+from segmenters.language import gettext as _
 
 LAYER_PREFIX = "label:"
 NONE = "(none)"  # in a label column: looked at, and no label applies
@@ -79,7 +80,11 @@ def roles_of(headers: list[str], options: Options) -> dict[str, str]:
     listed = ", ".join(header[:30] for header in headers[:20])
     for header, role in options.columns.items():
         if header not in headers and role != "ignore":
-            raise FormatError(f'there is no column "{header}" (the columns are: {listed})')
+            raise FormatError(
+                _('there is no column "{header}" (the columns are: {columns})').format(
+                    header=header, columns=listed
+                )
+            )
     roles = (
         {name: options.columns.get(name, "ignore") for name in headers}
         if options.columns
@@ -87,10 +92,17 @@ def roles_of(headers: list[str], options: Options) -> dict[str, str]:
     )
     if "text" not in roles.values():
         raise FormatError(
-            f"no column is known to hold the sentences (the columns are: {listed}); "
-            'give it the header "text", or choose it on the upload page'
+            _(
+                "no column is known to hold the sentences (the columns are: {columns}); give it the "
+                'header "text", or choose it on the upload page'
+            ).format(columns=listed)
         )
     for role in _SINGLE:
         if list(roles.values()).count(role) > 1:
-            raise FormatError(f"only one column can hold the {role}")
+            messages = {
+                "text": _("only one column can hold the text"),
+                "document": _("only one column can hold the document"),
+                "annotator": _("only one column can hold the annotator"),
+            }
+            raise FormatError(messages[role])
     return roles

@@ -23,6 +23,7 @@ from annotator.formats.table_columns import (
     key,
     roles_of,
 )
+from segmenters.language import gettext as _
 from segmenters.record import Record
 
 GOLD = ""  # the author of a row that names none
@@ -64,7 +65,9 @@ def read(table: Table, stem: str, options: Options, warn: Warn) -> list[Record]:
     ignored = [header for header, role in roles.items() if role == "ignore" and not is_counter(header)]
     if ignored and not options.columns:
         warn(
-            f'left out the columns {", ".join(ignored)}; a header such as "{LAYER_PREFIX}topic" makes a layer'
+            _('left out the columns {ignored}; a header such as "{layer_prefix}topic" makes a layer').format(
+                ignored=", ".join(ignored), layer_prefix=LAYER_PREFIX
+            )
         )
     column = {role: header for header, role in roles.items()}
     labeller = _Labeller(roles, options)
@@ -79,24 +82,34 @@ def read(table: Table, stem: str, options: Options, warn: Warn) -> list[Record]:
         if not text:
             textless.append(number)
             continue
-        with place(f"row {number}"):
+        with place(_("row {number}").format(number=number)):
             if text in _FORMULA_ERRORS:
-                raise FormatError(f"the spreadsheet took the sentence for a formula ({text}); type it again")
-            sentence = _Sentence(number, storable(text, "the text"), labeller.labels(row))
+                raise FormatError(
+                    _("the spreadsheet took the sentence for a formula ({text}); type it again").format(
+                        text=text
+                    )
+                )
+            sentence = _Sentence(number, storable(text, _("the text")), labeller.labels(row))
         documents[name][row[column.get("annotator", "")]].append(sentence)
     if textless:
-        warn(f"skipped rows without text: {len(textless)}, the first is row {textless[0]}")
+        warn(
+            _("skipped rows without text: {count}, the first is row {row}").format(
+                count=len(textless), row=textless[0]
+            )
+        )
     if labeller.other_parts:
         warn(
-            f"left without a part, as the preset has none for them: {', '.join(sorted(labeller.other_parts))}"
+            _("left without a part, as the preset has none for them: {other_parts}").format(
+                other_parts=", ".join(sorted(labeller.other_parts))
+            )
         )
     if not documents:
-        raise FormatError("the table has no sentence below its header")
+        raise FormatError(_("the table has no sentence below its header"))
     lines = [_corpus_line(name, authors, bool(labeller.columns)) for name, authors in documents.items()]
     _warn_of_empty_columns(documents, warn)
     records = []
     for line in lines:
-        with place(f'document "{line["name"][:60]}"'):
+        with place(_('document "{name}"').format(name=line["name"][:60])):
             records.append(jsonl.to_record(line, warn))
     return records
 
@@ -110,8 +123,10 @@ def _warn_of_empty_columns(documents: dict[str, dict[str, list[_Sentence]]], war
     for layer in sorted(set().union(*used)):
         if empty := sum(layer not in layers for layers in used):
             warn(
-                f'layer "{layer}" is empty on {empty} of {len(used)} sheets, which count as not annotated; '
-                f"write {NONE} in one of a document's cells to say that no label applies"
+                _(
+                    'layer "{layer}" is empty on {empty} of {total} sheets, which count as not '
+                    "annotated; write {none} in one of a document's cells to say that no label applies"
+                ).format(layer=layer, empty=empty, total=len(used), none=NONE)
             )
 
 
@@ -139,7 +154,11 @@ class _Labeller:
                 if (flag := _flag(cell)) is not None:
                     layers[layer] += [label] * flag
                 elif name not in STEPS or not self.has_parts or _CODED_PARTS & set(layers.get(PART, [])):
-                    raise FormatError(f'the column "{header}" holds "{cell[:40]}"; write 1 or 0')
+                    raise FormatError(
+                        _('the column "{header}" holds "{cell}"; write 1 or 0').format(
+                            header=header, cell=cell[:40]
+                        )
+                    )
             elif name == PART_COLUMN:
                 if part := PARTS.get(key(cell)):
                     layers[PART].append(part)
@@ -195,8 +214,10 @@ def _aligned(name: str, text: str, sentences: list[_Sentence]) -> list[list[int]
         own = "".join(sentence.text.split())
         if not signs.startswith(own, done) or (sentence is sentences[-1] and done + len(own) < len(signs)):
             raise FormatError(
-                f"row {sentence.row}: this annotator's text of \"{name}\" differs from the first one's; "
-                "give every annotator all of a document's sentences, in the same order"
+                _(
+                    "row {row}: this annotator's text of \"{name}\" differs from the first one's; give "
+                    "every annotator all of a document's sentences, in the same order"
+                ).format(row=sentence.row, name=name)
             )
         spans.append([places[done], places[done + len(own) - 1] + 1])
         done += len(own)

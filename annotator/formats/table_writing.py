@@ -13,6 +13,8 @@ from annotator.formats.checks import FormatError
 from annotator.formats.sentence_view import gold_sentences, labelled_sentences
 from annotator.formats.spreadsheet import csv_lines
 from annotator.formats.table_columns import LAYER_PREFIX, NONE
+from segmenters.language import gettext as _
+from segmenters.language import thousands
 from segmenters.record import SENTENCES, Record, SheetRecord
 from segmenters.words import Words
 
@@ -73,7 +75,11 @@ def write_xlsx(records: Iterable[Record], layers: list[str]) -> Iterator[bytes]:
             return None if value == "" else value
         value = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found.group()):04X}_", value)
         if len(value) > _EXCEL_CELL:
-            raise FormatError(f'"{value[:40]}…" is longer than an Excel cell can be; export CSV instead')
+            raise FormatError(
+                _('"{value}…" is longer than an Excel cell can be; export CSV instead').format(
+                    value=value[:40]
+                )
+            )
         if value[0] not in "=+-@#":
             return value
         text = WriteOnlyCell(sheet, value)
@@ -85,7 +91,9 @@ def write_xlsx(records: Iterable[Record], layers: list[str]) -> Iterator[bytes]:
             for number, row in enumerate(_rows(records, layers), 1):
                 if number > _EXCEL_ROWS:
                     raise FormatError(
-                        f"an Excel sheet holds {_EXCEL_ROWS:,} rows at most; export CSV instead"
+                        _("an Excel sheet holds {limit} rows at most; export CSV instead").format(
+                            limit=thousands(_EXCEL_ROWS)
+                        )
                     )
                 sheet.append([cell(value) for value in row])
         finally:

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from annotator.formats.checks import SourceText, clean_name, expect, optional
+from segmenters.language import gettext as _
 from segmenters.record import Record
 from segmenters.words import Words
 
@@ -19,11 +20,11 @@ def to_record(value: dict[str, Any], stem: str) -> Record:
     source = SourceText(expect(value["Text"], str, '"Text"'))
     ends = []
     for number, mark in enumerate(optional(value, "Annotations", list), 1):
-        what = f"annotation {number}"
+        what = _("annotation {number}").format(number=number)
         ends.append(source.span(expect(mark, dict, what).get("start"), mark.get("end"), what)[1])
-    prefix, underscore, _ = stem.partition("_")
+    prefix, underscore, _rest = stem.partition("_")
     return Record(
-        name=clean_name(stem, "the file's name"),
+        name=clean_name(stem, _("the file's name")),
         text=source.text,
         meta={"type": TYPES[prefix]} if underscore and prefix in TYPES else {},
         # Even a single sentence has a last token, so no annotation at all means "not annotated".

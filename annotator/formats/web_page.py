@@ -5,6 +5,7 @@ from string import ascii_lowercase
 
 from annotator.formats.checks import FormatError
 from annotator.formats.markup import Composer, Element, contents, plain, roman
+from segmenters.language import gettext as _
 from segmenters.record import Record
 
 _BLOCKS = re.compile(
@@ -43,7 +44,7 @@ def read(source: str, stem: str) -> Record:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     page = etree.fromstring(source.encode(), parser)
     if page is None:
-        raise FormatError("the page is empty")
+        raise FormatError(_("the page is empty"))
     meta = {"title": plain(page.find("head/title"))}
     etree.strip_elements(page, *_NEVER_TEXT, "head", with_tail=False)
     if len(identifiers := set(_ECLI.findall(" ".join(page.itertext())))) == 1:
@@ -60,7 +61,7 @@ def read(source: str, stem: str) -> Record:
     write_html(out, content)
     if not out.length:
         raise FormatError(
-            "the page holds no text, perhaps because a script loads it; print it to PDF instead"
+            _("the page holds no text, perhaps because a script loads it; print it to PDF instead")
         )
     return out.record(stem, meta)
 

@@ -8,6 +8,7 @@ from annotator.formats.archive import library_errors
 from annotator.formats.checks import FormatError
 from annotator.formats.markup import Composer, Element, parse_xml
 from annotator.formats.word_numbering import Numbering, Styles, W, by_attribute, spelled, value
+from segmenters.language import gettext as _
 from segmenters.record import Record
 
 # A text box comes twice: once more as a fallback for old versions.
@@ -24,7 +25,7 @@ _BODY_LEVEL = 9
 def read(data: bytes, stem: str) -> Record:
     import docx
 
-    with library_errors("Word file"):
+    with library_errors(_("this Word file is damaged ({cause}); save or download it again")):
         document = docx.Document(io.BytesIO(data))
         parts = {
             kind: parse_xml(link.target_part.blob)
@@ -37,7 +38,7 @@ def read(data: bytes, stem: str) -> Record:
         meta = {"title": document.core_properties.title if _has_properties(document) else ""}
     if not writer.out.length:
         raise FormatError(
-            "the Word file holds no text; if its pages are pictures, run text recognition (OCR)"
+            _("the Word file holds no text; if its pages are pictures, run text recognition (OCR)")
         )
     return writer.out.record(stem, meta)
 

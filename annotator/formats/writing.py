@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from annotator.formats import conll, jsonl, plain_text, table_writing, thesis_json, xmi
 from annotator.formats.archive import file_name, zip_chunks
+from segmenters.language import gettext_lazy
 from segmenters.record import Record
 from segmenters.scheme import Scheme
 
@@ -27,11 +28,6 @@ def _thesis_files(records: Iterable[Record], scheme: Scheme) -> Iterator[bytes]:
     )
 
 
-_TABLE_LOSES = (
-    "A table leaves out metadata, provenance, earlier rounds, the white space between sentences, and "
-    "documents without marks. Labels apply to whole sentences."
-)
-
 FORMATS = {
     export.name: export
     for export in (
@@ -45,37 +41,48 @@ FORMATS = {
         ),
         ExportFormat(
             "text",
-            "One sentence a line",
+            gettext_lazy("One sentence a line"),
             ".txt",
             "text/plain; charset=utf-8",
             lambda records, scheme: map(str.encode, plain_text.write(records)),
-            "Plain text leaves out names, metadata, labels, provenance, annotators' sheets, line breaks "
-            "inside sentences, and documents without gold.",
+            gettext_lazy(
+                "Plain text leaves out names, metadata, labels, provenance, annotators' sheets, line "
+                "breaks inside sentences, and documents without gold."
+            ),
         ),
         ExportFormat(
             "csv",
-            "Sentence table (CSV)",
+            gettext_lazy("Sentence table (CSV)"),
             ".csv",
             "text/csv; charset=utf-8",
             lambda records, scheme: map(str.encode, table_writing.write_csv(records, list(scheme))),
-            f"{_TABLE_LOSES} Text that could run as a formula gets an apostrophe in front.",
+            gettext_lazy(
+                "A table leaves out metadata, provenance, earlier rounds, the white space between "
+                "sentences, and documents without marks. Labels apply to whole sentences. Text that "
+                "could run as a formula gets an apostrophe in front."
+            ),
         ),
         ExportFormat(
             "xlsx",
-            "Sentence table (Excel)",
+            gettext_lazy("Sentence table (Excel)"),
             ".xlsx",
             "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
             lambda records, scheme: table_writing.write_xlsx(records, list(scheme)),
-            _TABLE_LOSES,
+            gettext_lazy(
+                "A table leaves out metadata, provenance, earlier rounds, the white space between "
+                "sentences, and documents without marks. Labels apply to whole sentences."
+            ),
         ),
         ExportFormat(
             "thesis",
-            "JSON of Moser's corpus",
+            gettext_lazy("JSON of Moser's corpus"),
             ".zip",
             "application/zip",
             _thesis_files,
-            "This format leaves out metadata, labels, provenance and annotators' sheets. In a document's "
-            "name, signs that a file name cannot hold become underscores.",
+            gettext_lazy(
+                "This format leaves out metadata, labels, provenance and annotators' sheets. In a "
+                "document's name, signs that a file name cannot hold become underscores."
+            ),
         ),
         ExportFormat(
             "conllu",
@@ -83,8 +90,10 @@ FORMATS = {
             ".conllu",
             "text/plain; charset=utf-8",
             lambda records, scheme: map(str.encode, conll.write(records)),
-            "CoNLL-U leaves out metadata, provenance, annotators' sheets and documents without gold. "
-            "Labels apply to whole sentences.",
+            gettext_lazy(
+                "CoNLL-U leaves out metadata, provenance, annotators' sheets and documents without gold. "
+                "Labels apply to whole sentences."
+            ),
         ),
         ExportFormat(
             "xmi",
@@ -92,8 +101,11 @@ FORMATS = {
             ".zip",
             "application/zip",
             xmi.write,
-            "XMI leaves out metadata, provenance, annotators' sheets and layers without a mark. Control "
-            "characters become spaces, and signs that a file name cannot hold become underscores.",
+            gettext_lazy(
+                "XMI leaves out metadata, provenance, annotators' sheets and layers without a mark. "
+                "Control characters become spaces, and signs that a file name cannot hold become "
+                "underscores."
+            ),
         ),
     )
 }

@@ -15,6 +15,7 @@ from annotator.formats.checks import FormatError, NoDocument, Warn, place
 from annotator.formats.markup import Element
 from annotator.formats.options import Options
 from annotator.formats.spans import Utf16, as_marks
+from segmenters.language import gettext as _
 from segmenters.record import LabelSpan, Record
 from segmenters.words import Words
 
@@ -36,7 +37,7 @@ def read(root: Element, path: str, options: Options, warn: Warn) -> Record:
     sofas = {sofa.get("sofaID"): sofa for sofa in root.iterchildren(f"{{{_CAS}}}Sofa")}
     sofa = sofas.get("_InitialView")
     if sofa is None or (text := sofa.get("sofaString")) is None:
-        raise FormatError("the XMI holds no text; export it as UIMA CAS XMI with its text")
+        raise FormatError(_("the XMI holds no text; export it as UIMA CAS XMI with its text"))
     units = Utf16(text)
     sentences = []
     layers: dict[str, list[LabelSpan]] = {}
@@ -46,7 +47,7 @@ def read(root: Element, path: str, options: Options, warn: Warn) -> Record:
             continue
         if not is_sentence and _NO_LABELS.search(element.tag):
             continue
-        with place(f"line {element.sourceline}"):
+        with place(_("line {line}").format(line=element.sourceline)):
             start, end = units.span(_number(element.get("begin", "0")), _number(element.get("end")))
         if is_sentence:
             sentences.append([start, end])
@@ -61,7 +62,7 @@ def read(root: Element, path: str, options: Options, warn: Warn) -> Record:
     if in_project := _PROJECT_PATH.search(path):
         stage, document, author = in_project.groups()
         if author == "INITIAL_CAS":
-            raise NoDocument("this is INCEpTION's copy from before the annotation")
+            raise NoDocument(_("this is INCEpTION's copy from before the annotation"))
         line["name"] = PurePosixPath(document).stem
         if stage == "annotation":
             return jsonl.to_record({**line, "annotators": {author: marks}}, warn)

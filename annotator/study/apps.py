@@ -8,4 +8,6 @@ class StudyConfig(AppConfig):
     name = "annotator.study"
 
     def ready(self) -> None:
-        language.use(translation)
+        from annotator.languages import thousands  # it imports models, which are ready only now
+
+        language.use(language.Translator(translation.gettext, translation.ngettext, thousands))

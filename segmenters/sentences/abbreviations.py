@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.tokens import tokenise
 from segmenters.words import WORD
 
@@ -47,7 +48,9 @@ def typed(entries: Iterable[str]) -> list[list[str]]:
             tokens = tokenise(abbreviation.rstrip("."))
             if not tokens or len(tokens) > 12 or not WORD.match(tokens[-1]):
                 raise SatzwerkError(
-                    f'"{abbreviation[:60]}" is not an abbreviation. Write one a line, such as "a.a.O."'
+                    _('"{abbreviation}" is not an abbreviation. Write one a line, such as "a.a.O."').format(
+                        abbreviation=abbreviation[:60]
+                    )
                 )
             found.append([*tokens, "."])
     return found

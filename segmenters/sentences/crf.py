@@ -11,6 +11,7 @@ import numpy as np
 import pycrfsuite
 
 from segmenters.base import Candidates, Segmenter
+from segmenters.language import gettext as _
 from segmenters.method import Files, Settings, Training
 from segmenters.sentences import crf_features, programs
 from segmenters.sentences.examples import examples
@@ -56,14 +57,16 @@ def train(training: Training) -> Files:
 
     def report(line: str) -> None:
         if line.startswith("["):
-            training.progress(*json.loads(line))
+            fraction, point = json.loads(line)
+            message = _("Iteration {step}").format(step=point["step"]) if point else _("Extracting features")
+            training.progress(fraction, message, point)
 
     with TemporaryDirectory() as name:
         folder = Path(name)
         (folder / JOB).write_text(json.dumps(job))
         command = [sys.executable, "-m", "segmenters.sentences.crf_trainer"]
         search_path = os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path)
-        programs.run("The CRF's training", command, folder, report, {"PYTHONPATH": search_path})
+        programs.run(_("The CRF's training"), command, folder, report, {"PYTHONPATH": search_path})
         return {FILE: (folder / FILE).read_bytes()}
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.sentences.abbreviations import ABBREVIATIONS
 from segmenters.tokens import CLOSING, NEWLINE, OPENING, STOPS, Tokens, signature
 from segmenters.words import Ints
@@ -88,13 +89,15 @@ def parse(lines: Sequence[str]) -> list[Feature]:
         fits = window.strip() in map(str, range(WIDEST_WINDOW + 1))
         if not fits or len(extractors) > 2 or not set(extractors) <= set(EXTRACTORS):
             raise SatzwerkError(
-                f'The feature "{line[:60]}" cannot be used. Write an extractor, or two joined by +, '
-                f'and a window from 0 to {WIDEST_WINDOW}, as in "lowercase 5". '
-                f"The extractors are: {', '.join(EXTRACTORS)}."
+                _(
+                    'The feature "{line}" cannot be used. Write an extractor, or two joined by +, and a '
+                    'window from 0 to {widest_window}, as in "lowercase 5". The extractors are: '
+                    "{extractors}."
+                ).format(line=line[:60], widest_window=WIDEST_WINDOW, extractors=", ".join(EXTRACTORS))
             )
         features.append(Feature(extractors, int(window)))
     if not features:
-        raise SatzwerkError('The CRF needs at least one feature, such as "lowercase 5".')
+        raise SatzwerkError(_('The CRF needs at least one feature, such as "lowercase 5".'))
     return list(dict.fromkeys(features))
 
 

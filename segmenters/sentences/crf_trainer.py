@@ -17,9 +17,9 @@ from segmenters.sentences.examples import examples
 _READING = 0.2  # the share of the time that goes into features
 
 
-def _report(fraction: float, message: str, point: Point | None = None) -> None:
+def _report(fraction: float, point: Point | None = None) -> None:
     try:
-        print(json.dumps([fraction, message, point]), flush=True)
+        print(json.dumps([fraction, point]), flush=True)
     except OSError:
         os._exit(1)  # the parent has gone, and an exception would not get through crfsuite
 
@@ -29,7 +29,7 @@ class _Trainer(pycrfsuite.Trainer):
         if self.logparser.feed(message) == "iteration":
             last: dict[str, Any] = self.logparser.last_iteration
             done = _READING + (1 - _READING) * last["num"] / self.get("max_iterations")
-            _report(done, f"Iteration {last['num']}", {"step": last["num"], "loss": last["loss"]})
+            _report(done, {"step": last["num"], "loss": last["loss"]})
 
 
 def main() -> None:
@@ -41,7 +41,7 @@ def main() -> None:
     for done, example in enumerate(examples(Training(records, settings))):
         labels = (END if is_boundary else INSIDE for is_boundary in example.is_boundary)
         for sequence in crf_features.sequences(example.tokens, example.centres, features):
-            _report(_READING * done / len(records), "Extracting features")
+            _report(_READING * done / len(records))
             trainer.append(sequence, list(islice(labels, len(sequence))))
     trainer.set_params({"c1": settings["l1"], "c2": settings["l2"], "max_iterations": settings["iterations"]})
     trainer.train(FILE)

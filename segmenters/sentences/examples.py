@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.method import Training
 from segmenters.tokens import Flags, Tokens
 from segmenters.words import Ints, Words
@@ -28,6 +29,8 @@ def examples(training: Training) -> Iterator[Example]:
         yield Example(tokens, centres, is_boundary)
     if not boundaries:
         raise SatzwerkError(
-            "The gold has no boundary at a punctuation mark or line break to learn from. "
-            'Add documents of several sentences, or switch the setting "everywhere" on.'
+            _(
+                "The gold has no boundary at a punctuation mark or line break to learn from. Add "
+                'documents of several sentences, or switch the setting "everywhere" on.'
+            )
         )

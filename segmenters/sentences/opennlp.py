@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from segmenters.base import Candidates, Segmenter, certain
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.method import Files, Settings, Training
 from segmenters.sentences import opennlp_model, programs
 from segmenters.words import Words
@@ -61,8 +62,10 @@ class OpenNlp(Segmenter):
                 ends.append(start + len(sentence))
         if result.returncode or text[ends[-1] :].strip():
             raise SatzwerkError(
-                "OpenNLP did not return the text. Check that `opennlp` runs, and train the model again "
-                f"if its version has changed. It said: {result.stderr.strip()[-300:]}"
+                _(
+                    "OpenNLP did not return the text. Check that `opennlp` runs, and train the model "
+                    "again if its version has changed. It said: {output}"
+                ).format(output=result.stderr.strip()[-300:])
             )
         return certain(words.gaps(ends))
 
@@ -74,7 +77,9 @@ def train(training: Training) -> Files:
         if match := _ITERATION.match(line):
             step = int(match[1])
             training.progress(
-                step / iterations, f"Iteration {step}", {"step": step, "loss": -float(match[2])}
+                step / iterations,
+                _("Iteration {step}").format(step=step),
+                {"step": step, "loss": -float(match[2])},
             )
 
     with TemporaryDirectory() as name:

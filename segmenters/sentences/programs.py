@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 
 
 def environment_with(variables: Mapping[str, str]) -> dict[str, str]:
@@ -48,6 +49,8 @@ def run(
             raise
     if process.returncode:
         raise SatzwerkError(
-            f"{title} stopped with the exit code {process.returncode}. It may have had too little gold "
-            f"or memory. Its last words were: {' '.join(last_lines)[-400:]}"
+            _(
+                "{title} stopped with the exit code {returncode}. It may have had too little gold or "
+                "memory. Its last words were: {output}"
+            ).format(title=title, returncode=process.returncode, output=" ".join(last_lines)[-400:])
         )

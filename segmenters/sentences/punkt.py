@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer, PunktTrainer
 
 from segmenters.base import Candidates, Segmenter, certain
+from segmenters.language import gettext as _
 from segmenters.method import Files, Settings, Training
 from segmenters.record import Record
 from segmenters.sentences import abbreviations
@@ -39,7 +40,7 @@ def train(training: Training) -> Files:
         known |= abbreviations.ABBREVIATIONS
     trainer = PunktTrainer()
     for done, text in _batches(training.records):
-        training.progress(done, "Counting words")
+        training.progress(done, _("Counting words"))
         try:
             trainer.train(text, finalize=False)
         except (ValueError, ZeroDivisionError):  # its likelihoods are undefined if every word has a full stop

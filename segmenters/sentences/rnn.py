@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from segmenters.base import Candidates, Segmenter
+from segmenters.language import gettext as _
 from segmenters.method import Files, Progress, Settings, Training, part_of
 from segmenters.scoring import Counts
 from segmenters.sentences.examples import examples
@@ -63,11 +64,11 @@ class Network(nn.Module):
             batch_first=True,
         )
         self.convolutions = nn.Sequential()
-        for _ in range(settings["convolutional_layers"]):
+        for _layer in range(settings["convolutional_layers"]):
             self.convolutions.extend([nn.Conv1d(2 * hidden, 2 * hidden, 3, padding=1), nn.ReLU()])
         self.linear = nn.Sequential()
         size = 4 * hidden
-        for _ in range(settings["linear_layers"] - 1):
+        for _layer in range(settings["linear_layers"] - 1):
             self.linear.extend([nn.Linear(size, hidden), nn.ReLU()])
             size = hidden
         self.linear.append(nn.Linear(size, 1))
@@ -118,7 +119,10 @@ def _fit(
         total = 0.0
         for step, batch in enumerate(batches):
             if step % 50 == 0:
-                progress((epoch - 1 + step / len(batches)) / epochs, f"Epoch {epoch} of {epochs}")
+                progress(
+                    (epoch - 1 + step / len(batches)) / epochs,
+                    _("Epoch {epoch} of {epochs}").format(epoch=epoch, epochs=epochs),
+                )
             loss = nn.functional.binary_cross_entropy_with_logits(network(windows[batch]), gold[batch])
             optimiser.zero_grad()
             loss.backward()
@@ -131,7 +135,7 @@ def _fit(
             point["f1"] = _f1(network, windows[held], gold[held])
             if point["f1"] >= best_f1:
                 best_f1, best_state = point["f1"], deepcopy(network.state_dict())
-        progress(epoch / epochs, f"Epoch {epoch} of {epochs}", point)
+        progress(epoch / epochs, _("Epoch {epoch} of {epochs}").format(epoch=epoch, epochs=epochs), point)
     if best_state:
         network.load_state_dict(best_state)
 

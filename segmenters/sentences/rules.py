@@ -6,6 +6,7 @@ import numpy as np
 
 from segmenters.base import Candidates, Segmenter
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.method import Files, Settings
 from segmenters.sentences import abbreviations
 from segmenters.sentences.token_classes import TokenClasses
@@ -88,7 +89,11 @@ def _abbreviation_rules(entries: Sequence[str]) -> list[WindowRule]:
 
 def load(files: Files, settings: Settings) -> Rules:
     if sum(len(settings[name]) for name in ("abbreviations", "positive", "negative")) > MOST_RULES:
-        raise SatzwerkError(f"Use at most {MOST_RULES} rules and abbreviations, or train a model instead.")
+        raise SatzwerkError(
+            _("Use at most {limit} rules and abbreviations, or train a model instead.").format(
+                limit=MOST_RULES
+            )
+        )
     rules = [(verdict, parse(rule)) for verdict, rule in BUILT_IN if settings["built_in"]]
     rules += [(0.0, rule) for rule in _abbreviation_rules(settings["abbreviations"])]
     for verdict, name in ((1.0, "positive"), (0.0, "negative")):

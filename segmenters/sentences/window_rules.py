@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.sentences.token_classes import CLASSES, LINE_BREAK_CLASSES, TokenClasses
 from segmenters.tokens import CLOSING, NEWLINE, OPENING, QUOTES, tokenise
 from segmenters.words import SOFT_HYPHEN, Ints
@@ -62,7 +63,9 @@ def _pieces(text: str) -> list[str]:
             pieces.append(part.lower())
         else:
             known = " ".join(f"<{name}>" for name in CLASSES)
-            raise ValueError(f"there is no class {part}. The classes are: {known}")
+            raise ValueError(
+                _("there is no class {part}. The classes are: {known}").format(part=part, known=known)
+            )
     return pieces
 
 
@@ -75,7 +78,9 @@ def _window(side: str) -> list[tuple[str, ...]]:
         elif all(len(choice) == 1 for choice in choices):
             window.append(tuple(choice[0] for choice in choices))
         else:
-            raise ValueError("put one word, sign or class on each side of |, with no spaces, as in: Abs|Nr .")
+            raise ValueError(
+                _("put one word, sign or class on each side of |, with no spaces, as in: Abs|Nr .")
+            )
     return window
 
 
@@ -83,10 +88,18 @@ def parse(rule: str) -> WindowRule:
     sides = unicodedata.normalize("NFC", rule).replace(SOFT_HYPHEN, "").split(CUT)
     try:
         if len(sides) != 2:
-            raise ValueError(f"mark the place with one {CUT}, as in: Anlage <number> {CUT} <upper>")
+            raise ValueError(
+                _("mark the place with one {cut}, as in: Anlage <number> {cut} <upper>").format(cut=CUT)
+            )
         before, after = map(_window, sides)
         if not 0 < len(before) + len(after) <= LONGEST_WINDOW:
-            raise ValueError(f"it needs between 1 and {LONGEST_WINDOW} words, signs or classes")
+            raise ValueError(
+                _("it needs between 1 and {longest_window} words, signs or classes").format(
+                    longest_window=LONGEST_WINDOW
+                )
+            )
     except ValueError as error:
-        raise SatzwerkError(f'The rule "{rule[:80]}" cannot be used: {error}') from None
+        raise SatzwerkError(
+            _('The rule "{rule}" cannot be used: {error}').format(rule=rule[:80], error=error)
+        ) from None
     return WindowRule((*before, *after), len(before))
