@@ -1,10 +1,11 @@
 /** Requests to the REST API. */
+import { t } from "./i18n.js";
 
 const TIMEOUT = 45_000; // longer than the server waits for its database
 
 export class ApiError extends Error {
   /** A status of 0 means that no usable answer came. */
-  constructor(status, { code = "unreachable", message = "The server cannot be reached.", details = {} } = {}) {
+  constructor(status, { code = "unreachable", message = t("The server cannot be reached."), details = {} } = {}) {
     super(message);
     Object.assign(this, { status, code, details });
   }

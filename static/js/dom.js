@@ -1,4 +1,5 @@
 /** Small helpers for building the page. Strings always become text, never markup. */
+import { t } from "./i18n.js";
 
 /** @type {(selector: string) => any} */
 export const $ = (selector) => document.querySelector(selector);
@@ -15,8 +16,6 @@ export function h(tag, properties = {}, ...children) {
 }
 
 export const pageData = () => JSON.parse($("#data").textContent);
-
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Tell a screen reader. */
 export function say(message) {
@@ -75,7 +74,7 @@ export async function copy(text) {
     await navigator.clipboard.writeText(text);
     return true;
   } catch {
-    prompt("Copy this link:", text);
+    prompt(t("Copy this link:"), text);
     return false;
   }
 }

@@ -6,6 +6,9 @@ const catalogue = new Map(Object.entries(JSON.parse(document.getElementById("cat
 /** A number as people read it. Never for attributes or styles. */
 export const number = (value, options) => value.toLocaleString(language, options);
 
+export const dateAndTime = (value) =>
+  new Date(value).toLocaleString(language === "en" ? "en-GB" : language, { dateStyle: "medium", timeStyle: "short" });
+
 const fill = (text, values) => text.replace(/\{(\w+)\}/g, (whole, name) => (name in values ? values[name] : whole));
 
 /** Translate a whole sentence, given as a plain string literal, and fill in its `{name}` placeholders. */

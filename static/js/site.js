@@ -1,11 +1,12 @@
 /** The little that ordinary pages need. */
-import { $, copy, counted, h, stored } from "./dom.js";
+import { $, copy, h, stored } from "./dom.js";
+import { t, tn } from "./i18n.js";
 import { sendLeftovers } from "./queue.js";
 
 document.addEventListener("click", async (event) => {
   const { confirm: question, copy: text } = event.target.closest("button")?.dataset ?? {};
   if (question && !confirm(question)) event.preventDefault();
-  if (text && (await copy(text))) event.target.textContent = "Copied";
+  if (text && (await copy(text))) event.target.textContent = t("Copied");
 });
 
 // Only after a pointer: with arrow keys, every step through a list is a change.
@@ -33,7 +34,7 @@ function keepDraft(form) {
   const name = `draft:${form.dataset.draft}`;
   const { text, based_on: basedOn } = form.elements;
   const [state, discard] = ["[data-draft-state]", "[data-discard]"].map((part) => form.querySelector(part));
-  const show = (message = "Not saved yet. Your text is kept in this browser.") => {
+  const show = (message = t("Not saved yet. Your text is kept in this browser.")) => {
     const changed = text.value.trim() !== form.dataset.saved.trim();
     stored.set(name, changed ? { text: text.value, basedOn: basedOn.value } : null);
     Object.assign(state, { textContent: changed ? message : "", className: changed ? "tag attention" : "" });
@@ -59,7 +60,7 @@ function keepDraft(form) {
       stored.set(name, null);
       location.assign(response.url);
     } catch {
-      show("Not saved: the server cannot be reached. Your text is kept in this browser.");
+      show(t("Not saved: the server cannot be reached. Your text is kept in this browser."));
     }
   });
 }
@@ -68,9 +69,13 @@ document.querySelectorAll("[data-draft]").forEach(keepDraft);
 async function sendAndReport() {
   const left = await sendLeftovers();
   const lines = left.map((queue) => {
-    const link = h("a", { href: `/sheets/${queue.sheetId}/` }, "Open the sheet");
-    const count = counted(queue.length + queue.refused.length, "change");
-    return h("p", { className: "notice warning" }, `This browser holds ${count} not saved on the server. `, link);
+    const link = h("a", { href: `/sheets/${queue.sheetId}/` }, t("Open the sheet"));
+    const warning = tn(
+      "This browser holds {count} change not saved on the server.",
+      "This browser holds {count} changes not saved on the server.",
+      queue.length + queue.refused.length,
+    );
+    return h("p", { className: "notice warning" }, warning, " ", link);
   });
   if (lines.length !== $("#unsent").childElementCount) $("#unsent").replaceChildren(...lines);
   if (left.length) setTimeout(sendAndReport, 5000);

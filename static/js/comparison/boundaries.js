@@ -1,5 +1,6 @@
 /** Boundaries in adjudication: what is drawn, and what can be chosen at the place in hand. */
 import { $, h, hint } from "../dom.js";
+import { t } from "../i18n.js";
 import { LOOK_BACK, endSign, onLastWord } from "../text/ends.js";
 import { between } from "../text/sorted.js";
 
@@ -19,8 +20,8 @@ export class BoundaryComparison {
     this.update();
     if (!$("#elsewhere")) return;
     cursor.onPick = () => this.#moving && this.#put();
-    keys.add(["e"], "Put this dispute's boundary elsewhere: then choose the word", () => this.#arm(), { button: "#elsewhere" });
-    keys.add(["Space", "Enter"], "End or un-end a sentence after this word", () => cursor.fetch() || this.#put());
+    keys.add(["e"], t("Put this dispute's boundary elsewhere: then choose the word"), () => this.#arm(), { button: "#elsewhere" });
+    keys.add(["Space", "Enter"], t("End or un-end a sentence after this word"), () => cursor.fetch() || this.#put());
     keys.add(["Esc"], "", () => this.#setMoving(null));
   }
 
@@ -84,7 +85,7 @@ export class BoundaryComparison {
     const parts = ["… "];
     for (const place of places.filter((_, index) => values[index].length)) {
       const { end, next } = text.cut(place.end);
-      parts.push(text.quote(from, end), h("span", { className: "cut", role: "img", ariaLabel: "sentence ends" }, " ‖ "));
+      parts.push(text.quote(from, end), h("span", { className: "cut", role: "img", ariaLabel: t("sentence ends") }, " ‖ "));
       from = next;
     }
     const to = Math.max(from, text.wordBefore(places.at(-1).end + CONTEXT).end);
@@ -106,9 +107,9 @@ export class BoundaryComparison {
   }
 
   #arm() {
-    if (!this.dispute) return hint("Go to a dispute first. Any other word takes a boundary with the space bar.");
+    if (!this.dispute) return hint(t("Go to a dispute first. Any other word takes a boundary with the space bar."));
     this.#setMoving(this.#moving ? null : this.dispute);
-    if (this.#moving) hint("Click the word that ends the sentence, or go there and press the space bar.");
+    if (this.#moving) hint(t("Click the word that ends the sentence, or go there and press the space bar."));
   }
 
   #put() {

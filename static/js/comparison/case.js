@@ -7,6 +7,7 @@
  * @typedef {{places: Place[], open: boolean, start: number, end: number, index: number}} Dispute
  */
 import { stored } from "../dom.js";
+import { t } from "../i18n.js";
 
 export const sameLabels = (one, other) => String(one) === String(other);
 
@@ -40,7 +41,7 @@ export class Case {
   nameOf(annotator) {
     if (!this.hidesNames) return annotator;
     const index = this.annotators.indexOf(annotator);
-    return index < 0 ? "An annotator" : `Annotator ${index + 1}`;
+    return index < 0 ? t("An annotator") : t("Annotator {number}", { number: index + 1 });
   }
 
   /** The distinct ways in which the sheets marked these places, each with the names of who chose it. */

@@ -1,5 +1,6 @@
 /** Labels in adjudication: the sheets' bands side by side, and what can be chosen for the sentences in hand. */
-import { $, counted, h } from "../dom.js";
+import { $, h } from "../dom.js";
+import { t, tn } from "../i18n.js";
 import { band, names, swatch } from "../text/labels.js";
 import { runs } from "../text/sorted.js";
 import { sameLabels } from "./case.js";
@@ -42,15 +43,15 @@ export class LabelComparison {
       decide(this.request(this.places.map(() => chosen)), true);
       workspace.focus();
     });
-    keys.add(["e"], "Set other labels: then their keys, and Enter", () => this.inputs[0]?.focus());
+    keys.add(["e"], t("Set other labels: then their keys, and Enter"), () => this.inputs[0]?.focus());
   }
 
   /** Call after the case has changed. */
   update() {
     const lanes = this.case.annotators.map((name) => this.case.nameOf(name));
     const key = this.labels.map((label) => h("span", { className: "nowrap" }, swatch(label), ` ${label.title}`));
-    const order = [...lanes, ...(this.case.isFeedback ? [] : ["gold"])].join(", ");
-    $("#lanes").replaceChildren(h("span", { className: "muted" }, `Bands from the left: ${order}.`), ...key);
+    const order = [...lanes, ...(this.case.isFeedback ? [] : [t("gold")])].join(", ");
+    $("#lanes").replaceChildren(h("span", { className: "muted" }, t("Bands from the left: {order}.", { order })), ...key);
   }
 
   get places() {
@@ -102,8 +103,9 @@ export class LabelComparison {
     const parts = runs([...values.keys()], (one, other) => sameLabels(values[one], values[other]));
     return parts.slice(0, 6).flatMap(([first, last], at) => {
       const labels = this.#named(values[first]).flatMap((label) => [swatch(label), ` ${label.title} `]);
-      const length = values.length > 1 ? `(${counted(last - first + 1, "sentence")})` : "";
-      return [at ? ", then " : "", ...(labels.length ? labels : ["No label "]), length, at === 5 && parts.length > 6 ? " …" : ""];
+      const length = values.length > 1 ? "(" + tn("{count} sentence", "{count} sentences", last - first + 1) + ")" : "";
+      const then = at ? [", ", t("then"), " "] : [];
+      return [...then, ...(labels.length ? labels : [t("No label"), " "]), length, at === 5 && parts.length > 6 ? " …" : ""];
     });
   }
 

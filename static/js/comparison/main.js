@@ -1,6 +1,7 @@
 /** Adjudication, and without its controls a student's feedback. */
 import { request } from "../api.js";
-import { $, counted, h, hint, notice, pageData, stored } from "../dom.js";
+import { $, h, hint, notice, pageData, stored } from "../dom.js";
+import { t, tn } from "../i18n.js";
 import { neighbour } from "../text/sorted.js";
 import { Workspace } from "../text/workspace.js";
 import { BoundaryComparison } from "./boundaries.js";
@@ -25,16 +26,16 @@ function showState() {
   showLists(theCase, mode, workspace);
   spoken = showPlace(theCase, mode, choose);
   if (theCase.isFeedback) return;
-  const open = `${counted(theCase.open.length, "dispute")} open`;
-  const [state, words] = theCase.final ? ["saved", "Gold is final"] : ["open", theCase.ready ? open : "Not ready"];
+  const open = tn("{count} dispute open", "{count} disputes open", theCase.open.length);
+  const [state, words] = theCase.final ? ["saved", t("Gold is final")] : ["open", theCase.ready ? open : t("Not ready")];
   Object.assign($("#status"), { textContent: words }).dataset.state = state;
   for (const control of document.querySelectorAll("[data-deciding]")) control.hidden = !theCase.can_decide;
   $("#undo").disabled = theCase.undoes === null;
   $("#majority").disabled = !theCase.open.length;
   $("#go-on").classList.toggle("primary", theCase.final);
   const waiting = theCase.annotators.length
-    ? "Some sheets are unfinished. Adjudication begins when they are done, or when the manager says so."
-    : "This document has no gold and no finished sheet in this layer yet. A manager can open a round on it.";
+    ? t("Some sheets are unfinished. Adjudication begins when they are done, or when the manager says so.")
+    : t("This document has no gold and no finished sheet in this layer yet. A manager can open a round on it.");
   notice("waiting", "warning", ...(theCase.ready ? [] : [waiting]));
 }
 
@@ -50,14 +51,14 @@ function load(state) {
 async function act(route, body = {}) {
   if (busy || !theCase.can_decide) return false;
   busy = true;
-  Object.assign($("#status"), { textContent: "Saving…" }).dataset.state = "saving";
+  Object.assign($("#status"), { textContent: t("Saving…") }).dataset.state = "saving";
   try {
     load(await request(`${data.api}${route}/`, { revision: theCase.revision, ...body }));
     notice("failed");
     return true;
   } catch (error) {
-    const signIn = error.code === "not_authenticated" && h("a", { href: "/login/", target: "_blank" }, " Sign in again.");
-    notice("failed", "error", `Not saved. ${error.message}`, signIn);
+    const signIn = error.code === "not_authenticated" && h("a", { href: "/login/", target: "_blank" }, " ", t("Sign in again."));
+    notice("failed", "error", t("Not saved. {reason}", { reason: error.message }), signIn);
     await request(data.api).then(load, showState);
     return false;
   } finally {
@@ -85,16 +86,16 @@ function step(direction) {
   const list = theCase.open.length ? theCase.open : theCase.disputes;
   const dispute = neighbour(list, mode.dispute?.start ?? cursor.offset, direction, (one) => one.start);
   if (dispute) mode.select(dispute);
-  else hint("The sheets do not differ anywhere.");
+  else hint(t("The sheets do not differ anywhere."));
 }
 
 function addDecidingKeys() {
   const digits = [..."123456789"];
-  keys.add(digits.slice(0, 3), "Take the version with this number", (key) => choose(key - 1));
+  keys.add(digits.slice(0, 3), t("Take the version with this number"), (key) => choose(key - 1));
   keys.add(digits.slice(3), "", (key) => choose(key - 1));
-  keys.add(["r"], "Give a reason for the next decision", () => $("#reason").focus());
+  keys.add(["r"], t("Give a reason for the next decision"), () => $("#reason").focus());
   $("#reason").addEventListener("keydown", ({ key }) => (key === "Enter" || key === "Escape") && setTimeout(() => workspace.focus()));
-  keys.add(["c"], "Discuss this place with the other experts", () => $("#comment-dialog").showModal(), { button: "#discuss" });
+  keys.add(["c"], t("Discuss this place with the other experts"), () => $("#comment-dialog").showModal(), { button: "#discuss" });
   $("#comment-dialog form").addEventListener("submit", async ({ target: form, submitter }) => {
     const { places } = mode.dispute ?? mode;
     const comment = { start: places[0].start, end: places.at(-1).end, text: form.elements.text.value };
@@ -107,13 +108,13 @@ function addDecidingKeys() {
     if (dispute) mode.select(dispute);
     else cursor.moveTo(offset - !labelled);
   };
-  keys.add(["z", "Ctrl+z"], "Undo your last decision", undo, { button: "#undo" });
+  keys.add(["z", "Ctrl+z"], t("Undo your last decision"), undo, { button: "#undo" });
   const majority = async () => {
-    const question = "Settle each open dispute as most annotators marked it? Ties and disputes under discussion stay open.";
+    const question = t("Settle each open dispute as most annotators marked it? Ties and disputes under discussion stay open.");
     if (theCase.open.length && confirm(question) && (await act("majority")) && theCase.open.length) step(1);
   };
-  keys.add(["m"], "Accept the majority for all the rest", majority, { button: "#majority" });
-  keys.add(["Ctrl+Enter"], "Go on to the next document", () => $("#go-on").click());
+  keys.add(["m"], t("Accept the majority for all the rest"), majority, { button: "#majority" });
+  keys.add(["Ctrl+Enter"], t("Go on to the next document"), () => $("#go-on").click());
   $("#hide-names").checked = theCase.hidesNames;
   $("#hide-names").addEventListener("change", (event) => {
     stored.set("hide-names", event.target.checked);
@@ -137,8 +138,8 @@ strip.layers.push(() => {
     { colour: "--warn", side: "right", places: spans(theCase.isFeedback ? theCase.disputes : theCase.open) },
   ];
 });
-keys.add(["n"], "Next dispute", () => step(1), { button: "#next-dispute" });
-keys.add(["p"], "Previous dispute", () => step(-1), { button: "#previous-dispute" });
+keys.add(["n"], t("Next dispute"), () => step(1), { button: "#next-dispute" });
+keys.add(["p"], t("Previous dispute"), () => step(-1), { button: "#previous-dispute" });
 if (!theCase.isFeedback) addDecidingKeys();
 
 const first = location.hash ? null : (theCase.open[0] ?? theCase.disputes[0]);

@@ -1,5 +1,6 @@
 /** Marking where sentences end. */
 import { hint } from "../dom.js";
+import { t } from "../i18n.js";
 import { LOOK_BACK, endSign, onLastWord } from "../text/ends.js";
 import { between, firstIndex } from "../text/sorted.js";
 
@@ -20,7 +21,7 @@ export class Boundaries {
     ]);
     cursor.boundaries = () => this.ends;
     cursor.onPick = () => this.#toggle();
-    keys.add(["Space", "Enter"], "End or un-end a sentence after this word", () => cursor.fetch() || this.#toggle());
+    keys.add(["Space", "Enter"], t("End or un-end a sentence after this word"), () => cursor.fetch() || this.#toggle());
   }
 
   load(state) {
@@ -46,8 +47,9 @@ export class Boundaries {
 
   describe() {
     const { on, suggested, doubt } = this.#at(this.cursor.span.end);
-    const mark = on ? (suggested ? "Sentence ends, as suggested." : "Sentence ends.") : suggested ? "Suggested end removed." : "";
-    return doubt ? `${mark} Doubtful: the model is ${Math.round(doubt[1] * 100)}% sure of an end here.` : mark;
+    const mark = on ? (suggested ? t("Sentence ends, as suggested.") : t("Sentence ends.")) : suggested ? t("Suggested end removed.") : "";
+    if (!doubt) return mark;
+    return mark + " " + t("Doubtful: the model is {percent}% sure of an end here.", { percent: Math.round(doubt[1] * 100) });
   }
 
   #draw(start, end) {
@@ -64,7 +66,7 @@ export class Boundaries {
 
   #toggle() {
     const { end } = this.cursor.span;
-    if (!this.text.wordAfter(end)) return hint("The last sentence ends with the text, so it needs no mark.");
+    if (!this.text.wordAfter(end)) return hint(t("The last sentence ends with the text, so it needs no mark."));
     const change = { kind: this.kind, start: end, end, on: !this.#at(end).on };
     this.edit([change], [{ ...change, on: !change.on }]);
   }

@@ -1,5 +1,6 @@
 /** Labelling sentences. */
 import { $, h, hint } from "../dom.js";
+import { t } from "../i18n.js";
 import { band, names, sentenceLabels, swatch } from "../text/labels.js";
 import { firstIndex, runs } from "../text/sorted.js";
 
@@ -26,12 +27,12 @@ export class Labels {
     ]);
     this.buttons = labels.map((label) => {
       const toggle = () => this.#toggle(label.id);
-      if (label.key) keys.add([label.key], `Set or remove “${label.title}”`, toggle);
+      if (label.key) keys.add([label.key], t("Set or remove “{label}”", { label: label.title }), toggle);
       return h("button", { onclick: toggle }, label.key && h("kbd", {}, label.key), " ", swatch(label), ` ${label.title}`);
     });
     $("#label-buttons").append(...this.buttons);
-    keys.add(["0", "Backspace", "Delete"], "Remove all labels", () => this.#set(() => []), { button: "#clear-labels" });
-    keys.add(["f"], "From here on: select up to the next change of label", () => this.#selectOnwards(), { button: "#from-here" });
+    keys.add(["0", "Backspace", "Delete"], t("Remove all labels"), () => this.#set(() => []), { button: "#clear-labels" });
+    keys.add(["f"], t("From here on: select up to the next change of label"), () => this.#selectOnwards(), { button: "#from-here" });
     cursor.onMove = () => this.#showPressed();
   }
 
@@ -60,8 +61,10 @@ export class Labels {
     const titles = this.#labelsOf(index).map(({ title }) => title);
     const [, , label, probability] = this.doubts.get(index) ?? [];
     const doubted = this.labels.find(({ id }) => id === label);
-    const doubt = doubted ? ` Doubtful: the model is ${Math.round(probability * 100)}% sure of “${doubted.title}”.` : "";
-    return `${titles.join(", ") || "No label"}.${doubt}`;
+    const carried = (titles.join(", ") || t("No label")) + ".";
+    if (!doubted) return carried;
+    const doubt = { percent: Math.round(probability * 100), label: doubted.title };
+    return carried + " " + t("Doubtful: the model is {percent}% sure of “{label}”.", doubt);
   }
 
   #indexAt(offset) {
@@ -125,6 +128,7 @@ export class Labels {
     let last = first;
     while (last + 1 < this.carried.length && same(this.carried[last + 1], this.carried[first])) last++;
     this.cursor.select(last, first);
-    hint(`Selected from here to ${last + 1 < this.carried.length ? "the next change of label" : "the end"}. Now choose a label.`);
+    if (last + 1 < this.carried.length) hint(t("Selected from here to the next change of label. Now choose a label."));
+    else hint(t("Selected from here to the end. Now choose a label."));
   }
 }

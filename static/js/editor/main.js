@@ -1,5 +1,6 @@
 /** The annotator's editor. */
 import { $, hint, notice, pageData, say } from "../dom.js";
+import { number, t } from "../i18n.js";
 import { sendLeftovers } from "../queue.js";
 import { LOOK_BACK } from "../text/ends.js";
 import { neighbour } from "../text/sorted.js";
@@ -27,7 +28,7 @@ function redraw(start, end) {
   if (start !== undefined) return;
   const doubts = marks.doubtfulPlaces.length;
   $("#next-doubt").hidden = !doubts;
-  $("#next-doubt span").textContent = `(${doubts.toLocaleString("en")})`;
+  $("#next-doubt span").textContent = `(${number(doubts)})`;
   for (const part of document.querySelectorAll("[data-with-suggestions]")) part.hidden = !marks.suggested.length;
 }
 
@@ -39,7 +40,7 @@ function mayEdit() {
 function send(changes) {
   finishing = null; // they are not done after all
   sheet.change(changes);
-  say(marks.describe() || "No sentence end.");
+  say(marks.describe() || t("No sentence end."));
 }
 
 function edit(forward, backward, { always = false } = {}) {
@@ -66,11 +67,11 @@ async function finish() {
         if (!sheet.queue.length) location.assign(data.next);
         break;
       }
-      notice("finish", "warning", "The sheet will be finished as soon as your changes are saved.");
+      notice("finish", "warning", t("The sheet will be finished as soon as your changes are saved."));
       await new Promise((resolve) => setTimeout(resolve, 1000));
     }
   } catch (error) {
-    hint(`Not finished. ${error.message}`);
+    hint(t("Not finished. {reason}", { reason: error.message }));
   }
   finishing = null;
   notice("finish");
@@ -80,16 +81,16 @@ async function finish() {
 function nextDoubt(direction) {
   const from = direction > 0 ? cursor.span.end - 1 : cursor.offset;
   const place = neighbour(marks.doubtfulPlaces, from, direction);
-  if (place === undefined) return hint("No place here is marked as doubtful.");
+  if (place === undefined) return hint(t("No place here is marked as doubtful."));
   workspace.goTo(place);
   hint(marks.describe());
 }
 
-keys.add(["d"], "Next doubtful place", () => nextDoubt(1), { button: "#next-doubt" });
-keys.add(["Shift+d"], "Previous doubtful place", () => nextDoubt(-1));
-keys.add(["z", "Ctrl+z"], "Undo", () => step("undo"), { button: "#undo", repeats: true });
-keys.add(["y", "Ctrl+y", "Ctrl+Shift+z"], "Redo", () => step("redo"), { button: "#redo", repeats: true });
-keys.add(["Ctrl+Enter"], "Finish and go on to the next document", finish, { button: "#finish" });
+keys.add(["d"], t("Next doubtful place"), () => nextDoubt(1), { button: "#next-doubt" });
+keys.add(["Shift+d"], t("Previous doubtful place"), () => nextDoubt(-1));
+keys.add(["z", "Ctrl+z"], t("Undo"), () => step("undo"), { button: "#undo", repeats: true });
+keys.add(["y", "Ctrl+y", "Ctrl+Shift+z"], t("Redo"), () => step("redo"), { button: "#redo", repeats: true });
+keys.add(["Ctrl+Enter"], t("Finish and go on to the next document"), finish, { button: "#finish" });
 $("#reopen").addEventListener("click", () => sheet.reopen().catch((error) => hint(error.message)));
 $("#guideline-changes form")?.addEventListener("submit", async (event) => {
   event.preventDefault();
@@ -97,7 +98,7 @@ $("#guideline-changes form")?.addEventListener("submit", async (event) => {
   if (sent?.ok) $("#guideline-changes").remove();
 });
 
-cursor.describe = () => `${marks.describe()}${notes.at(cursor.offset) ? " Has a note." : ""}`;
+cursor.describe = () => marks.describe() + (notes.at(cursor.offset) ? " " + t("Has a note.") : "");
 sheet.onStatus = () => showStatus(sheet, text, data.labels);
 workspace.start(data.sheet.position);
 sheet.sync();

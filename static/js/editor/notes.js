@@ -1,5 +1,6 @@
 /** Notes and questions on sentences. */
 import { $, h } from "../dom.js";
+import { t } from "../i18n.js";
 
 export class Notes {
   kind = "note";
@@ -14,7 +15,7 @@ export class Notes {
         .map((note) => ({ start: note.start, end: note.end, className: "noted" })),
     );
     workspace.strip.layers.push(() => ({ colour: "--good", side: "right", places: spans().map((note) => [note.start]) }));
-    workspace.keys.add(["n"], "Write a note or question on this sentence", () => this.#write(), { button: "#note" });
+    workspace.keys.add(["n"], t("Write a note or question on this sentence"), () => this.#write(), { button: "#note" });
     // On submit and not on close, which comes a moment later: a reload in between would lose the note.
     $("#note-dialog form").addEventListener("submit", (event) => this.#save(event.submitter.value));
     $("#note-dialog").addEventListener("keydown", (event) => {
@@ -39,8 +40,8 @@ export class Notes {
 
   #list() {
     const notes = [...this.#notes.values()].sort((a, b) => a.start - b.start);
-    const items = notes.map((note) => this.workspace.listItem(note.start, "", note.text || "Wrong split"));
-    $("#notes ul").replaceChildren(...(items.length ? items : [h("li", { className: "muted" }, "Press n to write a note.")]));
+    const items = notes.map((note) => this.workspace.listItem(note.start, "", note.text || t("Wrong split")));
+    $("#notes ul").replaceChildren(...(items.length ? items : [h("li", { className: "muted" }, t("Press n to write a note."))]));
   }
 
   #write() {

@@ -4,6 +4,7 @@
  */
 import { request } from "../api.js";
 import { stored } from "../dom.js";
+import { t } from "../i18n.js";
 import { Queue } from "../queue.js";
 
 const RETRY_MS = [300, 1000, 2000, 3000];
@@ -104,7 +105,7 @@ export class Sheet {
     const suggested = this.state.suggestions.length;
     await this.sync();
     if (this.queue.length || this.error) return false;
-    if (this.state.suggestions.length !== suggested) throw new Error("The suggestions have just come. Check them first.");
+    if (this.state.suggestions.length !== suggested) throw new Error(t("The suggestions have just come. Check them first."));
     this.#load(await request(`${this.url}finish/`, { revision: this.state.revision }));
     return true;
   }

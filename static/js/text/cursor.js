@@ -1,5 +1,6 @@
 /** The place in hand: a word where boundaries are marked, a run of sentences where labels are. */
 import { $, h, say } from "../dom.js";
+import { t, tn } from "../i18n.js";
 import { firstIndex } from "./sorted.js";
 
 /** Call back on a click or tap. Not the click event: it is lost if the text is drawn again meanwhile. */
@@ -57,10 +58,10 @@ export class WordCursor extends Cursor {
       if (word) this.moveTo(word.start);
     };
     const repeats = { repeats: true };
-    keys.add(["→"], "Next word", step(() => this.text.wordAfter(this.span.end)), repeats);
-    keys.add(["←"], "Previous word", step(() => this.text.wordBefore(this.span.start)), repeats);
-    keys.add(["↓"], "Next end of a sentence", step(() => this.#sentenceEnd(1)), repeats);
-    keys.add(["↑"], "Previous end of a sentence", step(() => this.#sentenceEnd(-1)), repeats);
+    keys.add(["→"], t("Next word"), step(() => this.text.wordAfter(this.span.end)), repeats);
+    keys.add(["←"], t("Previous word"), step(() => this.text.wordBefore(this.span.start)), repeats);
+    keys.add(["↓"], t("Next end of a sentence"), step(() => this.#sentenceEnd(1)), repeats);
+    keys.add(["↑"], t("Previous end of a sentence"), step(() => this.#sentenceEnd(-1)), repeats);
   }
 
   get offset() {
@@ -157,10 +158,10 @@ export class SentenceCursor extends Cursor {
       this.select(extend ? this.anchor : index, index);
     };
     const repeats = { repeats: true };
-    keys.add(["↓", "→"], "Next sentence", step(1, false), repeats);
-    keys.add(["↑", "←"], "Previous sentence", step(-1, false), repeats);
-    keys.add(["Shift+↓"], "Select downwards (or drag, or Shift and click)", step(1, true), repeats);
-    keys.add(["Shift+↑"], "Select upwards", step(-1, true), repeats);
+    keys.add(["↓", "→"], t("Next sentence"), step(1, false), repeats);
+    keys.add(["↑", "←"], t("Previous sentence"), step(-1, false), repeats);
+    keys.add(["Shift+↓"], t("Select downwards (or drag, or Shift and click)"), step(1, true), repeats);
+    keys.add(["Shift+↑"], t("Select upwards"), step(-1, true), repeats);
   }
 
   /** Whether the next tap selects up to its sentence: Shift for those without a keyboard. */
@@ -211,6 +212,7 @@ export class SentenceCursor extends Cursor {
   speak() {
     const count = this.selected.length;
     const text = this.text.quote(this.sentence.start, this.sentence.end, 2000);
-    say(`${count > 1 ? `${count} sentences selected. ` : ""}${text} ${this.describe()}`);
+    const selected = count > 1 && tn("{count} sentence selected.", "{count} sentences selected.", count);
+    say([selected, text, this.describe()].filter(Boolean).join(" "));
   }
 }

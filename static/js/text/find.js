@@ -1,5 +1,6 @@
 /** Find in the document. It spells as the project's search does (annotator/documents/search.py). */
-import { $, counted } from "../dom.js";
+import { $ } from "../dom.js";
+import { number, t, tn } from "../i18n.js";
 import { between, firstIndex } from "./sorted.js";
 
 const MAX_HITS = 20_000;
@@ -27,7 +28,7 @@ export class Find {
       })),
     );
     strip.layers.push(() => ({ colour: "--ink", side: "right", places: this.hits.map((hit) => [hit.start]) }));
-    keys.add(["/", "Ctrl+f"], "Find in the document", () => this.open(), { button: "#show-find" });
+    keys.add(["/", "Ctrl+f"], t("Find in the document"), () => this.open(), { button: "#show-find" });
     this.input.addEventListener("input", () => this.#search());
     this.form.addEventListener("submit", (event) => (event.preventDefault(), this.#step(1)));
     this.form.elements.previous.addEventListener("click", () => this.#step(-1));
@@ -74,8 +75,12 @@ export class Find {
     const total = this.hits.length;
     const index = (wanted + total) % total;
     this.current = this.hits[index];
-    const count = total === MAX_HITS ? `the first ${counted(total, "hit")}` : counted(total, "hit");
-    this.form.querySelector("output").value = this.current ? `${index + 1} of ${count}` : this.input.value && "No hit";
+    const place = { number: number(index + 1) };
+    const found =
+      total === MAX_HITS
+        ? tn("{number} of the first {count} hit", "{number} of the first {count} hits", total, place)
+        : tn("{number} of {count} hit", "{number} of {count} hits", total, place);
+    this.form.querySelector("output").value = this.current ? found : this.input.value && t("No hit");
     this.view.refresh();
     if (!this.current) return;
     this.cursor.moveTo(this.current.start, { reveal: false });

@@ -1,7 +1,19 @@
 /** The keyboard: one table both runs the keys and lists them. */
 import { $, h } from "../dom.js";
+import { t } from "../i18n.js";
 
 const NAMES = { " ": "Space", ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc" };
+/** What is printed on the keys. */
+const CAPS = {
+  Ctrl: t("Ctrl"),
+  Shift: t("Shift"),
+  Space: t("Space"),
+  Enter: t("Enter"),
+  Home: t("Home"),
+  End: t("End"),
+  Backspace: t("Backspace"),
+  Delete: t("Delete"),
+};
 const TYPING = "input:not([type=checkbox], [type=radio]), textarea, select, dialog";
 
 function nameOf(event) {
@@ -32,7 +44,7 @@ export class Keys {
     for (const name of names) this.#actions.set(name, { run, repeats });
     if (button) $(button).addEventListener("click", () => run(names[0]));
     if (description) {
-      const keys = names.map((name) => h("kbd", {}, name));
+      const keys = names.map((name) => h("kbd", {}, name.replace(/\w+/g, (key) => CAPS[key] ?? key)));
       $("#keys dl").append(h("dt", {}, ...keys), h("dd", {}, description));
     }
   }

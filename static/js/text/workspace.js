@@ -1,5 +1,6 @@
 /** What every page with a text has: the view, a cursor, keys, find, the outline, the strip and links. */
 import { $, copy, h, hint, stored } from "../dom.js";
+import { t } from "../i18n.js";
 import { SentenceCursor, WordCursor } from "./cursor.js";
 import { Find } from "./find.js";
 import { Keys } from "./keys.js";
@@ -18,6 +19,9 @@ export class Workspace {
     this.view = new TextView($("#scroller"), $("#text"), this.text);
     this.view.root.classList.toggle("sentences", Boolean(sentences));
     this.view.root.style.setProperty("--margin", `${margin}px`);
+    // The style sheet draws the ends, and these are its words for a screen reader.
+    this.view.root.style.setProperty("--spoken-end", JSON.stringify(t("(sentence ends)")));
+    this.view.root.style.setProperty("--spoken-question", JSON.stringify(t("(in question)")));
     this.cursor = sentences ? new SentenceCursor(this.view, this.keys, sentences) : new WordCursor(this.view, this.keys);
     this.strip = new Strip($("#strip"), this.text.length, (offset) => this.goTo(offset));
   }
@@ -85,17 +89,17 @@ export class Workspace {
 
   #addCommonKeys() {
     const { keys } = this;
-    keys.add(["Home"], "To the start", () => this.goTo(0));
-    keys.add(["End"], "To the end", () => this.goTo(this.text.length));
+    keys.add(["Home"], t("To the start"), () => this.goTo(0));
+    keys.add(["End"], t("To the end"), () => this.goTo(this.text.length));
     this.find = new Find(this);
-    keys.add(["l"], "Copy a link to this sentence", () => this.#copyLink(), { button: "#copy-link" });
-    keys.add(["?"], "This list", () => $("#keys").showModal(), { button: "#show-keys" });
+    keys.add(["l"], t("Copy a link to this sentence"), () => this.#copyLink(), { button: "#copy-link" });
+    keys.add(["?"], t("This list"), () => $("#keys").showModal(), { button: "#show-keys" });
   }
 
   /** It leads to the bare text, which every member may open, unless this page is one that colleagues share. */
   async #copyLink() {
     const link = `${location.origin}${$("#copy-link").dataset.page}#at=${this.cursor.sentence.start}`;
-    if (await copy(link)) hint("The link to this sentence is copied.");
+    if (await copy(link)) hint(t("The link to this sentence is copied."));
   }
 
   #setUpPanel() {
@@ -109,7 +113,7 @@ export class Workspace {
       showPanel($("#panel").hidden);
       if (!narrow) stored.set("panel", !$("#panel").hidden);
     };
-    this.keys.add(["s"], "Show or hide the side panel", toggle, { button: "#show-panel" });
+    this.keys.add(["s"], t("Show or hide the side panel"), toggle, { button: "#show-panel" });
 
     $("#keep-lines").checked = stored.get("keep-lines", false);
     $("#keep-lines").addEventListener("change", (event) => {
@@ -128,6 +132,6 @@ export class Workspace {
     for (const [start, end, level] of headings) {
       list.append(this.listItem(start, `level-${Math.min(level - top + 1, 3)}`, this.text.quote(start, end)));
     }
-    if (!headings.length) list.append(h("li", { className: "muted" }, "This text shows no headings."));
+    if (!headings.length) list.append(h("li", { className: "muted" }, t("This text shows no headings.")));
   }
 }
