@@ -21,7 +21,7 @@ from segmenters.doubt import is_doubtful
 from segmenters.loading import open_model
 from segmenters.record import Record
 from segmenters.sentences.network.layouts import CUT, mark, unmark
-from segmenters.sentences.network.recipe import FOLDS, held_out, read_corpus
+from segmenters.sentences.network.recipe import held_out, read_corpus
 
 Judged = Sequence[tuple[Segmenter, Record]]  # each document with a model that has not seen it
 
@@ -92,7 +92,7 @@ def accuracy(judged: Judged) -> list[Target]:
 
 
 def unseen_text(name: str) -> str:
-    """A marked text, one paragraph a line, from a file of one sentence a line and blank lines between paragraphs."""
+    """One paragraph a line, from a file of one sentence a line with blank lines between paragraphs."""
     paragraphs = (UNSEEN / name).read_text("utf-8").strip().split("\n\n")
     return (CUT + "\n").join(paragraph.replace("\n", CUT + " ") for paragraph in paragraphs)
 
@@ -208,9 +208,9 @@ def main() -> int:
     parser.add_argument("--model", default="satzwerk", help="a model's name or folder")
     parser.add_argument(
         "--folds",
-        nargs=FOLDS,
+        nargs="+",
         metavar="DIR",
-        help="leave `test` alone, and score these models, trained with --without-fold 0 to 3, on their folds",
+        help="leave `test` alone, and score these models, trained --without-fold 0, 1, ..., on their folds",
     )
     arguments = parser.parse_args()
     corpus = corpora_folder("german-legal-sentences", arguments.corpora)

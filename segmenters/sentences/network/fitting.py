@@ -23,11 +23,13 @@ Texts = Callable[[random.Random], list[str]]  # the marked texts of one epoch
 
 BATCH = 1024  # candidates
 FEWEST_STEPS = 10  # an epoch repeats a small corpus until it has this many batches
-LEARNING_RATE, EMBEDDING_RATE, FINE_TUNING_SHARE = 2e-3, 1e-2, 0.15
-WEIGHT_DECAY = 0.1
-WORD_DROPOUT = 0.1
-ALONE_WEIGHT = 0.2
-RAREST_WORD, MOST_WORDS = 3, 40_000
+LEARNING_RATE, EMBEDDING_RATE, FINE_TUNING_SHARE = 4e-3, 1e-2, 0.1
+# The gold is noisy, and a network that is held back less learns its mistakes by heart.
+WEIGHT_DECAY = 1.0
+WORD_DROPOUT = 0.3
+ALONE_WEIGHT = 0.2  # of the loss on the logits that candidates get before they see each other
+RAREST_WORD, MOST_WORDS = 20, 40_000
+SMALL_CORPUS = 100_000  # words; below this, one that occurs a quarter as often is worth knowing
 
 
 def varied(marked: str, share: float, rng: random.Random) -> list[str]:
@@ -49,29 +51,30 @@ def _vocabulary(texts: Sequence[str], start: Weights | None) -> Keys:
             "Add documents with several sentences."
         )
     keys, counts = np.unique(np.concatenate(seen), return_counts=True)
-    new = (counts >= RAREST_WORD) & ~np.isin(keys, known)
+    rarest = RAREST_WORD if counts.sum() >= SMALL_CORPUS else RAREST_WORD // 4
+    new = (counts >= rarest) & ~np.isin(keys, known)
     commonest = keys[new][np.argsort(-counts[new], kind="stable")]
     return np.union1d(known, commonest[: max(MOST_WORDS - len(known), 0)])
 
 
-def _epoch(texts: Texts, size: int, rng: random.Random) -> list[list[batches.Run]]:
+def _epoch(texts: Texts, rng: random.Random) -> list[list[batches.Run]]:
     found: list[list[batches.Run]] = []
     for _ in range(FEWEST_STEPS):
-        found += batches.groups(batches.runs(texts(rng), rng), size, rng)
+        found += batches.groups(batches.runs(texts(rng), rng), BATCH, rng)
         if len(found) >= FEWEST_STEPS:
             break
     return found
 
 
-def _optimiser(layers: Layers) -> torch.optim.Optimizer:
+def _optimiser(layers: Layers, decay: float) -> torch.optim.Optimizer:
     tables = [layers.words, layers.traits, layers.letters]
     dense = [parameter for name, parameter in layers.named_parameters() if "." in name]
     groups = [{"params": tables, "peak": EMBEDDING_RATE}, {"params": dense, "peak": LEARNING_RATE}]
-    return torch.optim.AdamW(groups, weight_decay=WEIGHT_DECAY, betas=(0.9, 0.99), fused=True)
+    return torch.optim.AdamW(groups, weight_decay=decay, betas=(0.9, 0.99), fused=True)
 
 
 def _step(layers: Layers, optimiser: torch.optim.Optimizer, batch: Batch, pace: float) -> list[float]:
-    """Learn from one batch. Gives its loss, and twice its right boundaries over the found and the gold ones."""
+    """Learn from one batch. Gives its loss, and the numerator and the denominator of its F1."""
     for group in optimiser.param_groups:
         group["lr"] = group["peak"] * pace
     # Words are hidden at random, so that the network learns to judge unknown ones by their form.
@@ -107,15 +110,17 @@ def learn(training: Training, gold: Sequence[str], texts: Texts) -> Layers:
         layers = Layers(_vocabulary(gold, start))
         if start:
             layers.start_from(start)
-        optimiser = _optimiser(layers)
+        optimiser = _optimiser(layers, 0 if start else WEIGHT_DECAY)
         for epoch in range(epochs):
             message, totals = f"Epoch {epoch + 1} of {epochs}", np.zeros(3)
-            groups = _epoch(texts, BATCH, rng)
+            groups = _epoch(texts, rng)
             for step, group in enumerate(groups):
                 done = (epoch + (step + 0.5) / len(groups)) / epochs
                 pace = min(done / 0.05, 0.5 + 0.5 * math.cos(math.pi * done))
                 batch = batches.join(group, layers.vocabulary)
-                totals += _step(layers, optimiser, batch, pace * (FINE_TUNING_SHARE if start else 1))
+                if start:  # a handful of candidates must not overwrite what the model knows
+                    pace *= FINE_TUNING_SHARE * math.sqrt(min(len(batch.labels) / BATCH, 1))
+                totals += _step(layers, optimiser, batch, pace)
                 if step % 20 == 0:
                     training.progress(done, message)
             loss, f1 = totals[0] / max(len(groups), 1), totals[1] / max(totals[2], 1)
@@ -123,13 +128,13 @@ def learn(training: Training, gold: Sequence[str], texts: Texts) -> Layers:
     return layers
 
 
-def files(layers: Layers) -> Files:
+def as_files(layers: Layers) -> Files:
     return {WEIGHTS_FILE: write_arrays(dict(layers.weights()))}
 
 
 def fit(training: Training) -> Files:
     gold = [layouts.mark(record) for record in training.records]
     share = training.settings["other_layouts"]
-    return files(
+    return as_files(
         learn(training, gold, lambda rng: [piece for text in gold for piece in varied(text, share, rng)])
     )

@@ -12,12 +12,13 @@ from threadpoolctl import ThreadpoolController
 
 from segmenters.base import Candidates, Segmenter
 from segmenters.sentences.network.features import WINDOW, WORDS_BEFORE, Features, blocks, word_rows
-from segmenters.sentences.network.measures import Floats
+from segmenters.sentences.network.measures import PLAIN_STOP, Floats
 from segmenters.words import Words
 
 Weights = Mapping[str, NDArray[Any]]
 
 WEIGHTS_FILE = "weights.safetensors"
+SUMMARY_BEFORE = 2  # the context layer before which each candidate learns of its whole period
 DILATIONS = (1, 2, 4, 8, 1)  # how many candidates away each context layer looks, to both sides
 
 _ROWS = 256  # candidates encoded at a time, so that their inputs stay in the processor's cache
@@ -57,10 +58,20 @@ class Network(Segmenter):
         states = self._encode(features)
         size = states.shape[1]
         for layer, reach in enumerate(DILATIONS):
+            if layer == SUMMARY_BEFORE:
+                states += self._summaries(states, features)
             seen = np.zeros((len(states), 3, size), dtype=np.float32)
             seen[reach:, 0], seen[:, 1], seen[:-reach, 2] = states[:-reach], states, states[reach:]
             states += _relu(self._dense(f"context.{layer}", seen.reshape(len(states), -1)))
         return self._dense("output", states)[:, 0]
+
+    def _summaries(self, states: Floats, features: Features) -> Floats:
+        """For each candidate, its period: all between two plain full stops, such as a list and its frame."""
+        firsts = np.flatnonzero(np.append(True, features.measures[:-1, PLAIN_STOP]))
+        sizes = np.diff(firsts, append=len(states))
+        means = np.add.reduceat(states, firsts) / sizes[:, None].astype(np.float32)
+        inputs = np.concatenate([states[firsts], means, states[firsts + sizes - 1]], axis=1)
+        return _relu(self._dense("summary", inputs)).repeat(sizes, axis=0)
 
     def _dense(self, name: str, inputs: Floats) -> Floats:
         outputs = inputs @ self._weights[f"{name}.weight"]

@@ -9,11 +9,11 @@ from torch.nn import functional
 
 from segmenters.sentences.network import symbols
 from segmenters.sentences.network.features import LETTERS, TRAIT_ROWS, WINDOW, Keys, word_rows
-from segmenters.sentences.network.inference import DILATIONS, Weights
-from segmenters.sentences.network.measures import MEASURES
+from segmenters.sentences.network.inference import DILATIONS, SUMMARY_BEFORE, Weights
+from segmenters.sentences.network.measures import MEASURES, PLAIN_STOP
 
 WORD_SIZE, LETTER_SIZE, HIDDEN_SIZE, STATE_SIZE = 24, 6, 128, 64
-DROPOUT = 0.15
+DROPOUT = 0.3
 
 
 class Batch(NamedTuple):
@@ -45,10 +45,20 @@ class Layers(nn.Module):
         self.hidden = nn.Linear((len(WINDOW) + 1) * WORD_SIZE + LETTERS * LETTER_SIZE + MEASURES, HIDDEN_SIZE)
         self.state = nn.Linear(HIDDEN_SIZE, STATE_SIZE)
         self.context = nn.ModuleList(nn.Linear(3 * STATE_SIZE, STATE_SIZE) for _ in DILATIONS)
+        self.summary = nn.Linear(3 * STATE_SIZE, STATE_SIZE)
         self.output = nn.Linear(STATE_SIZE, 1)
 
     def _drop(self, values: Tensor) -> Tensor:
         return values * ((torch.rand_like(values) > DROPOUT) / (1 - DROPOUT)) if self.training else values
+
+    def _summaries(self, states: Tensor, batch: Batch) -> Tensor:
+        closes = (batch.measures[:-1, PLAIN_STOP] > 0) | (batch.run[1:] != batch.run[:-1])
+        period = functional.pad(closes.cumsum(0), (1, 0))
+        sizes = torch.bincount(period)
+        ends = sizes.cumsum(0)
+        means = states.new_zeros(len(sizes), STATE_SIZE).index_add(0, period, states) / sizes[:, None]
+        inputs = torch.cat([_rows(states, ends - sizes), means, _rows(states, ends - 1)], dim=1)
+        return _rows(self.summary(inputs).relu(), period)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """The logits, and those that the candidates get before they see each other."""
@@ -60,7 +70,9 @@ class Layers(nn.Module):
         letters = self._drop(_rows(self.letters, batch.letters))
         inputs = torch.cat([window.flatten(1), letters.flatten(1), stretches, batch.measures], dim=1)
         alone = states = self.state(self._drop(self.hidden(inputs).relu()))
-        for layer, reach in zip(self.context, DILATIONS, strict=True):
+        for number, (layer, reach) in enumerate(zip(self.context, DILATIONS, strict=True)):
+            if number == SUMMARY_BEFORE:
+                states = states + self._drop(self._summaries(states, batch))
             padded = functional.pad(states, (0, 0, reach, reach))
             runs = functional.pad(batch.run, (reach, reach), value=-1)[:, None]
             before = padded[:count] * (runs[:count] == batch.run[:, None])

@@ -20,6 +20,7 @@ _BREAK_IN_A_CLAUSE = re.compile(rf"(?<![{CUT}\n])\n(?![\n ]|{_LIST_MARKER}\s)")
 _FULL_LINE_AFTER_A_STOP = re.compile(rf"^(.{{85,125}}\.{CUT})\n(?=[A-ZÄÖÜ][a-zäöü])", re.MULTILINE)
 _PAGE_FOOTER = re.compile(rf"^- Seite \d+ von \d+ -{CUT}?\n", re.MULTILINE)
 _NUMBERED_ITEM = re.compile(r"^\d{1,2}\.\n ?", re.MULTILINE)
+_LAST_STOP = re.compile(rf"(?<=[a-z]{{3}})\.(?={CUT}\n)")
 _MARGIN_NUMBER = re.compile(rf"^\d{{1,3}}{CUT}\n", re.MULTILINE)
 _SECTION_HEADING = re.compile(rf"(?<={CUT}\n)§ (\d+[a-z]?) ([A-ZÄÖÜ][^{CUT}]{{2,160}}(?<!\.)){CUT}\n")
 _HEADING_STYLES = (
@@ -48,7 +49,7 @@ def unwrap(marked: str, rng: random.Random) -> str:
         marked = _PAGE_FOOTER.sub("", marked)
     if rng.random() < 0.7:
         marked = _FULL_LINE_AFTER_A_STOP.sub(r"\1 ", marked)
-    if rng.random() < 0.25:
+    if rng.random() < 0.12:
         return _BREAK_IN_A_SENTENCE.sub(" ", marked.replace("\n ", "\n"))
     marked = _BREAK_IN_A_CLAUSE.sub(" ", marked)
     return _MARKER_ON_ITS_OWN_LINE.sub(r"\1 ", marked) if rng.random() < 0.7 else marked
@@ -71,7 +72,9 @@ def wrap(marked: str, rng: random.Random) -> str:
 
 
 def restyle(marked: str, rng: random.Random) -> str:
-    """Other customs for headings, list markers and margin numbers."""
+    """Other customs for headings, list markers, margin numbers and the last stop of a paragraph."""
+    if rng.random() < 0.3:
+        marked = _LAST_STOP.sub(lambda stop: stop[0] * (rng.random() > 0.1), marked)
     if rng.random() < 0.4:
         sign, style = rng.choice(["§", "§", "Art", "Art.", "Artikel"]), rng.choice(_HEADING_STYLES)
         marked = _SECTION_HEADING.sub(

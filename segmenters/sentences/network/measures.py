@@ -10,7 +10,8 @@ from segmenters.words import Ints
 Floats = NDArray[np.float32]
 Column = NDArray[np.number] | NDArray[np.bool_]
 
-MEASURES = 28
+MEASURES = 29
+PLAIN_STOP = 0  # the column that says whether a full stop follows a word too long for most abbreviations
 
 _NEAR_LINES = 24  # on each side: layout is judged locally, since one document can mix several
 _NEAR_CANDIDATES = 40
@@ -92,14 +93,14 @@ def _brackets(spelling: Spelling, following: Ints) -> list[Column]:
 
 
 def _usage(spelling: Spelling, following: Ints, keys: NDArray[np.uint64], numbers: Ints) -> list[Column]:
-    """Evidence for words that training never saw: does this one ever lack its dot, or that one its capital?"""
+    """Evidence on unknown words: does this one ever lack its dot, or the next one its capital?"""
     symbols, starts, ends, _ = spelling
     slots = (keys >> np.uint64(64 - _COUNTER_BITS)).astype(np.int64)
     initial = symbols[starts + numbers]
     dotted, small = symbols[ends] == SIGN["."], (initial >= sym.LOWER) & (initial < sym.UPPER)
     runs_on = dotted & np.append(initial[1:] < sym.UPPER, False)
 
-    def count(flags: Column, word: Ints) -> Column:
+    def count(flags: NDArray[np.bool_], word: Ints) -> Column:
         others = np.bincount(slots[flags], minlength=1 << _COUNTER_BITS)[slots[word]] - flags[word]
         return np.log1p(np.minimum(others, 6)) / 2
 
@@ -122,7 +123,14 @@ def measure(spelling: Spelling, following: Ints, keys: NDArray[np.uint64], numbe
     """One row of MEASURES numbers, each of the order of 1, for the candidate before each following word."""
     edges = np.concatenate(([0], following, [len(keys)]))
     stretches = np.log(np.minimum(edges[1:] - edges[:-1], 100)) / 2 - 1
+    start, end = spelling.starts[following - 1], spelling.ends[following - 1]
+    opener = spelling.symbols[spelling.starts[following] + numbers[following]]
+    capital = (opener >= sym.UPPER) | (spelling.starts[following] - end > 2)
     columns = [
+        (spelling.symbols[end] == SIGN["."])
+        & (spelling.symbols[end - 1] >= sym.LOWER)
+        & (end - start > 2)
+        & capital,
         stretches[:-1],
         stretches[1:],
         *_layout(spelling, following),

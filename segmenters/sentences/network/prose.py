@@ -1,4 +1,4 @@
-"""Made-up news and encyclopedia prose, for the stops that legal texts lack: "Dr.", "19. Jahrhundert", "?“"."""
+"""Made-up news and encyclopedia prose, for stops that are rare in legal texts, as in "19. Jahrhundert"."""
 
 import random
 import re
@@ -15,11 +15,11 @@ _SLOT = re.compile(r"<([\w-]+)>")
 _NOUN = re.compile(r"(?<=[a-z] )[A-ZÄÖÜ][a-zäöüß]{2,}(?= )")
 _PLAIN_SENTENCE = re.compile(r"[A-ZÄÖÜ][a-zäöüß]+ [^\d§:;()]{15,200}[a-zäöüß]{2}\.")
 _CLAUSE = re.compile(r", ([a-z][^,]{15,})\.$")
-_STOP = re.compile(rf"(?<=[a-z]\.)(?={CUT})|(?<=[a-z]\.)$")
+_DOUBLE_STOP = re.compile(r"(?<!\.)\.\.(?!\.)")  # an abbreviation's dot also ends the sentence
 
 
 def _grammar() -> dict[str, list[str]]:
-    rules = defaultdict(list)
+    rules: dict[str, list[str]] = defaultdict(list)
     for line in GRAMMAR.read_text("utf-8").splitlines():
         if not line.startswith("#"):
             name, choices = line.split(": ", 1)
@@ -48,13 +48,18 @@ def writer(corpus: Sequence[str]) -> Callable[[random.Random], str]:
         headings, footnotes = rng.choice([0, 0.2, 0.4]), rng.choice([0, 0, 0, 0.3])
         lines = []
         for _ in range(rng.choice([1, 2, 5, 10, 20])):
-            if rng.random() < headings:
+            while rng.random() < headings:
                 lines.append(expand("heading", rng))
-            paragraph = expand("paragraph", rng)
-            paragraph = re.sub(
-                r"(?<!\.)\.\.(?!\.)", ".", paragraph
-            )  # an abbreviation's dot also ends the sentence
-            lines.append(_STOP.sub(lambda _: expand("footnote", rng) * (rng.random() < footnotes), paragraph))
+            paragraph = _DOUBLE_STOP.sub(".", expand("paragraph", rng))
+            # As the corpus does with a reference such as "(Rn. 9)", cut at the stop, before the bracket.
+            first, *others = paragraph.split(CUT)
+            notes = [expand("footnote", rng) * (rng.random() < footnotes) for _ in range(len(others) + 1)]
+            parts = [
+                first,
+                *(note + sentence for note, sentence in zip(notes, others, strict=False)),
+                notes[-1],
+            ]
+            lines.append(CUT.join(filter(None, parts)))
         return (CUT + rng.choice(["\n", "\n", "\n\n"] + [" "] * (not headings))).join(lines)
 
     return write

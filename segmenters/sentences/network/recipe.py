@@ -19,12 +19,12 @@ from segmenters.sentences.network.sentence_numbers import numbered
 from segmenters.words import Words
 
 TYPES = {"ges": "law", "jug": "judgment", "agb": "terms", "prv": "privacy", "wiki": "wikipedia"}
-SETTINGS = {"epochs": 30, "other_layouts": 0.5}
+SETTINGS = {"epochs": 36, "other_layouts": 0.5}
 FOLDS = 4
 COPIES = {"privacy": 3}  # the corpus has only five privacy policies
 ARTICLES = 250  # of made-up prose in each epoch
 NUMBERED_SHARE = 0.2  # of the statutes come once more in each epoch, with sentence numbers
-TEMPERATURE = 1.0  # divides the logits; fitted on the held-out folds
+TEMPERATURE = 1.6  # divides the logits; fitted on the held-out folds
 
 NOTES = (
     "Trained on the training part of the corpus of Moser's thesis (2019; MIT licence; "
@@ -90,7 +90,7 @@ def make(records: Sequence[Record], seed: int, epochs: int) -> Model:
     layers = fitting.learn(Training(records, card.settings, seed, report), known, texts)
     for parameter in layers.output.parameters():
         parameter.data /= TEMPERATURE
-    return Model(card, fitting.files(layers))
+    return Model(card, fitting.as_files(layers))
 
 
 def main() -> None:

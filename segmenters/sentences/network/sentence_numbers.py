@@ -9,6 +9,7 @@ import re
 from segmenters.sentences.network.layouts import CUT
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_REFERENCES = ("nach Absatz", "nach Satz", "nach Art. 7 Abs.", "gemäß § 12 Abs. 1 Nr.", "nach Art.", "nach §")
 _SUBSECTION = re.compile(r"\s*\(\d+[a-z]?\) ")
 _LIST_ITEM = re.compile(r"\s*(\d+[a-z]?\.|[a-z]{1,2}\))\s")
 _PAGE_FOOTER = re.compile(rf"^- Seite \d+ von \d+ -{CUT}?\n", re.MULTILINE)
@@ -38,7 +39,7 @@ def _subsections(sentences: list[str]) -> list[list[str]]:
 
 
 def numbered(marked: str, rng: random.Random) -> str:
-    """A marked statute with "1Der", "¹Der", "1 Der" or "¹ Der" wherever a subsection has several sentences."""
+    """A marked statute with its sentences numbered in one of the styles "1Der", "¹Der", "1 Der", "¹ Der"."""
     raised, space = rng.choice(
         [(False, ""), (False, ""), (True, ""), (False, " "), (False, " "), (True, " ")]
     )
@@ -47,6 +48,8 @@ def numbered(marked: str, rng: random.Random) -> str:
     for run in _subsections(_official_sentences(marked)):
         for number, sentence in enumerate(run, 1):
             if len(run) >= fewest and sentence.endswith("."):
+                if rng.random() < 0.15:  # a number on both sides of the stop is the hardest case
+                    sentence = f"{sentence[:-1]} {rng.choice(_REFERENCES)} {rng.randint(1, 12)}."
                 label = _SUBSECTION.match(sentence)
                 at = label.end() if label else len(sentence) - len(sentence.lstrip())
                 digits = str(number).translate(_RAISED) if raised else str(number)

@@ -1,0 +1,112 @@
+"""Training and fine-tuning the method `network`, and the texts that are made up for it."""
+
+import random
+
+import numpy as np
+import pytest
+
+import segmenters
+from benchmarks.shipped_model import f1, unseen_text
+from segmenters import Record, SatzwerkError
+from segmenters.sentences.network import layouts, prose
+from segmenters.sentences.network.inference import Network
+from segmenters.sentences.network.layouts import CUT, mark, unmark
+from segmenters.sentences.network.sentence_numbers import numbered
+
+torch = pytest.importorskip("torch")
+
+STATUTE = (
+    "§ 1 Zweck|\n(1) Der Verein fördert den Sport;| er ist gemeinnützig.| Mitglied kann werden, wer\n"
+    "1.\n volljährig ist,|\n2.\n im Ort wohnt.|\n(2) Der Beitrag wird jährlich erhoben."
+).replace("|", CUT)
+
+
+def record(marked):
+    words, gaps = unmark(marked)
+    return Record("document", words.text, boundaries=words.offsets(gaps))
+
+
+def test_a_network_learns_from_one_small_document_and_reports_a_curve(tmp_path):
+    paragraphs = unseen_text("prose.txt").split(CUT + "\n")
+    seen, unseen = (CUT + "\n").join(paragraphs[:10]), (CUT + "\n").join(paragraphs[10:])
+    fractions = []
+    model = segmenters.train([record(seen)], "network", progress=lambda done, *_: fractions.append(done))
+    segmenters.save(model, tmp_path / "model")
+    assert f1([(segmenters.load(tmp_path / "model"), unseen)]) > 80
+    assert fractions == sorted(fractions)
+    assert [point["step"] for point in model.card.curve] == list(range(1, model.card.settings["epochs"] + 1))
+    assert model.card.curve[-1]["loss"] < model.card.curve[0]["loss"] / 2
+
+
+def test_fine_tuning_learns_a_house_rule_and_keeps_the_rest():
+    def notes(things):
+        return (CUT + " ").join(f"Geprüft wurde:{CUT} die {thing}." for thing in things)
+
+    taught, asked = notes(["Frist", "Form", "Klage", "Rechnung", "Akte"]), notes(["Vollmacht", "Miete"])
+    tuned = segmenters.load(segmenters.train([record(taught)], start="satzwerk"))
+    assert f1([(segmenters.load(), asked)]) < f1([(tuned, asked)]) == 100
+    assert f1([(tuned, unseen_text("prose.txt"))]) > 95
+
+
+def test_the_seed_decides_the_weights():
+    def weights(seed):
+        return segmenters.train([record(STATUTE)], "network", {"epochs": 1}, seed=seed).files
+
+    assert weights(1) == weights(1) != weights(2)
+
+
+def test_a_cancelled_training_leaves_torch_as_it_was():
+    def cancel(done, message, point=None):
+        if point:
+            raise InterruptedError
+
+    threads, state = torch.get_num_threads(), torch.get_rng_state()
+    with pytest.raises(InterruptedError):
+        segmenters.train([record(STATUTE)], "network", progress=cancel)
+    assert torch.get_num_threads() == threads
+    assert torch.equal(torch.get_rng_state(), state)
+
+
+def test_gold_without_any_candidate_is_refused_with_advice():
+    with pytest.raises(SatzwerkError, match="Add documents"):
+        segmenters.train([record("Nur ein Satz.")], "network")
+
+
+def test_numpy_and_torch_compute_the_same_logits():
+    from segmenters.sentences.network.batches import Run, join
+    from segmenters.sentences.network.features import blocks
+    from segmenters.sentences.network.layers import Layers
+
+    texts = [next(blocks(unmark(text)[0]))[0] for text in (STATUTE, unseen_text("prose.txt"), "Ja. Nein.")]
+    torch.manual_seed(0)
+    layers = Layers(np.unique(texts[0].keys)).eval()
+    for parameter in layers.parameters():
+        parameter.data = (0.1 * torch.randn_like(parameter)).half().float()
+    batch = join([Run(text, text.gaps > 0, 0, len(text.gaps)) for text in texts], layers.vocabulary)
+    in_numpy = np.concatenate([Network(layers.weights()).logits(text) for text in texts])
+    assert np.allclose(layers(batch)[0].detach().numpy(), in_numpy, atol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_another_layout_keeps_the_words_and_the_gold(seed):
+    marked = STATUTE + CUT + "\n" + unseen_text("prose.txt")
+    changed = layouts.relayout(marked, random.Random(seed))
+    assert changed.split() == marked.split()
+    assert unmark(changed)[1] == unmark(marked)[1]
+    assert mark(record(marked)) == marked
+
+
+def test_sentence_numbers_ignore_semicolons_and_list_items():
+    openings = set()
+    for seed in range(30):
+        heading, first, second, third = numbered(STATUTE, random.Random(seed)).split(CUT)
+        assert (heading, third[:4]) == ("§ 1 Zweck", "\n(2)")
+        openings.add((first.partition("Der")[0], second.partition("Mitglied")[0]))
+    assert openings == {("\n(1) 1", " 2"), ("\n(1) 1 ", " 2 "), ("\n(1) ¹", " ²"), ("\n(1) ¹ ", " ² ")}
+
+
+def test_the_prose_grammar_leaves_no_slot_open():
+    write, rng = prose.writer([unseen_text("prose.txt")]), random.Random(0)
+    articles = "\n".join(write(rng) for _ in range(100))
+    assert articles.count(CUT) > 1000
+    assert not set(articles) & set("<>|¦")
