@@ -1,6 +1,7 @@
 """A project with a fixed cast, and short ways to bring it into a state."""
 
 import json
+import time
 from dataclasses import replace
 
 from django.test import Client
@@ -14,6 +15,7 @@ from annotator.exchange.importing import import_records
 from annotator.formats import scheme_json
 from annotator.formats.reading import read_bytes
 from annotator.jobs import services as jobs
+from annotator.jobs.models import ACTIVE
 from annotator.projects.layers import add_scheme, sentence_layer
 from annotator.projects.models import Label, Role, User
 from annotator.projects.services import create_project, join
@@ -96,6 +98,9 @@ class Study:
         open_round(self.manager, replace(plan, **options))
         if run:
             run_jobs()
+            # A running server's worker may have taken a job first.
+            while self.project.jobs.filter(state__in=ACTIVE).exists():
+                time.sleep(0.05)
         return self.project.rounds.last()
 
     def sheet(self, member, document=None):
