@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint messages
 
 run: .venv/run.stamp
 	$(BIN)/satzwerk serve $(ARGS)
@@ -14,6 +14,9 @@ lint: .venv/lint.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+messages: .venv/test.stamp
+	$(BIN)/python -m tests.catalogue
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Satzwerk needs Python 3.11 or later: make PYTHON=...")'
