@@ -86,9 +86,9 @@ def extra(name: str, *modules: str, to_run: bool = True) -> Need:
 _TYPE_NAMES = {
     bool: gettext_lazy("true or false"),
     int: gettext_lazy("a whole number"),
-    float: "a number",
+    float: gettext_lazy("a number"),
     str: gettext_lazy("text"),
-    list: "a list",
+    list: gettext_lazy("a list"),
 }
 
 

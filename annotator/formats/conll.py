@@ -52,7 +52,9 @@ class _Document:
         if (comments.get("labels") or "").startswith("{"):
             for layer, labels in parse_json(comments["labels"]).items():
                 spans = self.labels.setdefault(layer, [])
-                spans += [[start, self.length, label] for label in expect(labels, list, "a layer's labels")]
+                spans += [
+                    [start, self.length, label] for label in expect(labels, list, _("a layer's labels"))
+                ]
 
     def record(self, warn: Warn) -> Record:
         text = "".join(self.parts) + self.ending

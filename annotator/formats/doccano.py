@@ -28,7 +28,7 @@ def read(entries: list[tuple[str, Any]], stem: str, options: Options, warn: Warn
     records, unmarked = [], 0
     for where, entry in entries:
         with place(where):
-            expect(entry, dict, "a document")
+            expect(entry, dict, _("a document"))
             text = expect(entry.get("text", entry.get("data")), str, '"text"')
             # Without an id, only the text can tell that two members' lines are one document.
             number = entry.get("id") or f"{zlib.crc32(text.encode(errors='replace')):08x}"

@@ -14,7 +14,7 @@ MAX_LEVEL = 20
 
 
 def to_record(value: Any, warn: Warn) -> Record:
-    expect(value, dict, "a document")
+    expect(value, dict, _("a document"))
     for key in ("name", "text"):
         if key not in value:
             keys = ", ".join(value) or _("none")
@@ -84,7 +84,7 @@ class _MarkReader:
     def labels(self, entry: dict[str, Any], key: str = "labels") -> dict[str, list[LabelSpan]]:
         layers = {}
         for layer, rows in optional(entry, key, dict).items():
-            layer = clean_name(layer, "a layer's name")
+            layer = clean_name(layer, _("a layer's name"))
             if layer == SENTENCES:
                 raise FormatError(_('a label layer cannot be named "{name}"').format(name=SENTENCES))
             if layer in layers:
@@ -114,8 +114,8 @@ class _MarkReader:
     def pin(self, entry: dict[str, Any]) -> PinRecord:
         scope = entry.get("scope")
         return PinRecord(
-            round=clean_name(entry.get("round"), "a pin's round"),
-            layer=clean_name(entry.get("layer"), "a pin's layer"),
+            round=clean_name(entry.get("round"), _("a pin's round")),
+            layer=clean_name(entry.get("layer"), _("a pin's layer")),
             boundaries=self.boundaries(entry.get("sentences")),
             scope=None if scope is None else self._spans(scope, '"scope"', ("start", "end")),
         )
@@ -127,7 +127,7 @@ class _MarkReader:
                     limit=MAX_LEVEL
                 )
             )
-        return *self.source.span(row[0], row[1], "a heading"), int(row[2])
+        return *self.source.span(row[0], row[1], _("a heading")), int(row[2])
 
     def settled(self, rows: list[Any]) -> dict[int, bool]:
         offsets: dict[bool, list[int]] = {False: [], True: []}
@@ -163,7 +163,7 @@ class _MarkReader:
                     )
                 )
             origin_of = dict(zip(marks, origins, strict=True))
-            layer = clean_name(layer, "a layer's name")
+            layer = clean_name(layer, _("a layer's name"))
             kept = record.boundaries if layer == SENTENCES else record.labels.get(layer)
             layers[layer] = [origin_of[mark] for mark in kept or []]
         return layers

@@ -21,7 +21,7 @@ def read(entries: list[tuple[str, Any]], options: Options, warn: Warn) -> list[R
     tasks = []
     for where, task in entries:
         with place(where):
-            if "annotation_id" in expect(task, dict, "a task"):
+            if "annotation_id" in expect(task, dict, _("a task")):
                 raise FormatError(_("this is Label Studio's short form JSON-MIN; export the project as JSON"))
             tasks.append((where, task, _submitted(task)))
     results = [result for _, _, annotations in tasks for _, found in annotations for result in found]
@@ -60,7 +60,7 @@ def _submitted(task: Entry) -> list[tuple[Entry, list[Entry]]]:
     listed = optional(task, "annotations", list) or optional(task, "completions", list)
     kept = [entry for entry in listed if not expect(entry, dict, _("an annotation")).get("was_cancelled")]
     return [
-        (entry, [expect(result, dict, "a result") for result in optional(entry, "result", list)])
+        (entry, [expect(result, dict, _("a result")) for result in optional(entry, "result", list)])
         for entry in sorted(kept, key=lambda entry: str(entry.get("updated_at") or ""))
     ]
 
@@ -94,7 +94,7 @@ def _span(value: Entry, text: str, units: Utf16) -> Span:
     """Newer versions count code points and older ones UTF-16. The quoted text tells which."""
     if "start" not in value:  # a choice for the whole document
         return 0, len(text)
-    start, end = whole(value["start"], "a span's start"), whole(value.get("end"), "a span's end")
+    start, end = whole(value["start"], _("a span's start")), whole(value.get("end"), _("a span's end"))
     quoted = value.get("text")
     readings = [(start, end), units.span(start, end)]
     if not isinstance(quoted, str):

@@ -188,10 +188,10 @@ class Composer:
         words = Words(source.text)
 
         def stored(offsets: list[int]) -> list[int]:
-            return words.boundaries(source.span(at, at, "a mark")[0] for at in offsets)
+            return words.boundaries(source.span(at, at, _("a mark"))[0] for at in offsets)
 
         def moved(start: int, end: int) -> Span:
-            return source.span(start + original[start : start + 1].isspace(), end, "a mark")
+            return source.span(start + original[start : start + 1].isspace(), end, _("a mark"))
 
         numbered = words.inside(moved(*span) for span in self.numbered)
         inner = (gap for first, last in numbered for gap in range(first + 1, last))

@@ -33,4 +33,4 @@ class Options:
         layer = optional(value, "span_layer", str).strip()
         if layer == SENTENCES:
             raise FormatError(_('a label layer cannot be named "{name}"').format(name=SENTENCES))
-        return cls(columns, ends, layer and clean_name(layer, "a layer's name"))
+        return cls(columns, ends, layer and clean_name(layer, _("a layer's name")))

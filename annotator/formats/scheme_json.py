@@ -45,7 +45,7 @@ def read(data: bytes) -> Scheme:
         )
     scheme: Scheme = {}
     for entry in expect(value.get("layers"), list, '"layers"'):
-        layer = _layer(expect(entry, dict, "a layer"))
+        layer = _layer(expect(entry, dict, _("a layer")))
         if layer.name in scheme or layer.name == SENTENCES:
             raise FormatError(_('the layer name "{layer}" is taken').format(layer=layer.name))
         if layer.scope:
@@ -65,7 +65,7 @@ def _text(entry: dict[str, Any], key: str) -> str:
 
 
 def _layer(entry: dict[str, Any]) -> LayerSpec:
-    layer = LayerSpec(clean_name(entry.get("name"), "a layer's name"), title=_text(entry, "title"))
+    layer = LayerSpec(clean_name(entry.get("name"), _("a layer's name")), title=_text(entry, "title"))
     layer.kind = _text(entry, "kind").lower() or SINGLE
     if layer.kind not in (SINGLE, MULTI):
         raise FormatError(
@@ -76,11 +76,11 @@ def _layer(entry: dict[str, Any]) -> LayerSpec:
     if entry.get("scope") is not None:
         scope = expect(entry["scope"], dict, '"scope"')
         layer.scope = (
-            clean_name(scope.get("layer"), "a scope's layer"),
-            clean_name(scope.get("label"), "a scope's label"),
+            clean_name(scope.get("layer"), _("a scope's layer")),
+            clean_name(scope.get("label"), _("a scope's label")),
         )
     layer.labels = [
-        _label(expect(item, dict, "a label")) for item in expect(entry.get("labels"), list, '"labels"')
+        _label(expect(item, dict, _("a label"))) for item in expect(entry.get("labels"), list, '"labels"')
     ]
     if len({label.name for label in layer.labels}) < len(layer.labels):
         raise FormatError(_('layer "{layer}" has two labels of the same name').format(layer=layer.name))
@@ -101,7 +101,7 @@ def _label(entry: dict[str, Any]) -> LabelSpec:
         clean_name(name, _('a name in "any_of"'))
         for name in expect(entry.get("any_of") or [], list, '"any_of"')
     ]
-    label = LabelSpec(clean_name(entry.get("name"), "a label's name"), any_of=any_of, **texts)
+    label = LabelSpec(clean_name(entry.get("name"), _("a label's name")), any_of=any_of, **texts)
     if label.colour and not re.fullmatch("#[0-9a-fA-F]{6}", label.colour):
         raise FormatError(_('the colour of "{label}" must look like #1f77b4').format(label=label.name))
     return label

@@ -27,7 +27,7 @@ class Utf16:
         return offset + bisect_left(self._points, offset)
 
     def span(self, start: Any, end: Any) -> Span:
-        start, end = whole(start, "a span's start"), whole(end, "a span's end")
+        start, end = whole(start, _("a span's start")), whole(end, _("a span's end"))
         if not 0 <= start <= end <= self.length:
             raise FormatError(
                 _(
