@@ -20,8 +20,8 @@ export class Workspace {
     this.view.root.classList.toggle("sentences", Boolean(sentences));
     this.view.root.style.setProperty("--margin", `${margin}px`);
     // The style sheet draws the ends, and these are its words for a screen reader.
-    this.view.root.style.setProperty("--spoken-end", JSON.stringify(t("(sentence ends)")));
-    this.view.root.style.setProperty("--spoken-question", JSON.stringify(t("(in question)")));
+    document.body.style.setProperty("--spoken-end", JSON.stringify(t("(sentence ends)")));
+    document.body.style.setProperty("--spoken-question", JSON.stringify(t("(in question)")));
     this.cursor = sentences ? new SentenceCursor(this.view, this.keys, sentences) : new WordCursor(this.view, this.keys);
     this.strip = new Strip($("#strip"), this.text.length, (offset) => this.goTo(offset));
   }
