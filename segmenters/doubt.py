@@ -1,6 +1,7 @@
 """Which places the editor asks a person to look at."""
 
-LOW, HIGH = 0.02, 0.98
+# Chosen for the shipped model on held-out training documents: 80% of its errors in a tenth of the places.
+LOW, HIGH = 0.03, 0.97
 
 
 def is_doubtful(probability: float) -> bool:
