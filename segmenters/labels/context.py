@@ -49,7 +49,7 @@ def _questions(examples: Examples) -> dict[str, Flags]:
         edges = np.vstack([neighbours.edges(part) for part in examples.by_document(gold)])
         return {"sentence": gold, "window": gold, "edges": edges}
     # The last column is "any label", which has the most examples. A lone label is that already.
-    anything = gold.any(axis=1, keepdims=True)
+    anything = np.asarray(gold.any(axis=1, keepdims=True))
     return {"sentence": np.hstack([gold, anything]) if gold.shape[1] > 1 else gold, "window": anything}
 
 
@@ -80,7 +80,8 @@ def _first_stage(
     training: Training, views: Views, questions: dict[str, Flags], folds: Ints
 ) -> tuple[dict[str, Linear], Scores]:
     """For each view, the mean of the folds' classifiers, and each sentence's score from outside its fold."""
-    layers, scores = {}, {}
+    layers = {}
+    scores: Scores = {}
     for number, (name, gold) in enumerate(questions.items()):
         scores[name], fitted = np.zeros(gold.shape), []
         for fold, (rest, held) in enumerate(_splits(folds)):

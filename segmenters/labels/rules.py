@@ -59,7 +59,7 @@ def _compile(pattern: str, number: int) -> regex.Pattern:
 
 def parse(lines: Sequence[str]) -> list[Rule]:
     """Rules are numbered by their line. Empty lines and those that start with # are none."""
-    rules = []
+    rules: list[Rule] = []
     for number, line in enumerate(map(str.strip, lines), 1):
         if not line or line.startswith("#"):
             continue

@@ -93,8 +93,8 @@ class Target:
 
     @classmethod
     def trained_by(cls, training: Training) -> "Target":
-        name = training.layer.name if training.layer else "to train"
-        return cls.of(training.scheme, name, training.settings.get("target", ""))
+        assert training.layer
+        return cls.of(training.scheme, training.layer.name, training.settings.get("target", ""))
 
     @classmethod
     def read(cls, files: Files) -> "Target":

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 from safetensors import numpy as tensors
@@ -15,7 +16,7 @@ from segmenters.labels.target import Floats
 from segmenters.method import Files
 from segmenters.words import Ints
 
-Matrix = sparse.csr_matrix
+Matrix: TypeAlias = sparse.csr_matrix
 
 _TOKEN = re.compile(r"[^\W_]+|[^\w\s]")
 _DIGIT = re.compile(r"\d")

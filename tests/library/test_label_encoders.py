@@ -1,0 +1,93 @@
+"""The parts of the neural label methods."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+import segmenters
+from segmenters import SatzwerkError, labels
+from segmenters.method import LABELS
+from segmenters.record import Record
+from tests.library.label_samples import TEST, TRAIN, write_tiny_bert
+
+torch = pytest.importorskip("torch", reason="needs the extra `neural`")
+
+
+@pytest.fixture
+def bert(tmp_path):
+    return write_tiny_bert(tmp_path / "bert")
+
+
+def train(method, **settings):
+    return segmenters.train(TRAIN, method, settings, layer="part")
+
+
+def test_sentence_vectors_are_means_weighted_by_frequency(tmp_path):
+    (tmp_path / "vectors.txt").write_text("3 2\nklage 1 0\nZiel 0 1\nneu 2 2\n", encoding="utf-8")
+    record = Record("one", "Klage Klage Klage Ziel", boundaries=[], labels={"part": [(0, 22, "facts")]})
+    model = segmenters.train(
+        [record], "svc-vectors", {"vectors": str(tmp_path / "vectors.txt")}, layer="part"
+    )
+    found = labels.load(model).encoder.encode(["Klage und Ziel", "neu", "nichts"])
+    np.testing.assert_allclose(found, [[0.001 / 0.751 / 2, 0.001 / 0.251 / 2], [2, 2], [0, 0]], rtol=1e-5)
+
+
+def test_a_crf_gives_marginal_probabilities():
+    from segmenters.labels.layers import Crf
+
+    torch.manual_seed(0)
+    output, scores = Crf(1, 2), torch.randn(3, 1, 2)
+    expected = torch.zeros(3, 2)
+    with torch.no_grad():
+        for path in product([0, 1], repeat=3):
+            expected[range(3), path] += (-3 * output.loss(scores, torch.tensor(path)[:, None])).exp()
+        np.testing.assert_allclose(output.decide(scores)[0][:, 0], expected, atol=1e-5)
+
+
+def test_frozen_vectors_come_from_the_cache_folder(bert, tmp_path, monkeypatch):
+    from segmenters.labels import bert as module
+
+    settings = {"bert": bert, "epochs": 1, "cache": str(tmp_path / "cache")}
+    first = train("bert", **settings)
+    module._remembered.clear()
+    monkeypatch.setattr(module.Bert, "forward", lambda *arguments: pytest.fail("encoded again"))
+    assert train("bert", **settings).files == first.files
+
+
+def test_a_frozen_model_refuses_another_encoder_and_a_fine_tuned_one_holds_its_own(bert):
+    frozen, tuned = (train("bert", bert=bert, epochs=1, fine_tune=flag) for flag in (False, True))
+    before = labels.load(tuned).predict(TEST[0])
+    original, changed = (
+        model.embeddings.word_embeddings.weight.clone()
+        for model in (labels.load(frozen).encoder.bert.model, labels.load(tuned).encoder.model)
+    )
+    assert not torch.allclose(original, changed)
+    write_tiny_bert(bert, seed=1)
+    assert labels.load(tuned).predict(TEST[0]) == before
+    with pytest.raises(SatzwerkError, match="has changed since"):
+        labels.load(frozen)
+
+
+def test_fine_tuning_keeps_no_hidden_states_of_a_long_document(bert):
+    from segmenters.labels.bert import Bert
+
+    encoder, kept = Bert.pretrained({"bert": bert, "max_tokens": 128}).train(), []
+    sentences = encoder.prepare(["Die Klägerin betreibt einen Laden"] * 3000)
+    with torch.autograd.graph.saved_tensors_hooks(lambda tensor: kept.append(tensor.numel()), lambda _: None):
+        assert encoder(sentences).requires_grad
+    assert sum(kept) < 3 * sum(map(len, sentences))  # the tokens and their masks
+
+
+def test_a_folder_without_an_encoder_is_refused_with_advice(tmp_path):
+    with pytest.raises(SatzwerkError, match="cannot be loaded"):
+        train("bert", bert=str(tmp_path))
+
+
+def test_the_paper_preset_has_its_settings_and_passes_each_method_s_checks():
+    methods = segmenters.methods(LABELS)
+    settled = {name: method.settle({"preset": "paper"}) for name, method in methods.items() if method.presets}
+    assert all(methods[name].settle(settings) == settings for name, settings in settled.items())
+    winner = settled["bert-bilstm-crf"]
+    assert (winner["bert"], winner["fine_tune"]) == ("dbmdz/bert-base-german-uncased", True)
+    assert (winner["epochs"], winner["bert_learning_rate"], settled["bilstm"]["epochs"]) == (50, 5e-6, 200)
