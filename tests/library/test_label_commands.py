@@ -100,3 +100,20 @@ def test_the_default_imports_neither_torch_nor_django():
         "sys.exit(bool({'torch', 'django', 'gensim', 'transformers'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
+
+
+def test_the_proportionality_table_is_scored_on_its_merits_with_the_paper_s_preset():
+    lines = ["id,entscheidung,text,teiltext,zweck,geeignetheit,erforderlichkeit,angemessenheit,unspezifisch"]
+    for number in range(10):
+        lines += [
+            f"1,E{number},Sie klagt seit {number} Jahren.,sachverhalt,0,0,0,0,0",
+            f"2,E{number},Das Grundrecht ist berührt.,begruendetheit,0,0,0,0,0",
+            *[f"3,E{number},Ein milderes Mittel fehlt.,begruendetheit,0,0,1,0,0"] * (number % 2),
+        ]
+    Path("sentences.csv").write_text("\n".join(lines), encoding="utf-8")
+    out, _ = run(
+        "crossvalidate sentences.csv --scheme proportionality --layer steps --set target=proportionality "
+        "--preset paper --format csv --method rules svc majority"
+    )
+    rows = [(row["label"], row["f1"], row["sentences"]) for row in csv.DictReader(io.StringIO(out))]
+    assert rows == [("proportionality", f1, "15") for f1 in ("1.0", "1.0", "0.0")]
