@@ -1,9 +1,10 @@
 """Labels on words and sentences. Ranges here count words, as (first, one past the last)."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import pairwise
+from operator import itemgetter
 from typing import TypeVar
 
 from segmenters.words import Span, Words
@@ -44,13 +45,16 @@ def sentence_ranges(words: Words, boundaries: Iterable[int]) -> list[Span]:
 
 def carriers(sentences: Sequence[Span], runs: Sequence[Span]) -> list[int]:
     """The indices of the sentences that have more than half of their words in these sorted, disjoint runs."""
-    covered: dict[int, int] = defaultdict(int)
+    found: list[int] = []
+    partly: dict[int, int] = defaultdict(int)  # words covered, of the sentences at the two ends of a run
     for first, last in runs:
-        index = bisect_right(sentences, first, key=lambda sentence: sentence[1])
-        while index < len(sentences) and sentences[index][0] < last:
-            covered[index] += min(last, sentences[index][1]) - max(first, sentences[index][0])
-            index += 1
-    return [index for index, count in covered.items() if 2 * count > sentences[index][1] - sentences[index][0]]
+        low = bisect_right(sentences, first, key=itemgetter(1))
+        high = bisect_left(sentences, last, key=itemgetter(0)) - 1
+        found += range(low + 1, high)
+        for index in {low, high} if low <= high else ():
+            partly[index] += min(last, sentences[index][1]) - max(first, sentences[index][0])
+    found += [at for at, count in partly.items() if 2 * count > sentences[at][1] - sentences[at][0]]
+    return sorted(found)
 
 
 def sentence_labels(sentences: Sequence[Span], runs: Mapping[Label, Sequence[Span]]) -> list[frozenset[Label]]:

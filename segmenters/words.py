@@ -105,12 +105,15 @@ class Words:
 
     def gaps(self, offsets: Iterable[int]) -> list[int]:
         """The sorted, distinct gaps that marks at these offsets stand for. The text's two ends are none."""
+        gaps = np.searchsorted(self.starts, np.fromiter(offsets, np.int64))
+        gaps = gaps[(gaps > 0) & (gaps < len(self))]
         found = set()
-        for gap in np.searchsorted(self.starts, np.fromiter(offsets, np.int64)).tolist():
-            while 0 < gap < len(self) and is_joiner(self.gap_text(gap)):
-                gap += 1
+        for gap, end in zip(gaps.tolist(), self.ends[gaps - 1].tolist(), strict=True):
+            if self.text[end] >= SOFT_HYPHEN:  # no joiner starts with a lower character
+                while gap < len(self) and is_joiner(self.gap_text(gap)):
+                    gap += 1
             found.add(gap)
-        return sorted(found - {0, len(self)})
+        return sorted(found - {len(self)})
 
     def offsets(self, gaps: Iterable[int]) -> list[int]:
         """The offset under which a boundary at each gap is stored."""

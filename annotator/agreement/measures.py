@@ -4,12 +4,14 @@ Each measure is a formula over counts that add up across documents. So one formu
 the pooled value, and, on arrays of resampled counts, the bootstrap. Undefined values come out as NaN.
 """
 
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from segmenters.alignment import match_gaps, match_spans
 from segmenters.words import Span
@@ -153,7 +155,7 @@ class Estimate(NamedTuple):
     high: float | None = None
 
 
-@lru_cache(maxsize=8)
+@cached(LRUCache(50_000_000, getsizeof=lambda weights: weights.nbytes), lock=threading.Lock())
 def _weights(documents: int) -> Any:
     """How often each document counts: once in the first row, and as drawn in each resample below it."""
     draws = np.random.default_rng(SEED).multinomial(documents, [1 / documents] * documents, RESAMPLES)
@@ -169,14 +171,16 @@ def estimate(documents: Sequence[Counts], measures: Sequence[str]) -> dict[str, 
     sums = (
         _weights(len(documents)) @ table if len(documents) >= MIN_DOCUMENTS else table.sum(0, keepdims=True)
     )
-    totals = dict(zip(columns, sums.T, strict=True))
+    totals = dict(zip(columns, np.ascontiguousarray(sums.T), strict=True))
     return {measure: _summarise(np.atleast_1d(FORMULAS[measure](totals))) for measure in measures}
 
 
 def _summarise(values: Any) -> Estimate:
     if np.isnan(values[0]):
         return Estimate(None)
-    defined = values[1:][~np.isnan(values[1:])]
-    interval = np.quantile(defined, [0.025, 0.975]).tolist() if len(defined) else []
+    defined = np.sort(values[1:][~np.isnan(values[1:])])
+    # What np.quantile gives, in a tenth of its time. A report has thousands of intervals.
+    ranks = [0.025 * (len(defined) - 1), 0.975 * (len(defined) - 1)]
+    interval = np.interp(ranks, np.arange(len(defined)), defined).tolist() if len(defined) else []
     # Rounded, so that the order in which counts were added up never shows in an export.
     return Estimate(*(round(number, 12) + 0.0 for number in [float(values[0]), *interval]))
