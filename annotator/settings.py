@@ -141,6 +141,8 @@ LANGUAGE_COOKIE_AGE = 365 * 24 * 60 * 60
 LANGUAGE_COOKIE_SAMESITE = "Lax"
 TIME_ZONE = os.environ.get("SATZWERK_TIME_ZONE", "Europe/Berlin")
 
+JOB_HOURS = env.float("SATZWERK_JOB_HOURS", default=48)
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

@@ -17,6 +17,7 @@ class Job(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     title = models.TextField()
+    language = models.CharField(max_length=10, default="en")  # of its title and messages
     function = models.CharField(max_length=200)  # a dotted path, set by code and never by a user
     arguments = models.JSONField(default=dict)
     slow = models.BooleanField(default=False)  # slow jobs have a lane of their own and hold up no others

@@ -4,21 +4,27 @@ A job's function takes a `Run` and the job's arguments. It may be started again 
 either does nothing twice by itself, or makes its writes inside `with run.finishing():`.
 """
 
+import json
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
 
+from annotator.database import locked
 from annotator.errors import Conflict
+from annotator.faults import fault_behind
 from annotator.jobs.models import ACTIVE, Job
+from annotator.phrases import phrase
 from annotator.projects.access import operator
 from annotator.projects.models import Member, Role
 from annotator.projects.services import log
@@ -66,19 +72,29 @@ class Run:
             raise Stopped
 
 
+@transaction.atomic
 def enqueue(
     member: Member, title: str, function: Callable[..., None], slow: bool = False, **arguments: Any
 ) -> Job:
     """The calling service checks the role. The same work is not queued twice."""
+    if member.pk:
+        locked(member)  # against a double click; an import may hold the project's lock for long
     path = f"{function.__module__}.{function.__name__}"
+    arguments = json.loads(json.dumps(arguments))  # as they come back from the database
     active = list(member.project.jobs.filter(state__in=ACTIVE))
     for job in active:
         if (job.function, job.arguments, job.member_id) == (path, arguments, member.pk):
             return job
     if len(active) >= MAX_ACTIVE:
-        raise Conflict(f"The project has {MAX_ACTIVE} jobs waiting. Let some finish, or cancel them.", "busy")
+        message = _("The project has {count} jobs waiting. Let some finish, or cancel them.")
+        raise Conflict(message.format(count=MAX_ACTIVE), "busy")
     return member.project.jobs.create(
-        member_id=member.pk, title=title, function=path, arguments=arguments, slow=slow
+        member_id=member.pk,
+        title=title,
+        function=path,
+        arguments=arguments,
+        slow=slow,
+        language=translation.get_language() or settings.LANGUAGE_CODE,
     )
 
 
@@ -87,14 +103,14 @@ def cancel(member: Member, job: Job) -> None:
     if job.member_id != member.pk:
         member.require(Role.MANAGER)
     if Job.objects.filter(pk=job.pk, state__in=ACTIVE).update(state=Job.State.CANCELLED, message=""):
-        log(member, f"cancelled the job “{job.title}”")
+        log(member, phrase("cancelled the job “{title}”", title=job.title))
 
 
 @transaction.atomic
 def retry(member: Member, job: Job) -> Job:
     member.require(Role.MANAGER)
     if job.state not in (Job.State.FAILED, Job.State.CANCELLED):
-        raise Conflict("Only a failed or cancelled job can be started again.")
+        raise Conflict(_("Only a failed or cancelled job can be started again."))
     return enqueue(member, job.title, import_string(job.function), job.slow, **job.arguments)
 
 
@@ -102,14 +118,37 @@ def fail(job: Job, message: str) -> None:
     this_attempt(job).update(state=Job.State.FAILED, message=message)
 
 
-def requeue_stale() -> None:
-    """Jobs whose worker died go back into the queue, a few times."""
+def hand_back(job: Job) -> None:
+    """Put a running job into the queue again."""
+    message = _("The job was interrupted and starts again.")
+    this_attempt(job).update(state=Job.State.QUEUED, progress=0, message=message)
+
+
+def interrupt(job: Job) -> None:
+    """As `hand_back`, but only a few times: the job itself may be what brings its worker down."""
+    with translation.override(job.language):
+        if job.attempt < MAX_ATTEMPTS:
+            hand_back(job)
+        else:
+            fail(job, _("The job was interrupted {count} times and is given up.").format(count=job.attempt))
+
+
+def requeue_stale(alive: Collection[int] = ()) -> None:
+    """Deal with the jobs whose worker died."""
     stale = Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=timezone.now() - STALE_AFTER)
-    if stale.exists():  # spares SQLite a write on every poll
-        stale.filter(attempt__gte=MAX_ATTEMPTS).update(
-            state=Job.State.FAILED, message=f"The job was interrupted {MAX_ATTEMPTS} times and is given up."
-        )
-        stale.update(state=Job.State.QUEUED, progress=0, message="The job was interrupted and starts again.")
+    for job in stale.exclude(pk__in=alive):
+        with transaction.atomic():
+            if stale.filter(pk=job.pk).select_for_update(skip_locked=True).first():
+                logger.warning("Job %s has lost its worker", job.pk)
+                interrupt(job)
+
+
+def lacks_a_worker(job: Job) -> bool:
+    """Whether a job waits although nothing keeps a worker from it, or has lost its worker."""
+    long_ago = timezone.now() - STALE_AFTER
+    if not job.active or (job.heartbeat or job.created_at) > long_ago:
+        return False
+    return not Job.objects.filter(slow=job.slow, heartbeat__gt=long_ago).exists()
 
 
 def claim(slow: bool) -> Job | None:
@@ -123,15 +162,19 @@ def claim(slow: bool) -> Job | None:
 
 
 def execute(job: Job) -> None:
-    """Run a claimed job in this process."""
-    run = Run(job)
-    try:
-        import_string(job.function)(run, **job.arguments)
-        this_attempt(job).update(state=Job.State.DONE, progress=1, message="", result=run.result)
-    except Stopped:
-        pass
-    except (SatzwerkError, PermissionDenied) as error:
-        fail(job, str(error))
-    except Exception as error:
-        logger.exception("Job %s failed", job.pk)
-        fail(job, f"The job failed unexpectedly ({type(error).__name__}). The server's log has the details.")
+    """Run a claimed job in this process. A full disk or a lost database is left to the caller."""
+    with translation.override(job.language):
+        try:
+            run = Run(job)
+            import_string(job.function)(run, **job.arguments)
+            this_attempt(job).update(state=Job.State.DONE, progress=1, message="", result=run.result)
+        except Stopped:
+            pass
+        except (SatzwerkError, PermissionDenied) as error:
+            fail(job, str(error))
+        except Exception as error:
+            if fault_behind(error):
+                raise
+            logger.exception("Job %s failed", job.pk)
+            message = _("The job failed unexpectedly ({error}). The server's log has the details.")
+            fail(job, message.format(error=type(error).__name__))

@@ -20,15 +20,12 @@ def jobs(request: HttpRequest, member: Member) -> HttpResponse:
 def job(request: HttpRequest, member: Member, job_id: int) -> HttpResponse:
     """A job's progress, which leads on to its outcome."""
     found = get_object_or_404(member.project.jobs, pk=job_id)
+    context = {"job": found, "lacks_a_worker": services.lacks_a_worker(found)}
     if request.headers.get("HX-Request"):
-        return (
-            render(request, "jobs/progress.html", {"job": found})
-            if found.active
-            else HttpResponseClientRefresh()
-        )
+        return render(request, "jobs/progress.html", context) if found.active else HttpResponseClientRefresh()
     if found.state == Job.State.DONE and found.result.get("url"):
         return redirect(found.result["url"])
-    return render(request, "jobs/job.html", {"job": found})
+    return render(request, "jobs/job.html", context)
 
 
 @require_POST

@@ -4,56 +4,99 @@ Training holds the GIL, imports torch and can crash or run out of memory. None o
 """
 
 import logging
-import os
-import subprocess
-import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
-from django.db import close_old_connections, connection
-from django.utils import timezone
+from django.conf import settings
+from django.db import Error, close_old_connections, connection
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
+from annotator.faults import DISK_FULL, NO_DATABASE
 from annotator.jobs import services
 from annotator.jobs.models import Job
+from annotator.jobs.process import JobProcess
 
 POLL_SECONDS = 0.3
-HEARTBEAT_SECONDS = 2
+HEARTBEAT_SECONDS = 1
+SECONDS_TO_TIDY_UP = 30
 
 logger = logging.getLogger(__name__)
 
+# This process's jobs are alive, even if a long write keeps their heartbeats out of the database.
+_supervised: set[int] = set()
 
-def _supervise(job: Job, stopping: threading.Event) -> None:
-    # -P: never import from the folder that the server happens to be started in.
-    command = [sys.executable, "-P", "-m", "annotator.cli", "run_job", str(job.pk), str(job.attempt)]
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
-    process = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, start_new_session=True)
+
+def _still_wanted(job: Job) -> bool:
     try:
-        while not stopping.is_set():
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(HEARTBEAT_SECONDS)
-                services.fail(job, "The job's process ended abruptly. It may have run out of memory.")
-                return
-            if not services.this_attempt(job).update(heartbeat=timezone.now()):
-                return
-        services.this_attempt(job).update(state=Job.State.QUEUED, progress=0, message="")
+        return bool(services.this_attempt(job).update(heartbeat=timezone.now()))
+    except Error as error:  # hours of training must not be lost to a database that is busy for a while
+        logger.warning("Job %s: no heartbeat was stored (%s)", job.pk, error)
+        connection.close()
+        return True
+
+
+def _watch(job: Job, process: JobProcess, stopping: threading.Event) -> Callable[[], None]:
+    """Wait for the job's end. Returns the write that is due if its row still says that it runs."""
+    deadline = time.monotonic() + settings.JOB_HOURS * 3600
+    while (exit_code := process.wait(HEARTBEAT_SECONDS)) is None:
+        if stopping.is_set():
+            return partial(services.hand_back, job)
+        if time.monotonic() > deadline:
+            message = _("The job was stopped, because it ran for more than {hours} hours.")
+            return partial(services.fail, job, message.format(hours=f"{settings.JOB_HOURS:g}"))
+        if not _still_wanted(job):
+            if Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.DONE).exists():
+                process.wait(SECONDS_TO_TIDY_UP)
+            return lambda: None
+    if exit_code in (0, NO_DATABASE.exit_code):
+        return partial(services.interrupt, job)
+    logger.warning("Job %s: its process ended with the code %s", job.pk, exit_code)
+    if exit_code == DISK_FULL.exit_code:
+        return partial(services.fail, job, _("The job stopped, because the server's disk is full."))
+    return partial(services.fail, job, _("The job's process ended abruptly. It may have run out of memory."))
+
+
+def _insist(write: Callable[[], None], stopping: threading.Event) -> None:
+    """A worker that stops first leaves the job to be found by its stale heartbeat."""
+    while True:
+        try:
+            return write()
+        except Error:
+            connection.close()
+            if stopping.wait(HEARTBEAT_SECONDS):
+                return None
+
+
+def supervise(job: Job, stopping: threading.Event) -> None:
+    logger.info("Job %s starts: %s, attempt %s", job.pk, job.function, job.attempt)
+    started = time.monotonic()
+    _supervised.add(job.pk)
+    try:
+        with translation.override(job.language):
+            process = JobProcess(job)
+            try:
+                conclude = _watch(job, process, stopping)
+            finally:
+                process.end()
+            _insist(conclude, stopping)
     finally:
-        process.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(HEARTBEAT_SECONDS)
-        process.kill()
-        process.wait()
+        _supervised.discard(job.pk)
+    logger.info("Job %s: its process is gone after %.1f s", job.pk, time.monotonic() - started)
 
 
 def _work(slow: bool, stopping: threading.Event) -> None:
     while not stopping.wait(POLL_SECONDS):
         try:
             close_old_connections()
-            services.requeue_stale()
+            services.requeue_stale(alive=_supervised.copy())
             if job := services.claim(slow):
-                _supervise(job, stopping)
-        except Exception:  # such as a database that is restarting: the loop must outlive it
-            logger.exception("The worker will try again")
+                supervise(job, stopping)
+        except Exception as error:  # such as a database that is restarting: the loop must outlive it
+            logger.error("The worker will try again: %s", error, exc_info=not isinstance(error, Error))
             connection.close()
             stopping.wait(HEARTBEAT_SECONDS)
     connection.close()

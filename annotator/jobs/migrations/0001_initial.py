@@ -21,6 +21,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("title", models.TextField()),
+                ("language", models.CharField(default="en", max_length=10)),
                 ("function", models.CharField(max_length=200)),
                 ("arguments", models.JSONField(default=dict)),
                 ("slow", models.BooleanField(default=False)),

@@ -1,15 +1,40 @@
 import os
 import signal
+import sys
+import threading
 from argparse import ArgumentParser
 from typing import Any
 
 from annotator import commands
+from annotator.faults import fault_behind
 from annotator.jobs import services
 from annotator.jobs.models import Job
 
+_worker_died = threading.Event()
+
 
 def _stop(*_: object) -> None:
-    raise services.Stopped  # unwinds, so that temporary files go
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise services.Stopped  # unwinds, so that temporary files and child processes go
+
+
+def _stop_with_the_worker() -> None:
+    os.read(sys.stdin.fileno(), 1)  # the worker never writes, so this returns when it has died
+    _worker_died.set()
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _run(job_id: int, attempt: int) -> None:
+    if job := Job.objects.filter(pk=job_id, attempt=attempt, state=Job.State.RUNNING).first():
+        try:
+            signal.signal(signal.SIGTERM, _stop)
+            threading.Thread(target=_stop_with_the_worker, daemon=True).start()
+            services.execute(job)
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        except services.Stopped:
+            pass
+        if _worker_died.is_set():
+            services.interrupt(job)
 
 
 class Command(commands.Command):
@@ -22,7 +47,10 @@ class Command(commands.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         if hasattr(os, "nice"):
             os.nice(10)  # people who are annotating come first
-        if job := Job.objects.filter(pk=options["job"], attempt=options["attempt"]).first():
-            signal.signal(signal.SIGTERM, _stop)
-            services.execute(job)
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        try:
+            _run(options["job"], options["attempt"])
+        except Exception as error:
+            if not (fault := fault_behind(error)):
+                raise
+            services.logger.error("Job %s stopped: %s", options["job"], error)
+            sys.exit(fault.exit_code)
