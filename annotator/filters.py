@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
-from annotator import languages
+from annotator import languages, phrases
 
 register = template.Library()
 register.filter(languages.script_catalogue)
@@ -37,8 +37,15 @@ def percent(value: float | None) -> str:
 
 @register.filter
 def role_titles(roles: str | Iterable[str]) -> str:
-    titles = {"annotator": _("annotator"), "expert": _("expert"), "manager": _("manager")}
-    return ", ".join(titles[role] for role in ([roles] if isinstance(roles, str) else roles))
+    return ", ".join(_(role) for role in ([roles] if isinstance(roles, str) else roles))
+
+
+@register.filter
+def translated(text: str | None, wording: phrases.Wording | None = None) -> str:
+    """A stored text in the reader's language: by its wording, or else if the catalogue has all of it."""
+    if wording:
+        return phrases.translate(wording)
+    return _(text) if text else ""
 
 
 @register.filter

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.utils.formats import number_format
+
 from annotator.agreement.report import Row
 from annotator.agreement.statistics import box
 
@@ -27,7 +29,7 @@ class Axis:
 
     @property
     def ticks(self) -> list[dict[str, Any]]:
-        return [{"y": self.y(value), "text": f"{value:g}"} for value in self.values]
+        return [{"y": self.y(value), "text": number_format(f"{value:g}")} for value in self.values]
 
 
 def box_plots(distributions: Mapping[str, list[float]]) -> list[dict[str, Any]]:
@@ -38,7 +40,12 @@ def box_plots(distributions: Mapping[str, list[float]]) -> list[dict[str, Any]]:
             axis, summary = Axis(0, max(values)), box(values)
             outliers = [axis.y(value) for value in summary.pop("outliers")]
             y = {name: axis.y(value) for name, value in summary.items()}
-            panel |= {"ticks": axis.ticks, "y": y, "outliers": outliers, "median": f"{summary['median']:.4g}"}
+            panel |= {
+                "ticks": axis.ticks,
+                "y": y,
+                "outliers": outliers,
+                "median": number_format(f"{summary['median']:.4g}"),
+            }
             panel["height"] = round(y["first"] - y["third"], 1)
         panels.append(panel)
     return panels

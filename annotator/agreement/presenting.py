@@ -3,26 +3,44 @@
 from collections import defaultdict
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
 from annotator.agreement import charts
 from annotator.agreement.confusion import NO_LABEL
 from annotator.agreement.report import GOLD_MEASURES, Row, measures_for
 from annotator.agreement.tables import TITLES
 from annotator.projects.models import Label, Layer
 
-_BEYOND_CHANCE = "1 is perfect, 0 is what chance would give."
 _FOR_BOUNDARIES = {
-    "strict_f1": "The share of all marks that the other annotator set at exactly the same place.",
-    "lenient_f1": "The same, but a mark up to {tolerance} words away also counts.",
-    "fleiss_kappa": f"Agreement on each gap between words, beyond chance. {_BEYOND_CHANCE}",
-    "krippendorff_alpha": "Like κ, with a correction for small samples. Above 0.8 is commonly called reliable.",
-    "boundary_similarity": "One minus the share of boundaries to add, remove or, at part cost, move.",
-    "observed_agreement": "The share of gaps treated alike. It is always high, as few gaps end a sentence.",
+    "strict_f1": gettext_lazy(
+        "The share of all marks that the other annotator set at exactly the same place."
+    ),
+    "lenient_f1": gettext_lazy("The same, but a mark up to {tolerance} words away also counts."),
+    "fleiss_kappa": gettext_lazy(
+        "Agreement on each gap between words, beyond chance. 1 is perfect, 0 is what chance would give."
+    ),
+    "krippendorff_alpha": gettext_lazy(
+        "Like κ, with a correction for small samples. Above 0.8 is commonly called reliable."
+    ),
+    "boundary_similarity": gettext_lazy(
+        "One minus the share of boundaries to add, remove or, at part cost, move."
+    ),
+    "observed_agreement": gettext_lazy(
+        "The share of gaps treated alike. It is always high, as few gaps end a sentence."
+    ),
 }
 _FOR_LABELS = _FOR_BOUNDARIES | {
-    "strict_f1": "The share of passages that the other annotator marked with the same first and last word.",
-    "lenient_f1": "The share of passages that overlap one of the same label by the other annotator.",
-    "fleiss_kappa": f"Agreement on each sentence in scope, beyond chance. {_BEYOND_CHANCE}",
-    "observed_agreement": "The share of sentences labelled alike, before allowing for chance.",
+    "strict_f1": gettext_lazy(
+        "The share of passages that the other annotator marked with the same first and last word."
+    ),
+    "lenient_f1": gettext_lazy(
+        "The share of passages that overlap one of the same label by the other annotator."
+    ),
+    "fleiss_kappa": gettext_lazy(
+        "Agreement on each sentence in scope, beyond chance. 1 is perfect, 0 is what chance would give."
+    ),
+    "observed_agreement": gettext_lazy("The share of sentences labelled alike, before allowing for chance."),
 }
 
 
@@ -64,7 +82,7 @@ class Presentation:
 
     @property
     def titles(self) -> list[str]:
-        return [TITLES[measure] for measure in self.measures]
+        return [str(TITLES[measure]) for measure in self.measures]
 
     @property
     def documents_compared(self) -> int:
@@ -78,8 +96,9 @@ class Presentation:
         ]
 
     def by_round(self) -> list[dict[str, Any]]:
+        groups = {"with": _("with suggestions"), "without": _("without suggestions")}
         return [
-            self._line(f"{group} suggestions" if group else round_ or "All rounds", rows, is_part=bool(group))
+            self._line(groups[group] if group else round_ or _("All rounds"), rows, is_part=bool(group))
             for round_ in [*self.rounds, *([None] if len(self.rounds) > 1 else [])]
             for group in (None, "with", "without")
             if (rows := self._find(self.label, round_, group=group))
@@ -97,7 +116,7 @@ class Presentation:
     def plot(self) -> dict[str, Any] | None:
         if len(self.rounds) < 2:
             return None
-        series = [("Whole layer" if self.labels else str(self.layer), "#555555", None)]
+        series = [(_("Whole layer") if self.labels else str(self.layer), "#555555", None)]
         series += [(str(label), label.colour, label.name) for label in self.labels]  # type: ignore[misc]
         return charts.across_rounds(
             [
@@ -152,7 +171,10 @@ class Presentation:
         counts = {tuple(cell["labels"]): cell["count"] for cell in self.report["confusion"]}
         if not counts:
             return None
-        axis = {**{label.pk: str(label) for label in self.labels if not label.derived}, NO_LABEL: "No label"}
+        axis = {
+            **{label.pk: str(label) for label in self.labels if not label.derived},
+            NO_LABEL: _("No label"),
+        }
         worst = max((count for (one, other), count in counts.items() if one != other), default=1)
 
         def cell(one: int, other: int) -> dict[str, Any]:

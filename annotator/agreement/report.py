@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext_noop
+
 from annotator.agreement import measures
 from annotator.agreement.confusion import Confusion
 from annotator.agreement.loading import Annotated, annotated_documents, counted_sheets
@@ -55,15 +57,18 @@ def measures_for(layer: Layer, for_pair: bool) -> list[str]:
 
 
 def _reason(layer: Layer, measure: str, documents: Sequence[Counts]) -> str:
+    """In English, as a report is stored and exported. Its page translates this."""
     if not documents:
-        return "No document has two finished sheets here."
+        return gettext_noop("No document has two finished sheets here.")
     if measure not in measures.ON_ITEMS:
-        return "Nobody set a mark here."
+        return gettext_noop("Nobody set a mark here.")
     if not any(counts.get("items") for counts in documents):
         return (
-            "There is no sentence in scope to count." if layer.has_labels else "The text has only one word."
+            gettext_noop("There is no sentence in scope to count.")
+            if layer.has_labels
+            else gettext_noop("The text has only one word.")
         )
-    return "Everyone gave every item the same value, so agreement by chance is already perfect."
+    return gettext_noop("Everyone gave every item the same value, so agreement by chance is already perfect.")
 
 
 def estimates(layer: Layer, documents: Sequence[Counts], wanted: Sequence[str]) -> Iterator[Row]:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from django.db.models import Sum
+from django.utils.translation import gettext as _
 
 from annotator.agreement.loading import counted_sheets
 from annotator.agreement.models import StoredReport
@@ -48,7 +49,13 @@ def report_for(member: Member, layer: Layer, tolerance: int) -> dict[str, Any] |
         return stored.content
     size = counted_sheets(layer, hidden).aggregate(total=Sum("document__length"))["total"] or 0
     if size > MAX_INLINE_CHARACTERS:
-        return enqueue(member, f"Agreement in {layer}", report_job, layer_id=layer.pk, tolerance=tolerance)
+        return enqueue(
+            member,
+            _("Agreement in {layer}").format(layer=layer),
+            report_job,
+            layer_id=layer.pk,
+            tolerance=tolerance,
+        )
     return _store(layer, fingerprint, build_report(layer, tolerance, hidden)).content
 
 

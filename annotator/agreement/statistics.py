@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.utils.translation import gettext as _
 
 from annotator.curation.models import Census
 from annotator.projects.models import Label, Layer
@@ -48,9 +49,11 @@ class Statistics:
     def distributions(self, label: Label) -> dict[str, list[float]]:
         having = [one for one in self.documents if one.labelled[label]]
         return {
-            "Sentences in scope": [one.in_scope for one in self.documents if one.in_scope],
-            f"Sentences with {label}": [one.labelled[label] for one in having],
-            f"Share of {label} in percent": [100 * one.labelled[label] / one.in_scope for one in having],
+            _("Sentences in scope"): [one.in_scope for one in self.documents if one.in_scope],
+            _("Sentences with {label}").format(label=label): [one.labelled[label] for one in having],
+            _("Share of {label} in percent").format(label=label): [
+                100 * one.labelled[label] / one.in_scope for one in having
+            ],
         }
 
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+from django.utils.translation import gettext_lazy, override
+
 from annotator.agreement.report import COLUMNS, Row
 from annotator.filters import score
 from annotator.formats.spreadsheet import csv_lines
 
 TITLES = {
-    "strict_f1": "Strict F1",
-    "lenient_f1": "Lenient F1",
-    "fleiss_kappa": "Fleiss’ κ",
-    "cohen_kappa": "Cohen’s κ",
-    "krippendorff_alpha": "Krippendorff’s α",
-    "boundary_similarity": "Boundary similarity",
-    "observed_agreement": "Observed agreement",
+    "strict_f1": gettext_lazy("Strict F1"),
+    "lenient_f1": gettext_lazy("Lenient F1"),
+    "fleiss_kappa": gettext_lazy("Fleiss’ κ"),
+    "cohen_kappa": gettext_lazy("Cohen’s κ"),
+    "krippendorff_alpha": gettext_lazy("Krippendorff’s α"),
+    "boundary_similarity": gettext_lazy("Boundary similarity"),
+    "observed_agreement": gettext_lazy("Observed agreement"),
 }
 _LATEX = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
@@ -40,6 +42,7 @@ def _with_interval(row: Row) -> str:
     )
 
 
+@override("en")  # files and the terminal are English, with decimal points
 def _grid(rows: Sequence[Row]) -> list[list[str]]:
     """A line for each subject and label, and a column for each measure."""
     measures = [measure for measure in TITLES if any(row["measure"] == measure for row in rows)]
@@ -47,7 +50,7 @@ def _grid(rows: Sequence[Row]) -> list[list[str]]:
     for row in rows:
         kind = next((column for column in ("round", "pair", "document", "group") if row[column]), "")
         lines.setdefault((kind, row["layer"], row["label"] or "", _subject(row)), {})[row["measure"]] = row
-    grid = [["Layer", "Label", "Sheets of", "Documents", *(TITLES[measure] for measure in measures)]]
+    grid = [["Layer", "Label", "Sheets of", "Documents", *(str(TITLES[measure]) for measure in measures)]]
     for (_, *subject), found in lines.items():
         documents = max(row["documents"] for row in found.values())
         grid.append(

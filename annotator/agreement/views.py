@@ -5,6 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
 
 from annotator.agreement import charts, tables
 from annotator.agreement.confusion import NO_LABEL, cells_of
@@ -88,7 +89,7 @@ def report(request: HttpRequest, member: Member) -> HttpResponseBase:
 def confused(request: HttpRequest, member: Member, layer_id: int, one: int, other: int) -> HttpResponse:
     """The sentences behind a cell of the confusion matrix."""
     layer = get_object_or_404(member.project.layers.exclude(kind=SENTENCES), pk=layer_id)
-    titles = {NO_LABEL: "No label", **{label.pk: str(label) for label in layer.labels.all()}}
+    titles = {NO_LABEL: _("No label"), **{label.pk: str(label) for label in layer.labels.all()}}
     if not {one, other} <= titles.keys():
         raise Http404
     content = report_for(member, layer, DEFAULT_TOLERANCE)

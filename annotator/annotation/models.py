@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from annotator.documents.models import Document
 from annotator.projects.models import Label, Layer, Member, Project
@@ -12,6 +13,7 @@ class Round(models.Model):
     annotators_each = models.PositiveIntegerField(null=True)  # None for an imported round
     guidelines_version = models.PositiveIntegerField(null=True)
     selection = models.TextField(blank=True)  # how its documents were chosen, in words
+    selection_wording = models.JSONField(null=True)  # for that in the reader's language
     seed = models.PositiveIntegerField(default=0)
     suggesters = models.JSONField(default=dict)  # layer id: the model that suggests
     feedback_open = models.BooleanField(default=False)
@@ -56,10 +58,13 @@ class Sheet(models.Model):
     """One person's marks on one document in one layer and round. A later sheet has a higher id."""
 
     class State(models.TextChoices):
-        WAITING = "waiting", "Not begun"
-        BEGUN = "begun"
-        FINISHED = "finished"
-        WITHDRAWN = "withdrawn"  # reassigned: the marks are kept and count for nothing
+        WAITING = "waiting", gettext_lazy("Not begun")
+        BEGUN = "begun", gettext_lazy("Begun")
+        FINISHED = "finished", gettext_lazy("Finished")
+        WITHDRAWN = (
+            "withdrawn",
+            gettext_lazy("Withdrawn"),
+        )  # reassigned: the marks are kept and count for nothing
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="sheets")
     document = models.ForeignKey(Document, models.CASCADE, related_name="sheets")
@@ -120,6 +125,7 @@ class Change(models.Model):
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     key = models.CharField(max_length=64)  # chosen by the sender, so that a repeated request is recognised
     text = models.TextField()
+    wording = models.JSONField(null=True)  # for the text in the reader's language
     start = models.PositiveIntegerField(null=True)
     end = models.PositiveIntegerField(null=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.annotation.models import OPEN, Mark, Sheet
 from annotator.annotation.spans import BOUNDARY, Marked
@@ -28,7 +29,7 @@ def require_oversight(member: Member, document: Document) -> None:
     member.require(*OVERSEERS)
     if not may_oversee(member, document):
         raise PermissionDenied(
-            "You are still annotating this document, so others' marks stay hidden. Finish first."
+            _("You are still annotating this document, so others' marks stay hidden. Finish first.")
         )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import QuerySet, Sum
+from django.utils.translation import gettext as _
 
 from annotator.annotation import dealing
 from annotator.annotation.models import OPEN, Pin, Round, Sheet
@@ -15,6 +16,7 @@ from annotator.database import locked
 from annotator.documents.models import Document
 from annotator.errors import Conflict, Refused
 from annotator.formats.checks import clean_name
+from annotator.phrases import nphrase, phrase
 from annotator.projects.models import Layer, Member, Project
 from annotator.projects.services import give_pseudonyms, log, manage
 from segmenters.words import Span
@@ -40,15 +42,19 @@ def annotators_of(project: Project) -> QuerySet[Member]:
 
 def _check_annotators(project: Project, people: Collection[Member]) -> None:
     if not set(people) <= set(annotators_of(project)):
-        raise Refused("Only people with a login and the role annotator can be given sheets.")
+        raise Refused(_("Only people with a login and the role annotator can be given sheets."))
     give_pseudonyms(project, people)
 
 
 def check_new_round(project: Project, name: str, people: int, each: int) -> None:
     if project.rounds.filter(name=name).exists():
-        raise Conflict(f'The project has a round "{name}" already.')
+        raise Conflict(_('The project has a round "{name}" already.').format(name=name))
     if not 1 <= each <= people:
-        raise Refused(f"Each document is to have {each} annotators, but the round has {people}.")
+        raise Refused(
+            _("Each document is to have {each} annotators, but the round has {people}.").format(
+                each=each, people=people
+            )
+        )
 
 
 @transaction.atomic
@@ -61,7 +67,7 @@ def deal_round(
 ) -> Round:
     """Save a round and give each of its documents to the same people in all its layers."""
     project = manage(manager)
-    new.project, new.name = project, clean_name(new.name, "A round's name")
+    new.project, new.name = project, clean_name(new.name, _("A round's name"))
     each = new.annotators_each or 0
     check_new_round(project, new.name, len(people), each)
     _check_annotators(project, people)
@@ -98,7 +104,15 @@ def deal_round(
         for task in tasks
         for person in teams[task.document.pk]
     )
-    log(manager, f"opened the round {new} with {len(lengths)} documents")
+    log(
+        manager,
+        nphrase(
+            "opened the round {round} with {count} document",
+            "opened the round {round} with {count} documents",
+            len(lengths),
+            round=new,
+        ),
+    )
     return new
 
 
@@ -132,10 +146,19 @@ def reassign(
         outcome["moved" if successors else "left"] += sheets
         for sheet in sheets if successors else []:
             sheet.state = Sheet.State.WITHDRAWN
-            record(sheet, manager, "withdrew the sheet and gave the document to someone else")
+            record(sheet, manager, phrase("withdrew the sheet and gave the document to someone else"))
             kept = ("round_id", "document_id", "layer_id", "pin_id", "guidelines_version", "with_suggestions")
             Sheet.objects.create(member_id=successors[0], **{field: getattr(sheet, field) for field in kept})
-    log(manager, f"reassigned {len(outcome['moved'])} sheets of {leaver} in {round_}")
+    log(
+        manager,
+        nphrase(
+            "reassigned {count} sheet of {member} in {round}",
+            "reassigned {count} sheets of {member} in {round}",
+            len(outcome["moved"]),
+            member=leaver,
+            round=round_,
+        ),
+    )
     return outcome
 
 
@@ -143,4 +166,7 @@ def reassign(
 def set_feedback(manager: Member, round_: Round, is_open: bool) -> None:
     manage(manager)
     Round.objects.filter(pk=round_.pk).update(feedback_open=is_open)
-    log(manager, f"{'opened' if is_open else 'closed'} the feedback of {round_}")
+    if is_open:
+        log(manager, phrase("opened the feedback of {round}", round=round_))
+    else:
+        log(manager, phrase("closed the feedback of {round}", round=round_))

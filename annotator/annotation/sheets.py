@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Change, Mark, Pin, Sheet, Suggestions
 from annotator.annotation.spans import Marked, intersection, remainders
@@ -13,6 +14,7 @@ from annotator.database import locked
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
 from annotator.errors import Conflict, Refused
+from annotator.phrases import nphrase, phrase, wording_of
 from annotator.projects.models import Member, Role
 from segmenters.scheme import SINGLE
 from segmenters.words import Span, Words
@@ -23,7 +25,13 @@ def record(sheet: Sheet, member: Member | None, text: str, key: str = "", span: 
     start, end = span or (None, None)
     key = key or uuid.uuid4().hex
     Change.objects.create(
-        sheet=sheet, member_id=member.pk if member else None, key=key, text=text, start=start, end=end
+        sheet=sheet,
+        member_id=member.pk if member else None,
+        key=key,
+        text=text,
+        wording=wording_of(text),
+        start=start,
+        end=end,
     )
     sheet.revision += 1
     sheet.save(update_fields=["state", "locked", "revision", "suggested_by", "position"])
@@ -41,16 +49,18 @@ def add_marks(sheets_and_marks: Iterable[tuple[Sheet, Iterable[Marked]]]) -> Non
 def _own(member: Member, sheet: Sheet) -> Sheet:
     member.require(Role.ANNOTATOR)
     if sheet.member_id != member.pk:
-        raise PermissionDenied("This is another person's sheet.")
+        raise PermissionDenied(_("This is another person's sheet."))
     return locked(sheet)
 
 
 def closed_because(sheet: Sheet) -> str | None:
     if sheet.state == Sheet.State.WITHDRAWN:
-        return "The manager has given this document to someone else."
+        return _("The manager has given this document to someone else.")
     if sheet.locked:
-        return "This sheet is locked, because adjudication has begun or you have seen other people's marks."
-    return None if sheet.is_open else "This sheet is finished. Reopen it to change it."
+        return _(
+            "This sheet is locked, because adjudication has begun or you have seen other people's marks."
+        )
+    return None if sheet.is_open else _("This sheet is finished. Reopen it to change it.")
 
 
 def _require_open(sheet: Sheet) -> None:
@@ -75,7 +85,13 @@ def take_suggestions(member: Member, sheet: Sheet) -> Sheet:
         if not current.revision:
             add_marks([(current, [(start, end, label) for start, end, label, _ in suggestions.marks])])
             current.suggested_by = suggestions.model
-            record(current, None, f"{suggestions.model} suggested {len(suggestions.marks)} marks")
+            text = nphrase(
+                "{model} suggested {count} mark",
+                "{model} suggested {count} marks",
+                len(suggestions.marks),
+                model=suggestions.model,
+            )
+            record(current, None, text)
     return current
 
 
@@ -96,7 +112,11 @@ def apply_changes(member: Member, sheet: Sheet, changes: Sequence[dict[str, Any]
             _require_open(current)
             try:
                 if not 0 <= change["start"] <= change["end"] <= len(words.text):
-                    raise Refused(f"The place must lie within the text's {len(words.text)} characters.")
+                    raise Refused(
+                        _("The place must lie within the text's {length} characters.").format(
+                            length=len(words.text)
+                        )
+                    )
                 text, span = _APPLY[change["kind"]](sheet, words, change)
             except Refused as error:
                 raise Refused(str(error), "invalid_change", change=change["id"]) from None
@@ -107,26 +127,26 @@ def apply_changes(member: Member, sheet: Sheet, changes: Sequence[dict[str, Any]
 
 def _set_boundary(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[str, Span]:
     if sheet.layer.has_labels:
-        raise Refused("This sheet holds labels, not boundaries.")
+        raise Refused(_("This sheet holds labels, not boundaries."))
     if not (gaps := words.gaps([change["end"]])):
-        raise Refused("A boundary lies between two words, not at the start or the end of the text.")
+        raise Refused(_("A boundary lies between two words, not at the start or the end of the text."))
     [offset] = words.offsets(gaps)
     sheet.marks.filter(end=offset).delete()
     if change["on"]:
         sheet.marks.create(start=offset, end=offset)
-    text = "ended a sentence" if change["on"] else "removed a sentence end"
+    text = phrase("ended a sentence") if change["on"] else phrase("removed a sentence end")
     return text, (int(words.starts[gaps[0] - 1]), offset)
 
 
 def _set_label(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[str, Span]:
     label = sheet.layer.labels.filter(pk=change.get("label", 0), derived=False).first()
     if label is None or sheet.pin_id is None:
-        raise Refused("This layer has no such label. The manager may have removed it.")
+        raise Refused(_("This layer has no such label. The manager may have removed it."))
     span = (change["start"], change["end"])
     scope = Pin.objects.values_list("scope", flat=True).get(pk=sheet.pin_id)
     parts = [span] if scope is None else intersection([span], scope)
     if not any(first < last for first, last in words.inside(parts)):
-        raise Refused("No word of this span is in the layer's scope.")
+        raise Refused(_("No word of this span is in the layer's scope."))
     for part in parts:
         hit = sheet.marks.filter(start__lt=part[1], end__gt=part[0])
         if not (change["on"] and sheet.layer.kind == SINGLE):
@@ -138,7 +158,9 @@ def _set_label(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[str,
         ]
         hit.delete()
         add_marks([(sheet, [*kept, (*part, label.pk)] if change["on"] else kept)])
-    return f"{'set' if change['on'] else 'removed'} the label {label}", span
+    if change["on"]:
+        return phrase("set the label {label}", label=label), span
+    return phrase("removed the label {label}", label=label), span
 
 
 def _set_note(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[str, Span]:
@@ -146,9 +168,13 @@ def _set_note(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[str, 
     text, wrong_split = change.get("text", ""), change.get("wrong_split", False)
     sheet.notes.filter(start=span[0]).delete()
     if not text and not wrong_split:
-        return "removed a note", span
+        return phrase("removed a note"), span
     sheet.notes.create(start=span[0], end=span[1], text=text, wrong_split=wrong_split)
-    return ("flagged a wrong split" if wrong_split else "wrote a note") + (text and f": “{text}”"), span
+    if not wrong_split:
+        return phrase("wrote a note: “{note}”", note=text), span
+    if text:
+        return phrase("flagged a wrong split: “{note}”", note=text), span
+    return phrase("flagged a wrong split"), span
 
 
 _APPLY = {"boundary": _set_boundary, "label": _set_label, "note": _set_note}
@@ -162,9 +188,9 @@ def finish(member: Member, sheet: Sheet, revision: int | None = None) -> Sheet:
     if current.state != Sheet.State.FINISHED:
         _require_open(current)
         if revision not in (None, current.revision):
-            raise Conflict("This sheet changed in another tab. Look at it again, then finish.", "stale")
+            raise Conflict(_("This sheet changed in another tab. Look at it again, then finish."), "stale")
         current.state = Sheet.State.FINISHED
-        record(current, member, "finished the sheet")
+        record(current, member, phrase("finished the sheet"))
     return current
 
 
@@ -173,7 +199,7 @@ def reopen(member: Member, sheet: Sheet) -> Sheet:
     current = _own(member, sheet)
     if current.state == Sheet.State.FINISHED and not current.locked:
         current.state = Sheet.State.BEGUN
-        record(current, member, "reopened the sheet")
+        record(current, member, phrase("reopened the sheet"))
     _require_open(current)
     return current
 

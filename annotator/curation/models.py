@@ -1,16 +1,17 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from annotator.documents.models import Document
 from annotator.projects.models import Layer, Member
 
 
 class Provenance(models.TextChoices):
-    UNANIMOUS = "unanimous"
-    SINGLE = "single", "Single annotator"
-    MAJORITY = "majority"
-    EXPERT = "expert", "Expert's decision"
-    IMPORTED = "imported"
+    UNANIMOUS = "unanimous", gettext_lazy("Unanimous")
+    SINGLE = "single", gettext_lazy("Single annotator")
+    MAJORITY = "majority", gettext_lazy("Majority")
+    EXPERT = "expert", gettext_lazy("Expert's decision")
+    IMPORTED = "imported", gettext_lazy("Imported")
 
 
 class Gold(models.Model):

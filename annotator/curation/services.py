@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from annotator.annotation.models import OPEN
 from annotator.annotation.queries import require_oversight
@@ -20,6 +21,7 @@ from annotator.database import locked
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
 from annotator.errors import Conflict, Refused
+from annotator.phrases import phrase
 from annotator.projects.models import Layer, Member, Role
 from annotator.projects.services import log
 from segmenters.record import SENTENCES
@@ -76,7 +78,11 @@ def set_imported(document: Document, layer: Layer, marks: list[GoldMark]) -> boo
     ):
         return False
     if gold.final or (gold.pk and gold.decisions.filter(undone=False).exists()):
-        raise Conflict(f'it has other gold in the layer "{layer.name}" already; import it under another name')
+        raise Conflict(
+            _('it has other gold in the layer "{layer}" already; import it under another name').format(
+                layer=layer.name
+            )
+        )
     gold.imported = marks
     gold.save()
     return True
@@ -96,8 +102,11 @@ def declare_ready(manager: Member, document: Document, layer: Layer) -> None:
     gold = gold_of(locked(document), layer)
     gold.declared_ready = True
     if not refresh(gold).sheets:
-        raise Conflict("Nobody has finished a sheet on this document yet.")
-    log(manager, f"declared {document} ready for adjudication in {layer}")
+        raise Conflict(_("Nobody has finished a sheet on this document yet."))
+    log(
+        manager,
+        phrase("declared {document} ready for adjudication in {layer}", document=document, layer=layer),
+    )
 
 
 def _begin(expert: Member, document: Document, layer: Layer) -> Gold:
@@ -106,7 +115,7 @@ def _begin(expert: Member, document: Document, layer: Layer) -> Gold:
     require_oversight(expert, document)
     if not gold.ready:
         raise Conflict(
-            "This document is not ready: some sheets are unfinished. The manager can declare it ready."
+            _("This document is not ready: some sheets are unfinished. The manager can declare it ready.")
         )
     return gold
 
@@ -114,14 +123,17 @@ def _begin(expert: Member, document: Document, layer: Layer) -> Gold:
 def _refuse_unseen(expert: Member, gold: Gold, places: Sequence[Any], revision: int) -> None:
     """Nobody overrules what they have not seen."""
     if gold.sheets_revision > revision:
-        raise Conflict("A sheet was finished or reopened meanwhile. Look at the place again.", "stale")
+        raise Conflict(_("A sheet was finished or reopened meanwhile. Look at the place again."), "stale")
     spans = [(place[0], place[1]) for place in places]
     for other in gold.decisions.filter(revision__gt=revision).select_related("member"):
         if any(touching(spans, [(place[0], place[1]) for place in other.places])):
-            who = "You, in another tab," if other.member == expert else other.member or "Another expert"
-            raise Conflict(
-                f"{who} decided this place meanwhile. That decision stands: look at it first.", "stale"
-            )
+            message = _("{expert} decided this place meanwhile. That decision stands: look at it first.")
+            if other.member == expert:
+                message = _(
+                    "You, in another tab, decided this place meanwhile. That decision stands: look at it "
+                    "first."
+                )
+            raise Conflict(message.format(expert=other.member or _("Another expert")), "stale")
 
 
 def _checked(gold: Gold, places: Places) -> Places:
@@ -132,17 +144,19 @@ def _checked(gold: Gold, places: Places) -> Places:
     checked: Places = []
     for start, end, labels in places:
         if not 0 <= start <= end <= len(words.text):
-            raise Refused(f"The place must lie within the text's {len(words.text)} characters.")
+            raise Refused(
+                _("The place must lie within the text's {length} characters.").format(length=len(words.text))
+            )
         if not set(labels) <= allowed or (gold.layer.kind == SINGLE and len(set(labels)) > 1):
-            raise Refused("These labels are not possible in this layer.")
+            raise Refused(_("These labels are not possible in this layer."))
         if gold.layer.has_labels:
             [(first, last)] = words.inside([(start, end)])
             if first == last:
-                raise Refused("The span holds no word.")
+                raise Refused(_("The span holds no word."))
         elif offsets := words.boundaries([end]):
             start = end = offsets[0]
         else:
-            raise Refused("A boundary lies between two words, not at the start or the end of the text.")
+            raise Refused(_("A boundary lies between two words, not at the start or the end of the text."))
         checked.append((start, end, sorted(set(labels))))
     return checked
 
@@ -191,7 +205,9 @@ def accept_majority(expert: Member, document: Document, layer: Layer, revision: 
         for place in _majority_places(dispute, layer.has_labels)
     ]
     if not places:
-        raise Conflict("No open dispute has a majority. Ties and disputes under discussion need a decision.")
+        raise Conflict(
+            _("No open dispute has a majority. Ties and disputes under discussion need a decision.")
+        )
     _refuse_unseen(expert, case.gold, places, revision)
     return _record(expert, case.gold, places, provenance=Provenance.MAJORITY)
 
@@ -201,7 +217,7 @@ def undo(expert: Member, document: Document, layer: Layer) -> Case:
     """Take back this expert's last decision that stands."""
     gold = _begin(expert, document, layer)
     if (last := gold.decisions.filter(member=expert.pk, undone=False).last()) is None:
-        raise Conflict("You have no decision to undo here.")
+        raise Conflict(_("You have no decision to undo here."))
     last.undone, last.revision = True, gold.revision + 1
     last.save()
     return refresh(gold)
@@ -211,6 +227,8 @@ def undo(expert: Member, document: Document, layer: Layer) -> Case:
 def comment(expert: Member, document: Document, layer: Layer, start: int, end: int, text: str) -> Case:
     gold = _begin(expert, document, layer)
     if not 0 <= start <= end <= document.length:
-        raise Refused(f"The place must lie within the text's {document.length} characters.")
+        raise Refused(
+            _("The place must lie within the text's {length} characters.").format(length=document.length)
+        )
     gold.comments.create(member_id=expert.pk, start=start, end=end, text=text)
     return refresh(gold)

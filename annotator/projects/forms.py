@@ -2,34 +2,42 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from annotator.projects.models import Label, Layer, Project, Role, User
 from segmenters.scheme import MULTI, SINGLE
 
-NAME_IN_FILES = "As it stands in exported files. Changing it keeps every mark."
+NAME_IN_FILES = gettext_lazy("As it stands in exported files. Changing it keeps every mark.")
 
 
 class AccountForm(UserCreationForm):
     class Meta:
         model = User
         fields = ["username"]
-        help_texts = {"username": "The project's managers and experts see this name. No spaces."}
+        help_texts = {
+            "username": gettext_lazy("The project's managers and experts see this name. No spaces.")
+        }
 
 
 class ProjectForm(forms.Form):
-    name = forms.CharField(label="Project name", max_length=200)
+    name = forms.CharField(label=gettext_lazy("Project name"), max_length=200)
 
 
 class InvitationForm(forms.Form):
-    role = forms.ChoiceField(choices=Role.choices)
-    places = forms.IntegerField(label="For how many people", min_value=1, max_value=1000, initial=30)
-    days = forms.IntegerField(label="Valid for days", min_value=1, max_value=90, initial=7)
+    role = forms.ChoiceField(label=gettext_lazy("Role"), choices=Role.choices)
+    places = forms.IntegerField(
+        label=gettext_lazy("For how many people"), min_value=1, max_value=1000, initial=30
+    )
+    days = forms.IntegerField(label=gettext_lazy("Valid for days"), min_value=1, max_value=90, initial=7)
 
 
 class GuidelinesForm(forms.Form):
     text = forms.CharField(
-        label="Guidelines",
-        help_text="Markdown: # starts a heading, - a list item, and **two stars** make text bold.",
+        label=gettext_lazy("Guidelines"),
+        help_text=gettext_lazy(
+            "Markdown: # starts a heading, - a list item, and **two stars** make text bold."
+        ),
         max_length=200_000,
         widget=forms.Textarea({"rows": 24}),
     )
@@ -42,10 +50,19 @@ class ScopeField(forms.ModelChoiceField):
 
 
 class LayerForm(forms.Form):
-    name = forms.CharField(max_length=200, help_text=NAME_IN_FILES)
-    title = forms.CharField(max_length=200, required=False, help_text="What annotators see, if not the name.")
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=200, help_text=NAME_IN_FILES)
+    title = forms.CharField(
+        label=gettext_lazy("Title"),
+        max_length=200,
+        required=False,
+        help_text=gettext_lazy("What annotators see, if not the name."),
+    )
     kind = forms.ChoiceField(
-        choices={SINGLE: "Single-choice: one label a sentence at most", MULTI: "Multi-label: any number"},
+        label=gettext_lazy("Kind"),
+        choices={
+            SINGLE: gettext_lazy("Single-choice: one label a sentence at most"),
+            MULTI: gettext_lazy("Multi-label: any number"),
+        },
         widget=forms.RadioSelect,
         initial=SINGLE,
     )
@@ -55,20 +72,37 @@ class LayerForm(forms.Form):
         labels = Label.objects.filter(layer__project=project).exclude(layer=layer)
         self.fields["scope"] = ScopeField(
             labels.select_related("layer").order_by("layer", "id"),
-            label="Limited to sentences with",
-            empty_label="No limit",
+            label=_("Limited to sentences with"),
+            empty_label=_("No limit"),
             required=False,
-            help_text="A round takes these sentences from gold when it opens.",
+            help_text=_("A round takes these sentences from gold when it opens."),
         )
 
 
 class LabelForm(forms.Form):
-    name = forms.CharField(max_length=200, help_text=NAME_IN_FILES)
-    title = forms.CharField(max_length=200, required=False, help_text="What annotators see, if not the name.")
-    colour = forms.RegexField("^#[0-9a-fA-F]{6}$", widget=forms.ColorInput)
-    key = forms.CharField(max_length=1, required=False, help_text="The digit or letter that sets the label.")
-    definition = forms.CharField(max_length=10_000, required=False, widget=forms.Textarea({"rows": 3}))
-    examples = forms.CharField(max_length=10_000, required=False, widget=forms.Textarea({"rows": 3}))
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=200, help_text=NAME_IN_FILES)
+    title = forms.CharField(
+        label=gettext_lazy("Title"),
+        max_length=200,
+        required=False,
+        help_text=gettext_lazy("What annotators see, if not the name."),
+    )
+    colour = forms.RegexField("^#[0-9a-fA-F]{6}$", label=gettext_lazy("Colour"), widget=forms.ColorInput)
+    key = forms.CharField(
+        label=gettext_lazy("Key"),
+        max_length=1,
+        required=False,
+        help_text=gettext_lazy("The digit or letter that sets the label."),
+    )
+    definition = forms.CharField(
+        label=gettext_lazy("Definition"),
+        max_length=10_000,
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+    )
+    examples = forms.CharField(
+        label=gettext_lazy("Examples"), max_length=10_000, required=False, widget=forms.Textarea({"rows": 3})
+    )
 
     def __init__(self, label: Label, **options: Any) -> None:
         super().__init__(**options)
@@ -76,6 +110,6 @@ class LabelForm(forms.Form):
             del self.fields["key"], self.fields["examples"]
             self.fields["any_of"] = forms.ModelMultipleChoiceField(
                 label.layer.labels.filter(derived=False),
-                label="Any of these labels",
+                label=_("Any of these labels"),
                 widget=forms.CheckboxSelectMultiple,
             )

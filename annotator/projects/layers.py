@@ -4,9 +4,11 @@ from collections.abc import Collection
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from annotator.errors import Conflict, Refused
 from annotator.formats.checks import clean_name
+from annotator.phrases import phrase
 from annotator.projects.models import Label, Layer, Member, Project
 from annotator.projects.services import log, manage
 from segmenters.record import SENTENCES
@@ -66,18 +68,20 @@ def save_layer(
 ) -> Layer:
     project = manage(manager)
     layer = layer or Layer(project=project)
-    name = clean_name(name, "A layer's name")
+    name = clean_name(name, _("A layer's name"))
     if project.layers.filter(name=name).exclude(pk=layer.pk).exists():
-        raise Conflict(f'The project has a layer "{name}" already.')
+        raise Conflict(_('The project has a layer "{name}" already.').format(name=name))
     if layer.kind == SENTENCES or kind not in (SINGLE, MULTI):
-        raise Refused("A label layer is single-choice or multi-label, and the sentence layer cannot change.")
+        raise Refused(
+            _("A label layer is single-choice or multi-label, and the sentence layer cannot change.")
+        )
     if scope and (scope.layer.project != project or layer in [scope.layer, *_above(scope.layer)]):
-        raise Refused("A layer cannot be limited by itself, or by a layer that it limits.")
+        raise Refused(_("A layer cannot be limited by itself, or by a layer that it limits."))
     if (layer.kind, kind) == (MULTI, SINGLE) and (layer.sheets.exists() or layer.golds.exists()):
-        raise Conflict("This layer is in use as multi-label, so it cannot become single-choice.")
+        raise Conflict(_("This layer is in use as multi-label, so it cannot become single-choice."))
     layer.name, layer.kind, layer.title, layer.scope = name, kind, title[:200], scope
     layer.save()
-    log(manager, f"saved the layer {layer}")
+    log(manager, phrase("saved the layer {layer}", layer=layer))
     return layer
 
 
@@ -85,10 +89,14 @@ def save_layer(
 def delete_layer(manager: Member, layer: Layer) -> None:
     manage(manager)
     if not layer.has_labels or layer.sheets.exists() or layer.golds.exists():
-        raise Conflict("This layer holds sheets or gold, so it stays.")
+        raise Conflict(_("This layer holds sheets or gold, so it stays."))
     if dependent := Layer.objects.filter(scope__layer=layer).first():
-        raise Conflict(f'The layer "{dependent}" is limited by this one. Change that first.')
-    log(manager, f"removed the layer {layer}")
+        raise Conflict(
+            _('The layer "{dependent}" is limited by this one. Change that first.').format(
+                dependent=dependent
+            )
+        )
+    log(manager, phrase("removed the layer {layer}", layer=layer))
     layer.delete()
 
 
@@ -105,20 +113,24 @@ def save_label(manager: Member, label: Label, any_of: Collection[Label] = (), **
     manage(manager)
     for field, value in fields.items():
         setattr(label, field, value)
-    label.name, label.title = clean_name(label.name, "A label's name"), label.title[:200]
+    label.name, label.title = clean_name(label.name, _("A label's name")), label.title[:200]
     label.key = "" if label.derived else label.key.lower()
     others = label.layer.labels.exclude(pk=label.pk)
     if not label.layer.has_labels or others.count() >= MAX_LABELS:
-        raise Refused(f"Only a label layer has labels, and at most {MAX_LABELS}.")
+        raise Refused(_("Only a label layer has labels, and at most {limit}.").format(limit=MAX_LABELS))
     if others.filter(name=label.name).exists():
-        raise Conflict(f'The layer has a label "{label.name}" already.')
+        raise Conflict(_('The layer has a label "{label}" already.').format(label=label.name))
     if label.key and (label.key not in list(KEYS) or others.filter(key=label.key).exists()):
-        raise Refused(f'The key "{label.key}" is taken. Choose a free one of: {" ".join(KEYS)}')
+        raise Refused(
+            _('The key "{key}" is taken. Choose a free one of: {keys}').format(
+                key=label.key, keys=" ".join(KEYS)
+            )
+        )
     if label.derived != bool(any_of) or any(part.derived or part.layer != label.layer for part in any_of):
-        raise Refused("A derived label needs one or more plain labels of its own layer.")
+        raise Refused(_("A derived label needs one or more plain labels of its own layer."))
     label.save()
     label.any_of.set(any_of)
-    log(manager, f"saved the label {label} in {label.layer}")
+    log(manager, phrase("saved the label {label} in {layer}", label=label, layer=label.layer))
     return label
 
 

@@ -4,7 +4,10 @@ from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
+from annotator.phrases import phrase, translate
 from segmenters.record import SENTENCES
 from segmenters.scheme import MULTI, SINGLE
 
@@ -27,9 +30,12 @@ class Project(models.Model):
 
 
 class Role(models.TextChoices):
-    ANNOTATOR = "annotator"
-    EXPERT = "expert"
-    MANAGER = "manager"
+    ANNOTATOR = "annotator", gettext_lazy("Annotator")
+    EXPERT = "expert", gettext_lazy("Expert")
+    MANAGER = "manager", gettext_lazy("Manager")
+
+
+ROLE_PHRASES = {"annotator": phrase("annotator"), "expert": phrase("expert"), "manager": phrase("manager")}
 
 
 class Member(models.Model):
@@ -64,7 +70,8 @@ class Member(models.Model):
 
     def require(self, *roles: Role) -> None:
         if not set(roles) & set(self.roles):
-            raise PermissionDenied(f"This needs the role {' or '.join(roles)}.")
+            either = " {} ".format(_("or")).join(translate(ROLE_PHRASES[role].wording) for role in roles)
+            raise PermissionDenied(_("This needs the role {role}.").format(role=either))
 
 
 OVERSEERS = (Role.EXPERT, Role.MANAGER)
@@ -98,7 +105,11 @@ class Guidelines(models.Model):
 
 
 class Layer(models.Model):
-    KINDS = {SENTENCES: "Sentence boundaries", SINGLE: "Single-choice", MULTI: "Multi-label"}
+    KINDS = {
+        SENTENCES: gettext_lazy("Sentence boundaries"),
+        SINGLE: gettext_lazy("Single-choice"),
+        MULTI: gettext_lazy("Multi-label"),
+    }
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="layers")
     name = models.CharField(max_length=200)  # as it stands in files
@@ -111,7 +122,7 @@ class Layer(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_layer_a_name")]
 
     def __str__(self) -> str:
-        return self.title or self.name
+        return (self.title or self.name) if self.has_labels else _("Sentences")
 
     @property
     def has_labels(self) -> bool:
@@ -147,6 +158,7 @@ class Event(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="events")
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     text = models.TextField()
+    wording = models.JSONField(null=True)  # for the text in the reader's language
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -10,19 +10,23 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from annotator.assets import FIXTURES
 from annotator.database import locked
 from annotator.errors import Conflict, Refused
 from annotator.formats.checks import clean_name
-from annotator.projects.models import Event, Guidelines, Invitation, Member, Project, Role, User
+from annotator.phrases import phrase, wording_of
+from annotator.projects.models import ROLE_PHRASES, Event, Guidelines, Invitation, Member, Project, Role, User
 from segmenters.record import SENTENCES
 
 _PSEUDONYM = re.compile(r"annotator-[1-9][0-9]*")
 
 
 def log(member: Member, text: str) -> None:
-    Event.objects.create(project=member.project, member_id=member.pk, text=text)
+    """A `phrase` is shown in each reader's language, any other text as it is."""
+    Event.objects.create(project=member.project, member_id=member.pk, text=text, wording=wording_of(text))
 
 
 def manage(member: Member) -> Project:
@@ -39,7 +43,7 @@ def setup_token() -> str:
 @transaction.atomic
 def create_first_account(user: User) -> User:
     if User.objects.exists():
-        raise Conflict("The first account exists already. Sign in instead.")
+        raise Conflict(_("The first account exists already. Sign in instead."))
     user.is_superuser = True
     user.save()
     for project in Project.objects.all():  # imported by command before anyone could sign in
@@ -55,13 +59,14 @@ def may_create_projects(user: User) -> bool:
 def create_project(user: User | None, name: str) -> Project:
     """The creator gets every role. A project made by a command goes to the administrators."""
     if user and not may_create_projects(user):
-        raise PermissionDenied("Only administrators and managers can create a project.")
+        raise PermissionDenied(_("Only administrators and managers can create a project."))
     try:
-        project = Project.objects.create(name=clean_name(name, "A project's name"))
+        project = Project.objects.create(name=clean_name(name, _("A project's name")))
     except IntegrityError:
-        raise Conflict(f'A project named "{name}" exists already.') from None
+        raise Conflict(_('A project named "{name}" exists already.').format(name=name)) from None
     project.layers.create(name=SENTENCES, title="Sentences", kind=SENTENCES)
-    project.guidelines.create(version=1, text=(FIXTURES / "guidelines.md").read_text(encoding="utf-8"))
+    preset = "guidelines-de.md" if get_language() == "de" else "guidelines.md"
+    project.guidelines.create(version=1, text=(FIXTURES / preset).read_text(encoding="utf-8"))
     for owner in [user] if user else User.objects.filter(is_superuser=True):
         join(project, owner, Role)
     return project
@@ -77,7 +82,7 @@ def join(project: Project, user: User, roles: Iterable[Role]) -> Member:
     for role in roles:
         setattr(member, f"is_{role}", True)
     member.save()
-    log(member, f"joined as {', '.join(member.roles)}")
+    log(member, phrase("joined as {roles}", roles=[ROLE_PHRASES[role] for role in member.roles]))
     return member
 
 
@@ -99,15 +104,19 @@ def set_roles(manager: Member, member: Member, roles: Collection[str]) -> None:
     project = manage(manager)
     others = project.members.filter(is_manager=True, user__isnull=False).exclude(pk=member.pk)
     if member.is_manager and Role.MANAGER not in roles and not others.exists():
-        raise Refused("A project needs a manager. Make someone else a manager first.")
+        raise Refused(_("A project needs a manager. Make someone else a manager first."))
     project.members.filter(pk=member.pk).update(**{f"is_{role}": role in roles for role in Role})
-    log(manager, f"set the roles of {member} to {', '.join(roles) or 'none'}")
+    given = [ROLE_PHRASES[role] for role in roles] or phrase("none")
+    log(manager, phrase("set the roles of {member} to {roles}", member=member, roles=given))
 
 
 @transaction.atomic
 def invite(manager: Member, role: str, days: int, places: int) -> Invitation:
     project = manage(manager)
-    log(manager, f"made a link that invites up to {places} as {role}")
+    log(
+        manager,
+        phrase("made a link that invites up to {places} as {role}", places=places, role=ROLE_PHRASES[role]),
+    )
     return project.invitations.create(role=role, places=places, expires_at=timezone.now() + timedelta(days))
 
 
@@ -115,7 +124,7 @@ def invite(manager: Member, role: str, days: int, places: int) -> Invitation:
 def revoke_invitation(manager: Member, invitation: Invitation) -> None:
     manage(manager)
     invitation.delete()
-    log(manager, f"withdrew a link that invited as {invitation.role}")
+    log(manager, phrase("withdrew a link that invited as {role}", role=ROLE_PHRASES[invitation.role]))
 
 
 def valid_invitations() -> QuerySet[Invitation]:
@@ -127,7 +136,7 @@ def accept_invitation(invitation: Invitation, user: User) -> Member:
     """Saves the account too if it is new, so that a spent link leaves none behind."""
     project = locked(invitation.project)
     if (current := valid_invitations().filter(pk=invitation.pk).first()) is None:
-        raise Conflict("This invitation has expired or is used up. Ask the manager for a new link.")
+        raise Conflict(_("This invitation has expired or is used up. Ask the manager for a new link."))
     user.save()
     if member := project.members.filter(user=user, **{f"is_{current.role}": True}).first():
         return member
@@ -144,11 +153,13 @@ def save_guidelines(manager: Member, text: str, based_on: int) -> Guidelines:
         return latest
     if latest.version != based_on:
         raise Conflict(
-            f"Someone saved version {latest.version} while you were writing. Your text is still below and "
-            "not saved. Read theirs in another tab, then save again to put yours after it.",
+            _(
+                "Someone saved version {version} while you were writing. Your text is still below and "
+                "not saved. Read theirs in another tab, then save again to put yours after it."
+            ).format(version=latest.version),
             "stale",
         )
-    log(manager, f"saved version {latest.version + 1} of the guidelines")
+    log(manager, phrase("saved version {version} of the guidelines", version=latest.version + 1))
     return manager.project.guidelines.create(version=latest.version + 1, text=text, author_id=manager.pk)
 
 

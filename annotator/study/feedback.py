@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.agreement.loading import annotated_documents
 from annotator.agreement.report import GOLD_MEASURES, Row, estimates
@@ -64,4 +65,4 @@ def differences(sheet: Sheet) -> dict[str, Any]:
         comparison = compare_boundaries(words, both, gold.marks, decisions)
         comparison = replace(comparison, places=[place for place in comparison.places if any(place.votes)])
     shown = {place.decision for dispute in comparison.disputes for place in dispute.places}
-    return describe_comparison(comparison, ["You", "Gold"], [one for one in decisions if one in shown])
+    return describe_comparison(comparison, [_("You"), _("Gold")], [one for one in decisions if one in shown])

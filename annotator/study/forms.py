@@ -3,6 +3,8 @@ from collections import Counter
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from annotator.annotation.rounds import annotators_of
 from annotator.learning import catalogue
@@ -25,47 +27,55 @@ def _meta_choices(project: Project) -> dict[str, str]:
 
 
 class RoundForm(forms.Form):
-    name = forms.CharField(max_length=200)
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=200)
     layers = forms.TypedMultipleChoiceField(
-        label="What to annotate", coerce=int, widget=forms.CheckboxSelectMultiple
+        label=gettext_lazy("What to annotate"), coerce=int, widget=forms.CheckboxSelectMultiple
     )
-    guidelines_version = forms.TypedChoiceField(label="Guidelines", coerce=int)
+    guidelines_version = forms.TypedChoiceField(label=gettext_lazy("Guidelines"), coerce=int)
 
     documents = forms.TypedMultipleChoiceField(coerce=int, required=False, widget=forms.MultipleHiddenInput)
-    name_contains = forms.CharField(label="Name contains", max_length=200, required=False)
-    meta = forms.ChoiceField(label="Metadata", required=False)
+    name_contains = forms.CharField(label=gettext_lazy("Name contains"), max_length=200, required=False)
+    meta = forms.ChoiceField(label=gettext_lazy("Metadata"), required=False)
     only_new = forms.BooleanField(
-        label="Only documents that no round has had in these layers", required=False
+        label=gettext_lazy("Only documents that no round has had in these layers"), required=False
     )
     sample_size = forms.IntegerField(
-        label="Random sample of",
+        label=gettext_lazy("Random sample of"),
         min_value=1,
         required=False,
-        help_text="Leave it empty to take all that fit.",
+        help_text=gettext_lazy("Leave it empty to take all that fit."),
     )
     seed = forms.IntegerField(
-        min_value=0, max_value=10**9, initial=1, help_text="The same seed draws the same sample."
+        label=gettext_lazy("Seed"),
+        min_value=0,
+        max_value=10**9,
+        initial=1,
+        help_text=gettext_lazy("The same seed draws the same sample."),
     )
 
-    annotators = forms.TypedMultipleChoiceField(coerce=int, widget=forms.CheckboxSelectMultiple)
+    annotators = forms.TypedMultipleChoiceField(
+        label=gettext_lazy("Annotators"), coerce=int, widget=forms.CheckboxSelectMultiple
+    )
     annotators_each = forms.IntegerField(
-        label="Annotators for each document",
+        label=gettext_lazy("Annotators for each document"),
         min_value=1,
         max_value=50,
-        help_text="Agreement needs at least two.",
+        help_text=gettext_lazy("Agreement needs at least two."),
     )
 
     percent_without_suggestions = forms.IntegerField(
-        label="Percent of documents without suggestions",
+        label=gettext_lazy("Percent of documents without suggestions"),
         min_value=0,
         max_value=100,
         initial=0,
-        help_text="Shared suggestions inflate agreement. The report sets this random share apart.",
+        help_text=gettext_lazy(
+            "Shared suggestions inflate agreement. The report sets this random share apart."
+        ),
     )
     segmenter = forms.ChoiceField(
-        label="Sentences for labelling",
+        label=gettext_lazy("Sentences for labelling"),
         required=False,
-        help_text="Used where a document has no gold sentences.",
+        help_text=gettext_lazy("Used where a document has no gold sentences."),
     )
 
     def __init__(self, project: Project, **options: Any) -> None:
@@ -76,16 +86,18 @@ class RoundForm(forms.Form):
         versions = project.guidelines.reverse().values_list("version", flat=True)
         choices: dict[str, Any] = {
             "layers": {layer.pk: str(layer) for layer in self.project_layers},
-            "guidelines_version": {version: f"Version {version}" for version in versions},
+            "guidelines_version": {
+                version: _("Version {version}").format(version=version) for version in versions
+            },
             "documents": {pk: pk for pk in project.documents.values_list("pk", flat=True)},
-            "meta": {"": "Any", **_meta_choices(project)},
+            "meta": {"": _("Any"), **_meta_choices(project)},
             "annotators": {person.pk: person.name for person in people},
             "segmenter": catalogue.choices(sentence_layer(project)),
         }
         for name, offered in choices.items():
             self.fields[name].choices = offered  # type: ignore[attr-defined]
         self.initial = {
-            "name": f"Round {project.rounds.count() + 1}",
+            "name": _("Round {number}").format(number=project.rounds.count() + 1),
             "layers": [self.project_layers[0].pk],
             "annotators": [person.pk for person in students],
             "annotators_each": min(2, len(students)),
@@ -94,8 +106,8 @@ class RoundForm(forms.Form):
         for layer in self.project_layers:
             if models := catalogue.choices(layer):
                 self.fields[f"suggester_{layer.pk}"] = forms.ChoiceField(
-                    label=f"Suggestions for {layer}",
-                    choices={**models, "": "None"},
+                    label=_("Suggestions for {layer}").format(layer=layer),
+                    choices={**models, "": _("None")},
                     required=False,
                     initial="" if layer.has_labels else next(iter(models)),
                 )
@@ -120,5 +132,5 @@ class ReassignForm(forms.Form):
         super().__init__(**options)
         others = annotators_of(leaver.project).exclude(pk=leaver.pk)
         self.fields["people"] = forms.ModelMultipleChoiceField(
-            others, label="Share them among", widget=forms.CheckboxSelectMultiple
+            others, label=_("Share them among"), widget=forms.CheckboxSelectMultiple
         )

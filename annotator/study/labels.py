@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Sheet
 from annotator.annotation.sheets import record
@@ -13,6 +14,7 @@ from annotator.curation.services import sheets_changed
 from annotator.database import locked
 from annotator.documents.models import Document
 from annotator.errors import Conflict, Refused
+from annotator.phrases import phrase
 from annotator.projects.models import Label, Layer, Member
 from annotator.projects.services import log, manage
 
@@ -46,15 +48,29 @@ def remove_label(manager: Member, label: Label, into: Label | None) -> None:
     """With `into`, every mark of the label becomes one of that label. Without, its marks go."""
     manage(manager)
     if into and (into == label or into.layer != label.layer or into.derived or label.derived):
-        raise Refused("A label can only be merged into another plain label of its layer.")
+        raise Refused(_("A label can only be merged into another plain label of its layer."))
     if into is None:
         if layer := label.scoped_layers.first():
-            raise Conflict(f'The layer "{layer}" is limited by this label. Change that first, or merge.')
+            raise Conflict(
+                _('The layer "{layer}" is limited by this label. Change that first, or merge.').format(
+                    layer=layer
+                )
+            )
         if derived := next((one for one in label.part_of.all() if one.any_of.count() == 1), None):
-            raise Conflict(f'The derived label "{derived}" has no other part. Remove that first, or merge.')
+            raise Conflict(
+                _('The derived label "{derived}" has no other part. Remove that first, or merge.').format(
+                    derived=derived
+                )
+            )
     documents = Document.objects.filter(pk__in=label.layer.golds.values("document")).order_by("pk")
     changed = [] if label.derived else [locked(document) for document in documents]
-    text = f"merged the label {label} into {into}" if into else f"removed the label {label}"
+    names = {"label": label, "other": into, "layer": label.layer}
+    if into:
+        text = phrase("merged the label {label} into {other}", **names)
+        event = phrase("merged the label {label} into {other} in {layer}", **names)
+    else:
+        text = phrase("removed the label {label}", **names)
+        event = phrase("removed the label {label} in {layer}", **names)
     for sheet in Sheet.objects.filter(pk__in=label.marks.values("sheet")):
         record(locked(sheet), manager, text)
     if into:
@@ -68,7 +84,7 @@ def remove_label(manager: Member, label: Label, into: Label | None) -> None:
     label.delete()
     for document in changed:
         sheets_changed(document, layer)
-    log(manager, f"{text} in {layer}")
+    log(manager, event)
 
 
 def _rewrite_stored(label: Label, into: Label | None) -> None:

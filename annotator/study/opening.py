@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db import transaction
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Round, Sheet
 from annotator.annotation.rounds import Task, annotators_of, check_new_round, deal_round
@@ -20,6 +21,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.services import Run, enqueue
 from annotator.learning import catalogue
 from annotator.learning.suggestions import request_suggestions
+from annotator.phrases import phrase, wording_of
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Layer, Member, Project, Role
 from segmenters.suggesting import suggest
@@ -47,15 +49,17 @@ class Plan:
 
     def describe(self) -> str:
         limits = [
-            *(["chosen by hand"] if self.documents is not None else []),
-            *([f"with “{self.name_contains}” in the name"] if self.name_contains else []),
-            *(f"with {key} = {value}" for key, value in self.meta.items()),
-            *(["in no earlier round"] if self.only_new else []),
+            *([phrase("chosen by hand")] if self.documents is not None else []),
+            *([phrase("with “{part}” in the name", part=self.name_contains)] if self.name_contains else []),
+            *(phrase("with {key} = {value}", key=key, value=value) for key, value in self.meta.items()),
+            *([phrase("in no earlier round")] if self.only_new else []),
         ]
-        start = (
-            f"A random sample of {self.sample_size} (seed {self.seed}) of the" if self.sample_size else "All"
-        )
-        return f"{start} documents {', '.join(limits)}".strip() + "."
+        if not self.sample_size:
+            return phrase("All documents {limits}.", limits=limits) if limits else phrase("All documents.")
+        values = {"size": self.sample_size, "seed": self.seed, "limits": limits}
+        if limits:
+            return phrase("A random sample of {size} (seed {seed}) of the documents {limits}.", **values)
+        return phrase("A random sample of {size} (seed {seed}) of the documents.", **values)
 
 
 def _having_scope(layer: Layer) -> set[int] | None:
@@ -67,8 +71,10 @@ def _having_scope(layer: Layer) -> set[int] | None:
     found = {document for document, marks in golds.iterator() if any(mark[2] in wanted for mark in marks)}
     if not found:
         raise Refused(
-            f'"{layer}" is limited to sentences labelled "{layer.scope}", and no final gold has that yet. '
-            f'Annotate and adjudicate "{layer.scope.layer}" first.'
+            _(
+                '"{layer}" is limited to sentences labelled "{label}", and no final gold has that yet. '
+                'Annotate and adjudicate "{other_layer}" first.'
+            ).format(layer=layer, label=layer.scope, other_layer=layer.scope.layer)
         )
     return found
 
@@ -89,11 +95,15 @@ def _choose(project: Project, plan: Plan) -> dict[Document, list[Layer]]:
         and (possible := [layer for layer, ids in scopes.items() if ids is None or document.pk in ids])
     }
     if not chosen:
-        raise Refused("No document fits. Loosen the filter, or upload documents first.")
+        raise Refused(_("No document fits. Loosen the filter, or upload documents first."))
     if plan.sample_size is None:
         return chosen
     if plan.sample_size > len(chosen):
-        raise Refused(f"The sample is to have {plan.sample_size} documents, but only {len(chosen)} fit.")
+        raise Refused(
+            _("The sample is to have {sample_size} documents, but only {count} fit.").format(
+                sample_size=plan.sample_size, count=len(chosen)
+            )
+        )
     return {
         document: chosen[document]
         for document in random.Random(plan.seed).sample(list(chosen), plan.sample_size)
@@ -102,22 +112,32 @@ def _choose(project: Project, plan: Plan) -> dict[Document, list[Layer]]:
 
 def _check(project: Project, plan: Plan) -> None:
     if annotators_of(project).filter(pk__in=plan.annotators).count() != len(set(plan.annotators)):
-        raise Refused("Only people with a login and the role annotator can be given sheets.")
+        raise Refused(_("Only people with a login and the role annotator can be given sheets."))
     check_new_round(project, plan.name, len(set(plan.annotators)), plan.annotators_each)
     layers = {str(layer.pk): layer for layer in project.layers.filter(pk__in=plan.layers)}
     if not layers or len(layers) != len(set(plan.layers)):
-        raise Refused("Choose one or more of the project's layers.")
+        raise Refused(_("Choose one or more of the project's layers."))
     for key, layer in layers.items():
         if layer.has_labels and not layer.labels.exists():
-            raise Refused(f'The layer "{layer}" has no labels yet.')
+            raise Refused(_('The layer "{layer}" has no labels yet.').format(layer=layer))
         if not layer.has_labels and len(layers) > 1:
-            raise Refused("Labels are set on pinned sentences, so sentences and labels need separate rounds.")
+            raise Refused(
+                _("Labels are set on pinned sentences, so sentences and labels need separate rounds.")
+            )
         if key in plan.suggesters and plan.suggesters[key] not in catalogue.choices(layer):
-            raise Refused(f'There is no model "{plan.suggesters[key]}" for the layer "{layer}".')
+            raise Refused(
+                _('There is no model "{model}" for the layer "{layer}".').format(
+                    model=plan.suggesters[key], layer=layer
+                )
+            )
     if plan.segmenter and plan.segmenter not in catalogue.choices(sentence_layer(project)):
-        raise Refused(f'There is no segmenter "{plan.segmenter}".')
+        raise Refused(_('There is no segmenter "{segmenter}".').format(segmenter=plan.segmenter))
     if plan.guidelines_version and not project.guidelines.filter(version=plan.guidelines_version).exists():
-        raise Refused(f"The guidelines have no version {plan.guidelines_version}.")
+        raise Refused(
+            _("The guidelines have no version {guidelines_version}.").format(
+                guidelines_version=plan.guidelines_version
+            )
+        )
 
 
 def open_round(manager: Member, plan: Plan) -> Round | Job:
@@ -126,7 +146,9 @@ def open_round(manager: Member, plan: Plan) -> Round | Job:
     _check(manager.project, plan)
     chosen = _choose(manager.project, plan)
     if any(layer.has_labels for layers in chosen.values() for layer in layers):
-        return enqueue(manager, f"Opening {plan.name}", open_label_round, plan=asdict(plan))
+        return enqueue(
+            manager, _("Opening {round}").format(round=plan.name), open_label_round, plan=asdict(plan)
+        )
     return _deal(manager, plan, [Task(document, layers[0]) for document, layers in chosen.items()])
 
 
@@ -154,7 +176,7 @@ def _pinned_tasks(project: Project, plan: Plan, progress: Callable[[float, str],
             if (scope := scope_in_gold(document, layer, words, boundaries)) or layer.scope is None:
                 tasks.append(Task(document, layer, boundaries, scope))
     if not tasks:
-        raise Refused("No sentence of these documents is in scope.")
+        raise Refused(_("No sentence of these documents is in scope."))
     return tasks
 
 
@@ -166,6 +188,7 @@ def _deal(manager: Member, plan: Plan, tasks: list[Task]) -> Round:
         annotators_each=plan.annotators_each,
         guidelines_version=plan.guidelines_version or project.guidelines.latest().version,
         selection=plan.describe(),
+        selection_wording=wording_of(plan.describe()),
         seed=plan.seed,
         suggesters={key: model for key, model in plan.suggesters.items() if key in map(str, plan.layers)},
     )

@@ -3,6 +3,8 @@
 from itertools import count
 
 from django.db import transaction
+from django.utils.translation import get_language, gettext_noop
+from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Sheet
 from annotator.assets import FIXTURES
@@ -16,21 +18,24 @@ from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Project, User
 from annotator.projects.services import create_project, give_pseudonyms
 
-YOUR_ROUND = "Your turn"  # in the file, a simulated annotator has finished these documents
+YOUR_ROUND = gettext_noop("Your turn")  # in the file, a simulated annotator has finished these documents
 
 
 @transaction.atomic
 def create_sample(user: User) -> Project:
     taken = set(Project.objects.values_list("name", flat=True))
-    names = ("Sample project" if n == 1 else f"Sample project {n}" for n in count(1))
+    title = _("Sample project")
+    names = (title if n == 1 else f"{title} {n}" for n in count(1))
     project = create_project(user, next(name for name in names if name not in taken))
     member = project.members.get(user=user)
     records = read_path(FIXTURES / "sample.jsonl", warn=lambda message: None)
-    import_records(member, "the sample", records, scheme_json.load("proportionality"))
+    preset = "proportionality-de" if get_language() == "de" else "proportionality"
+    import_records(member, _("the sample"), records, scheme_json.load(preset))
     give_pseudonyms(project, [member])
 
     sentences = sentence_layer(project)
     yours = project.rounds.get(name=YOUR_ROUND)
+    yours.name = _(YOUR_ROUND)
     yours.annotators_each, yours.guidelines_version = 2, 1
     yours.suggesters = {str(sentences.pk): next(iter(catalogue.choices(sentences)))}
     yours.save()

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.forms.models import model_to_dict
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.errors import Refused
@@ -68,9 +69,9 @@ def import_scheme(request: HttpRequest, member: Member) -> HttpResponse:
     elif file := request.FILES.get("file"):
         scheme = scheme_json.read(file.read(scheme_json.MAX_BYTES + 1))
     else:
-        raise Refused("Choose a file first.")
+        raise Refused(_("Choose a file first."))
     services.add_scheme(member, scheme)
-    messages.success(request, "The layers and labels that were missing are added.")
+    messages.success(request, _("The layers and labels that were missing are added."))
     return redirect("layers", member.project_id)
 
 

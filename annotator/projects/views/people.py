@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.pages import form_for, page_of, submit
@@ -36,7 +37,7 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
 def set_roles(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     person = get_object_or_404(member.project.members, pk=member_id)
     services.set_roles(member, person, [role for role in Role if role in request.POST.getlist("roles")])
-    messages.success(request, f"The roles of {person} are saved.")
+    messages.success(request, _("The roles of {person} are saved.").format(person=person))
     return redirect("home") if person == member else redirect("people", member.project_id)
 
 

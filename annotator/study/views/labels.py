@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 
 from annotator.pages import number
 from annotator.projects.access import project_view
@@ -17,7 +18,8 @@ def remove_label(request: HttpRequest, member: Member, label_id: int) -> HttpRes
         labels.remove_label(
             member, label, None if chosen == "none" else get_object_or_404(others, pk=number(chosen))
         )
-        messages.success(request, f"The label {label} is {'removed' if chosen == 'none' else 'merged'}.")
+        done = _("The label {label} is removed.") if chosen == "none" else _("The label {label} is merged.")
+        messages.success(request, done.format(label=label))
         return redirect("layers", member.project_id)
     return render(
         request,

@@ -3,6 +3,7 @@ from functools import partial
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.annotation import rounds as services
@@ -58,12 +59,14 @@ def reassign(request: HttpRequest, member: Member, round_id: int, member_id: int
     form = form_for(request, ReassignForm, leaver=leaver, initial={"people": colleagues})
     if outcome := submit(form, partial(services.reassign, member, round_, leaver)):
         if outcome["moved"]:
-            messages.success(request, f"Sheets reassigned: {len(outcome['moved'])}.")
+            messages.success(request, _("Sheets reassigned: {count}.").format(count=len(outcome["moved"])))
         if outcome["left"]:
             messages.error(
                 request,
-                f"Sheets that stay with {leaver}: {len(outcome['left'])}. Everyone you chose has those "
-                "documents already. Invite someone else, or adjudicate them without waiting.",
+                _(
+                    "Sheets that stay with {leaver}: {count}. Everyone you chose has those documents "
+                    "already. Invite someone else, or adjudicate them without waiting."
+                ).format(leaver=leaver, count=len(outcome["left"])),
             )
         return redirect("round", member.project_id, round_.pk)
     unfinished = round_.sheets.filter(member=leaver, state__in=OPEN).count()
