@@ -127,12 +127,16 @@ def fresh_page(browser: Browser, url: str, session: str) -> Iterator[Page]:
         yield page
 
 
-def load_seconds(browser: Browser, url: str, session: str) -> float:
-    times = []
+def load_seconds(browser: Browser, url: str, session: str) -> tuple[float, float]:
+    """On a first visit, and then with the scripts and styles in the cache, as for every later document."""
+    first, later = [], []
     for _ in range(LOADS):
         with fresh_page(browser, url, session) as page:
-            times.append(page.evaluate("usable") / 1000)
-    return median(times)
+            first.append(page.evaluate("usable") / 1000)
+            page.wait_for_timeout(500)
+            page.goto(url)
+            later.append(page.evaluate("usable") / 1000)
+    return median(first), median(later)
 
 
 def work(page: Page, labels: bool) -> dict[str, float]:
@@ -186,17 +190,19 @@ def main() -> int:
     with Server(settings.DATA_DIR) as server, static_pages(records) as bare, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         bare_seconds = {
-            title: load_seconds(browser, f"{bare}/{one.name}.html", session) for title, one in records.items()
+            title: load_seconds(browser, f"{bare}/{one.name}.html", session)[0]
+            for title, one in records.items()
         }
         for title, kind, sheet in sheets:
             url = f"{server.url}/sheets/{sheet.pk}/"
-            usable = load_seconds(browser, url, session)
+            usable, again = load_seconds(browser, url, session)
             with fresh_page(browser, url, session) as page:
                 found = results[title, kind] = {"usable": usable, **work(page, kind == "labels")}
             if sheet.changes.filter(member=study.a).count() != MARKS:
                 sys.exit(f"{title}, {kind}: not every mark reached the database.")
             size = [f"{len(records[title].text):,}", f"{len(records[title].boundaries or []):,}"]
             loading = [f"{usable:.2f}", f"{bare_seconds[title]:.2f}", f"{usable / bare_seconds[title]:.2f}"]
+            loading.append(f"{again:.2f}")
             rows.append(
                 [f"{title}, {kind}", *size, *loading, *(f"{value:.0f}" for value in list(found.values())[1:])]
             )
@@ -208,6 +214,7 @@ def main() -> int:
         "Usable, s",
         "Bare page, s",
         "Ratio",
+        "Next visit, s",
         "Paint, ms",
         "Paint p95, ms",
     ]

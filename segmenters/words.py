@@ -22,7 +22,8 @@ SOFT_HYPHEN = "\u00ad"
 _CHUNK = re.compile(r"\S+")
 _OPENERS = "([{„‚§¶•◦▪‣·"
 _STOPS = ".:;?!"
-_CLOSERS = _STOPS + ",)]}“”‘’»%‰€$£"
+_UNITS = "%‰€$£"
+_CLOSERS = _STOPS + _UNITS + ",)]}“”‘’»"
 _BASIC_PLANE = 0x10000
 
 
@@ -79,7 +80,7 @@ def cut_in(gap: str) -> Span:
         elif signs[0] in _OPENERS and (stopped or signs[-1] not in _STOPS) and start > first_line_break:
             break
         elif 0 <= first_line_break < start:
-            if start > last_line_break or signs.strip(_CLOSERS + "…"):
+            if (start > last_line_break and signs[0] not in _UNITS) or signs.strip(_CLOSERS + "…"):
                 break
             end = chunk.end()
         elif signs[-1] in _CLOSERS:

@@ -9,7 +9,9 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 def command(*arguments):
-    return [sys.executable, str(ROOT / "manage.py"), *map(str, arguments)]
+    """The checkout's command, or the installed one that $SATZWERK_TEST_COMMAND names."""
+    installed = os.environ.get("SATZWERK_TEST_COMMAND")
+    return [*([installed] if installed else [sys.executable, str(ROOT / "manage.py")]), *map(str, arguments)]
 
 
 def satzwerk(data, *arguments, check=True, **environment):

@@ -150,7 +150,7 @@ def test_the_browser_cuts_sentences_where_the_server_does(study, page_of):
     page, _ = open_editor(study, page_of)
     found = page.evaluate(
         """async (texts) => {
-          const { Text } = await import("/static/js/text/words.js");
+          const { Text } = await import(document.querySelector('link[href$="words.js"]').href);
           return texts.map((source) => {
             const [text, cuts] = [new Text(source), []];
             for (let word = text.wordAfter(0); text.wordAfter(word.end); word = text.wordAfter(word.end)) {

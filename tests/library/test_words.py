@@ -59,6 +59,7 @@ def test_sentences_cover_all_but_white_space_and_give_their_boundaries_back(text
         ("Es folgen:", "\n", "• Erstens"),
         ("Es folgen:", "\n", "- Erstens"),
         ("Das gilt […].", " ", "[2] Ferner"),
+        ("Es sind 8\n%.", " ", "Eine"),
         ("Ende .", " ", "Anfang"),
     ],
 )

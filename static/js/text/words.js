@@ -12,7 +12,8 @@ const CHUNK = new RegExp(`[^${SPACE}]+`, "g");
 const JOINER = new RegExp(`^(?:\\p{M}[\\u00ad\\p{M}]*|\\u00ad[\\u00ad\\p{M}]*[${SPACE}]*)$`, "u");
 const OPENERS = "([{„‚§¶•◦▪‣·";
 const STOPS = ".:;?!";
-const CLOSERS = STOPS + ",)]}“”‘’»%‰€$£";
+const UNITS = "%‰€$£";
+const CLOSERS = STOPS + UNITS + ",)]}“”‘’»";
 
 export const isJoiner = (gap) => JOINER.test(gap);
 
@@ -38,7 +39,8 @@ export function cutIn(gap) {
     } else if (OPENERS.includes(signs[0]) && (stopped || !STOPS.includes(last)) && start > firstBreak) {
       break;
     } else if (firstBreak >= 0 && firstBreak < start) {
-      if (start > lastBreak || !signs.every((sign) => `${CLOSERS}…`.includes(sign))) break;
+      if (start > lastBreak && !UNITS.includes(signs[0])) break;
+      if (!signs.every((sign) => `${CLOSERS}…`.includes(sign))) break;
       end = chunkEnd;
     } else if (CLOSERS.includes(last)) {
       end = chunkEnd;
