@@ -39,10 +39,15 @@ class DatabaseCommand(Command):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            database.prepare()
+            self.prepare()
             return super().execute(*args, **options)
         except (OperationalError, OSError) as error:
             raise CommandError(f"The database cannot be used: {error}") from error
+        except SatzwerkError as error:
+            raise CommandError(str(error)) from error
+
+    def prepare(self) -> None:
+        database.prepare()
 
 
 def write_file(path: Path, chunks: Iterable[bytes]) -> None:

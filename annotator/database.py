@@ -1,22 +1,55 @@
 """Getting the database ready, and locking its rows."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, models
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
+
+from segmenters.errors import SatzwerkError
 
 Row = TypeVar("Row", bound=models.Model)
 
+_MIGRATION_LOCK = int.from_bytes(b"satzwerk")  # PostgreSQL names advisory locks by numbers
 
-def prepare() -> None:
-    """Create the database on first use, and bring an older one up to date."""
+
+@contextmanager
+def migration_lock() -> Iterator[None]:
+    """Held by one process at a time, on whichever machine. Its holder can take it again."""
     settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if connection.vendor == "sqlite":
+        with FileLock(settings.DATA_DIR / "migrate.lock", is_singleton=True):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+
+
+def is_behind(loader: MigrationLoader) -> bool:
+    return not set(loader.graph.nodes) <= set(loader.applied_migrations)
+
+
+def unknown_migrations(loader: MigrationLoader, applied: set[tuple[str, str]]) -> set[tuple[str, str]]:
+    replaced = {old for migration in loader.replacements.values() for old in migration.replaces}
+    return applied - set(loader.disk_migrations) - replaced
+
+
+def prepare(upgrade: bool = True) -> None:
+    """Create the database on first use, and bring an older one up to date."""
+    with migration_lock():
+        loader = MigrationLoader(connection)
+        ours = {key for key in loader.applied_migrations if key[0] in loader.migrated_apps}
+        if unknown_migrations(loader, ours):
+            raise SatzwerkError("A newer version of Satzwerk has used this database. Install that version.")
+        if upgrade and is_behind(loader):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 

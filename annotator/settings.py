@@ -1,35 +1,48 @@
 """Settings. Everything that an installation can change comes from environment variables."""
 
+import json
 import os
+from datetime import timedelta
 from pathlib import Path
 
 import environ
-from django.core.management.utils import get_random_secret_key
+from django.http.request import split_domain_port
 from django.utils.functional import SimpleLazyObject
 from platformdirs import user_data_dir
 
 from annotator import assets
+from annotator.environment import log_level, networks, origin, parsed, stored_secret_key
 
 env = environ.Env()
 
 DATA_DIR = Path(os.environ.get("SATZWERK_DATA") or user_data_dir("satzwerk")).expanduser().resolve()
-MEDIA_ROOT = DATA_DIR / "files"
-
-
-def _stored_secret_key() -> str:
-    path = DATA_DIR / "secret-key"
-    if not path.exists():
-        DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.touch(mode=0o600)
-    if not path.read_text():
-        path.write_text(get_random_secret_key())
-    return path.read_text()
-
+MEDIA_ROOT = Path(os.environ.get("SATZWERK_FILES") or DATA_DIR / "files").expanduser().resolve()
+STORAGES = {
+    "default": {
+        "BACKEND": os.environ.get("SATZWERK_STORAGE") or "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": parsed("SATZWERK_STORAGE_OPTIONS", json.loads, "{}"),
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 
 # Lazy, so that the commands which need no database write nothing.
-SECRET_KEY = os.environ.get("SATZWERK_SECRET_KEY") or SimpleLazyObject(_stored_secret_key)
+SECRET_KEY = os.environ.get("SATZWERK_SECRET_KEY") or SimpleLazyObject(lambda: stored_secret_key(DATA_DIR))
 DEBUG = False
 ALLOWED_HOSTS = env.list("SATZWERK_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+
+PUBLIC_URL = parsed("SATZWERK_URL", origin)
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(split_domain_port(PUBLIC_URL.partition("://")[2])[0])
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+HTTPS = PUBLIC_URL.startswith("https:")
+PROXIES = parsed("SATZWERK_PROXIES", networks, "127.0.0.1,::1" if HTTPS else "")
+if HTTPS:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")  # ProxyMiddleware drops a stranger's
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
+    SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
+    SECURE_REDIRECT_EXEMPT = ["^health/$"]
+    SECURE_HSTS_SECONDS = parsed("SATZWERK_HSTS_SECONDS", int, "15552000")
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 if os.environ.get("DATABASE_URL"):
     DATABASES = {"default": env.db_url_config(os.environ["DATABASE_URL"])}
@@ -43,6 +56,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
     }
+else:
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
@@ -65,6 +80,8 @@ INSTALLED_APPS = [
     "django_htmx",
 ]
 MIDDLEWARE = [
+    "annotator.proxy.ProxyMiddleware",
+    "annotator.logs.RequestLogMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -101,12 +118,10 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
-STATIC_URL = "/static/"
+STATIC_URL = f"/static/{assets.static_version()}/"
 STATICFILES_DIRS = [assets.STATIC]
 WHITENOISE_USE_FINDERS = True  # so that no installation needs `collectstatic`
-WHITENOISE_MAX_AGE = (
-    0  # the files keep their names across upgrades, so browsers must ask whether they changed
-)
+WHITENOISE_MAX_AGE = 24 * 60 * 60  # an upgrade changes STATIC_URL, so no browser mixes old and new files
 
 AUTH_USER_MODEL = "projects.User"
 AUTH_PASSWORD_VALIDATORS = [
@@ -141,7 +156,7 @@ LANGUAGE_COOKIE_AGE = 365 * 24 * 60 * 60
 LANGUAGE_COOKIE_SAMESITE = "Lax"
 TIME_ZONE = os.environ.get("SATZWERK_TIME_ZONE", "Europe/Berlin")
 
-JOB_HOURS = env.float("SATZWERK_JOB_HOURS", default=48)
+JOB_HOURS = parsed("SATZWERK_JOB_HOURS", float, "48")
 
 LOGGING = {
     "version": 1,
@@ -149,5 +164,11 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "filters": {"tidy": {"()": "annotator.logs.FailureFilter"}},
+    "loggers": {
+        "annotator": {"level": parsed("SATZWERK_LOG_LEVEL", log_level, "INFO")},
+        "axes": {"level": "ERROR"},  # it would write what people typed as their name
+        "django.request": {"level": "ERROR", "filters": ["tidy"]},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

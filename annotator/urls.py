@@ -1,8 +1,12 @@
 from django.urls import include, path
 
+from annotator.health import health
 from annotator.languages import set_language
 
 STEPS = ["study", "projects", "jobs", "documents", "annotation", "curation", "agreement", "exchange"]
 
 urlpatterns = [path("", include(f"annotator.{step}.urls")) for step in STEPS]
 urlpatterns += [path("language/", set_language, name="set_language")]
+urlpatterns += [path("health/", health, name="health")]
+
+handler500 = "annotator.health.server_error"

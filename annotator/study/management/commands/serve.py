@@ -1,6 +1,7 @@
 import signal
 import sys
 from argparse import ArgumentParser
+from contextlib import nullcontext
 from typing import Any
 
 from django.conf import settings
@@ -23,6 +24,7 @@ class Command(commands.DatabaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", metavar="H", default="127.0.0.1")
         parser.add_argument("--port", metavar="P", type=int, default=8000)
+        parser.add_argument("--no-worker", action="store_true", help="leave jobs to `satzwerk worker`")
 
     def handle(self, *args: Any, **options: Any) -> None:
         host, port = options["host"], options["port"]
@@ -36,6 +38,7 @@ class Command(commands.DatabaseCommand):
                 threads=8,
                 connection_limit=1000,
                 asyncore_use_poll=True,
+                clear_untrusted_proxy_headers=False,  # ProxyMiddleware does it, under any server
             )
         except (OSError, OverflowError, ValueError) as error:
             raise CommandError(
@@ -46,10 +49,11 @@ class Command(commands.DatabaseCommand):
         if host in ANY_ADDRESS:
             self.warn(f"It answers to the names in SATZWERK_HOSTS: {', '.join(settings.ALLOWED_HOSTS[:-1])}")
         if not User.objects.exists():
+            address = settings.PUBLIC_URL or address
             self.stdout.write(
                 f"Create the first account here: {address}{reverse('setup', args=[setup_token()])}"
             )
         self.stdout.flush()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # waitress then lets running requests end
-        with working():
+        with nullcontext() if options["no_worker"] else working():
             server.run()

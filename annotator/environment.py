@@ -1,0 +1,56 @@
+"""Reading settings from environment variables, with a plain message for a wrong one."""
+
+import logging
+import os
+from collections.abc import Callable
+from ipaddress import ip_network
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management.utils import get_random_secret_key
+from filelock import FileLock
+
+Value = TypeVar("Value")
+
+
+def parsed(variable: str, parse: Callable[[str], Value], default: str = "") -> Value:
+    try:
+        return parse(os.environ.get(variable) or default)
+    except ValueError as error:
+        raise ImproperlyConfigured(f"${variable} cannot be used: {error}") from None
+
+
+def origin(url: str) -> str:
+    parts = urlsplit(url.lower())
+    if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/")):
+        raise ValueError("give an address without a path, such as https://satzwerk.example.org")
+    return url and f"{parts.scheme}://{parts.netloc}"
+
+
+def networks(text: str) -> list[str]:
+    return [str(ip_network(part, strict=False)) for part in text.replace(",", " ").split()]
+
+
+def log_level(name: str) -> str:
+    if name.upper() not in logging.getLevelNamesMapping():
+        raise ValueError("give DEBUG, INFO, WARNING or ERROR")
+    return name.upper()
+
+
+def stored_secret_key(folder: Path) -> str:
+    """Made on first use. Processes that start at once get the same key, and never half of one."""
+    path = folder / "secret-key"
+    if not path.exists():
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(folder / "secret-key.lock"):
+            if not path.exists():
+                draft = folder / "secret-key.new"
+                draft.touch(mode=0o600)
+                with draft.open("w") as file:
+                    file.write(get_random_secret_key())
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.replace(path)
+    return path.read_text().strip()
