@@ -22,6 +22,12 @@ def parsed(variable: str, parse: Callable[[str], Value], default: str = "") -> V
         raise ImproperlyConfigured(f"${variable} cannot be used: {error}") from None
 
 
+def require(*variables: str, because: str) -> None:
+    for variable in variables:
+        if not os.environ.get(variable):
+            raise ImproperlyConfigured(f"${because} also needs ${variable}.")
+
+
 def origin(url: str) -> str:
     parts = urlsplit(url.lower())
     if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/")):

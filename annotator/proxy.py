@@ -8,6 +8,10 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 
+def client_address(request: HttpRequest) -> str | None:
+    return request.META.get("REMOTE_ADDR")
+
+
 class ProxyMiddleware:
     """Believes the X-Forwarded headers only where one of the installation's own proxies sent them."""
 

@@ -3,15 +3,17 @@
 import json
 import os
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 from django.utils.functional import SimpleLazyObject
 from platformdirs import user_data_dir
 
 from annotator import assets
-from annotator.environment import log_level, networks, origin, parsed, stored_secret_key
+from annotator.environment import log_level, networks, origin, parsed, require, stored_secret_key
 
 env = environ.Env()
 
@@ -62,6 +64,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
     "annotator.projects",
+    "annotator.accounts",
     "annotator.jobs",
     "annotator.documents",
     "annotator.annotation",
@@ -78,6 +81,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "django_htmx",
+    "axes",
 ]
 MIDDLEWARE = [
     "annotator.proxy.ProxyMiddleware",
@@ -95,6 +99,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "annotator.middleware.PageMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotator.urls"
 TEMPLATES = [
@@ -113,6 +118,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "annotator.accounts.signing_in.ways_to_sign_in",
             ],
         },
     }
@@ -128,6 +134,32 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# By name and address together: a class shares one address, and a stranger must not lock anyone out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_CLIENT_IP_CALLABLE = "annotator.proxy.client_address"
+AXES_LOCKOUT_CALLABLE = "annotator.accounts.signing_in.locked_out"
+PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
+
+SENDS_MAIL = bool(os.environ.get("SATZWERK_EMAIL_URL"))
+if SENDS_MAIL:
+    require("SATZWERK_URL", "SATZWERK_EMAIL_FROM", because="SATZWERK_EMAIL_URL")
+    vars().update(parsed("SATZWERK_EMAIL_URL", env.email_url_config), EMAIL_TIMEOUT=10)
+    DEFAULT_FROM_EMAIL = os.environ["SATZWERK_EMAIL_FROM"]
+
+OIDC_ISSUER = os.environ.get("SATZWERK_OIDC_ISSUER", "")
+OIDC_CLIENT_ID = os.environ.get("SATZWERK_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = os.environ.get("SATZWERK_OIDC_CLIENT_SECRET", "")
+OIDC_NAME = os.environ.get("SATZWERK_OIDC_NAME") or "OpenID Connect"
+if OIDC_ISSUER:
+    require("SATZWERK_OIDC_CLIENT_ID", "SATZWERK_OIDC_CLIENT_SECRET", because="SATZWERK_OIDC_ISSUER")
+    if not find_spec("authlib"):
+        raise ImproperlyConfigured("OpenID Connect needs an extra: pip install 'satzwerk[oidc]'")
+
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 CONTENT_SECURITY_POLICY = {

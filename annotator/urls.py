@@ -7,6 +7,6 @@ STEPS = ["study", "projects", "jobs", "documents", "annotation", "curation", "ag
 
 urlpatterns = [path("", include(f"annotator.{step}.urls")) for step in STEPS]
 urlpatterns += [path("language/", set_language, name="set_language")]
-urlpatterns += [path("health/", health, name="health")]
+urlpatterns += [path("health/", health, name="health"), path("", include("annotator.accounts.urls"))]
 
 handler500 = "annotator.health.server_error"

@@ -13,7 +13,7 @@ from segmenters.scheme import MULTI, SINGLE
 
 
 class User(AbstractUser):
-    """An account. A superuser administers the installation."""
+    """An account. A superuser administers the installation; staff may create projects."""
 
     @property
     def storage_key(self) -> str:

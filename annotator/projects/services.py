@@ -52,7 +52,7 @@ def create_first_account(user: User) -> User:
 
 
 def may_create_projects(user: User) -> bool:
-    return user.is_superuser or user.memberships.filter(is_manager=True).exists()
+    return user.is_superuser or user.is_staff or user.memberships.filter(is_manager=True).exists()
 
 
 @transaction.atomic

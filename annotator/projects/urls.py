@@ -1,5 +1,4 @@
-from django.contrib.auth import views as auth
-from django.urls import include, path, reverse_lazy
+from django.urls import include, path
 
 from annotator.projects.views import accounts, guidelines, layers, people
 
@@ -20,15 +19,8 @@ in_project = [
     path("layers/<int:layer_id>/labels/<int:label_id>/", layers.edit_label, name="edit_label"),
 ]
 
-change_password = auth.PasswordChangeView.as_view(
-    template_name="projects/password.html", success_url=reverse_lazy("home")
-)
-
 urlpatterns = [
     path("setup/<str:token>/", accounts.setup, name="setup"),
     path("join/<str:token>/", accounts.join, name="join"),
-    path("login/", auth.LoginView.as_view(template_name="projects/login.html"), name="login"),
-    path("logout/", auth.LogoutView.as_view(), name="logout"),
-    path("password/", change_password, name="password"),
     path("projects/<int:project_id>/", include(in_project)),
 ]

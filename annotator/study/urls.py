@@ -1,12 +1,14 @@
 from django.urls import include, path
 
 from annotator.study import api
-from annotator.study.views import documents, feedback, labels, rounds, start
+from annotator.study.views import documents, feedback, labels, removal, rounds, start
 
 in_project = [
     path("", start.project, name="project"),
     path("documents/", documents.documents, name="documents"),
     path("labels/<int:label_id>/remove/", labels.remove_label, name="remove_label"),
+    path("delete/", removal.delete_project, name="delete_project"),
+    path("people/<int:member_id>/remove/", removal.remove_member, name="remove_member"),
     path("rounds/", rounds.rounds, name="rounds"),
     path("rounds/new/", rounds.new_round, name="new_round"),
     path("rounds/<int:round_id>/", rounds.dashboard, name="round"),
@@ -17,6 +19,7 @@ in_project = [
 
 urlpatterns = [
     path("", start.home, name="home"),
+    path("accounts/<int:user_id>/remove/", removal.remove_account, name="remove_account"),
     path("sample/", start.sample, name="sample"),
     path("projects/<int:project_id>/", include(in_project)),
     path("documents/<int:document_id>/", documents.document, name="document"),

@@ -5,6 +5,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
 
 from annotator.pages import form_for, submit
 from annotator.projects import services
@@ -29,7 +30,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 def join(request: HttpRequest, token: str) -> HttpResponse:
     invitation = services.valid_invitations().filter(token=token.replace("\0", "")).first()
     if invitation is None:
-        reason = "This invitation has expired or is used up. Ask the manager for a new link."
+        reason = _("This invitation has expired or is used up. Ask the manager for a new link.")
         return render(request, "refused.html", {"reason": reason}, status=404)
     form = form_for(request, AccountForm)
     if isinstance(request.user, User):

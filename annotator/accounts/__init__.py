@@ -1,0 +1,1 @@
+"""Administering accounts, and the ways to sign in: password, reset link, OpenID Connect."""
