@@ -32,10 +32,16 @@ def thousands(number: int) -> str:
 
 
 class _Lazy(str):
+    message: str
+    values: dict[str, str]
+
     def __str__(self) -> str:
-        return gettext(str.__str__(self))
+        return gettext(self.message).format(**self.values) if self.values else gettext(self.message)
 
 
-def gettext_lazy(message: str) -> str:
+def gettext_lazy(message: str, /, **values: str) -> str:
     """For a text defined on import: translated when it is printed, English in comparisons and JSON."""
-    return _Lazy(message)
+    english = {name: str.__str__(value) for name, value in values.items()}
+    lazy = _Lazy(message.format(**english) if values else message)
+    lazy.message, lazy.values = message, values
+    return lazy

@@ -18,6 +18,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.method import Files, Settings
 
 _BATCH_TOKENS = 1024
@@ -49,8 +50,10 @@ class Bert(nn.Module):
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
         except (OSError, ValueError, AttributeError, SafetensorError) as error:
             raise SatzwerkError(
-                f'The encoder "{name}" cannot be loaded: {" ".join(str(error).split())[:200]} '
-                'Set "bert" to a Hugging Face name or a folder, with weights in safetensors.'
+                _(
+                    'The encoder "{name}" cannot be loaded: {cause} Set "bert" to a Hugging Face name or '
+                    "a folder, with weights in safetensors."
+                ).format(name=name, cause=" ".join(str(error).split())[:200])
             ) from None
         return cls(model, tokenizer, settings["max_tokens"])
 
@@ -107,7 +110,9 @@ class FrozenBert:
         encoder = cls(settings, device)
         if encoder.identity != json.loads(files["bert.json"]):
             raise SatzwerkError(
-                f'The encoder "{settings["bert"]}" has changed since this model was trained. Train it anew.'
+                _('The encoder "{bert}" has changed since this model was trained. Train it anew.').format(
+                    bert=settings["bert"]
+                )
             )
         return encoder
 

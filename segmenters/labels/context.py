@@ -20,6 +20,7 @@ from segmenters.labels.classifier import Classifier, Judgement
 from segmenters.labels.linear import Linear, logistic, support_vectors
 from segmenters.labels.target import Examples, Flags, Floats, Target
 from segmenters.labels.tfidf import Matrix, Tfidf
+from segmenters.language import gettext as _
 from segmenters.method import Files, Settings, Training
 from segmenters.words import Ints
 
@@ -85,7 +86,7 @@ def _first_stage(
     for number, (name, gold) in enumerate(questions.items()):
         scores[name], fitted = np.zeros(gold.shape), []
         for fold, (rest, held) in enumerate(_splits(folds)):
-            training.progress(0.1 + 0.7 * (number + fold / _INNER_FOLDS) / len(views), "Weighing words")
+            training.progress(0.1 + 0.7 * (number + fold / _INNER_FOLDS) / len(views), _("Weighing words"))
             fitted.append(support_vectors(views[name][rest], gold[rest], _WORD_COST, True, training.seed))
             scores[name][held] = fitted[-1](views[name][held])
         layers[name] = Linear.mean(fitted)
@@ -138,7 +139,7 @@ class _Regression:
 def train(training: Training) -> Files:
     examples = Examples.of(training)
     target, lengths = examples.target, examples.lengths
-    training.progress(0, "Counting words")
+    training.progress(0, _("Counting words"))
     (words, word_vectors), (characters, character_vectors) = (Tfidf.fit(u, examples.texts) for u in _UNITS)
     questions, folds = _questions(examples), _inner_folds(lengths, training.seed)
     views = _views(target, word_vectors, character_vectors, lengths)
@@ -150,7 +151,7 @@ def train(training: Training) -> Files:
     weights /= weights.mean()
     thresholds = []
     for number, parts in enumerate(zip(*evidence, strict=True)):
-        training.progress(0.8 + 0.2 * number / len(evidence[0]), "Weighing the context")
+        training.progress(0.8 + 0.2 * number / len(evidence[0]), _("Weighing the context"))
         with threadpool_limits(1):  # on such small matrices, threads only wait for each other
             if target.single:
                 classes, count = target.classes(examples.gold), len(target.labels) + 1

@@ -14,6 +14,7 @@ from segmenters.labels import scoring
 from segmenters.labels.classifier import Classifier
 from segmenters.labels.loading import load
 from segmenters.labels.target import Sentences, Target
+from segmenters.language import gettext as _
 from segmenters.method import LABELS, Progress, part_of, silent
 from segmenters.record import Record
 from segmenters.scheme import Scheme, infer_scheme
@@ -28,7 +29,9 @@ def _scorable(records: Iterable[Record], target: Target) -> list[Record]:
     if found := [record for record in gold if Sentences(record, target.scope_in(record)).texts]:
         return found
     raise SatzwerkError(
-        f'No sentence lies in the scope of the layer "{target.layer}". Add documents that have some.'
+        _('No sentence lies in the scope of the layer "{layer}". Add documents that have some.').format(
+            layer=target.layer
+        )
     )
 
 
@@ -104,7 +107,12 @@ def crossvalidate(
     dealt = folds(records, fold_count, seed, _strata(records, target))
     judged, seconds = [], 0.0
     for number, fold in enumerate(dealt):
-        report = part_of(progress, number / len(dealt), (number + 1) / len(dealt), f"Fold {number + 1}: ")
+        report = part_of(
+            progress,
+            number / len(dealt),
+            (number + 1) / len(dealt),
+            _("Fold {number}: ").format(number=number + 1),
+        )
         training, test = split(records, fold)
         started = time.process_time()
         model = train(

@@ -8,6 +8,7 @@ from segmenters.folders import Card, Model
 from segmenters.labels.classifier import Classifier
 from segmenters.labels.methods import PROPORTIONALITY_RULES
 from segmenters.labels.target import Target
+from segmenters.language import gettext as _
 from segmenters.method import LABELS
 
 _STEPS = ["legitimate-aim", "suitability", "necessity", "balancing", "unspecific"]
@@ -33,12 +34,14 @@ def open_model(source: str | Path | Model) -> Model:
     if isinstance(source, str) and not Path(source).exists() and source not in loading.model_names():
         advice = f"`train --method {source} --layer L`" if source in registry.methods(LABELS) else "`train`"
         raise SatzwerkError(
-            f'There is no label model "{source}". '
-            f"Name a folder that {advice} wrote, or one of: {', '.join(model_names())}."
+            _(
+                'There is no label model "{source}". Name a folder that {command} wrote, or one of: '
+                "{model_names}."
+            ).format(source=source, command=advice, model_names=", ".join(model_names()))
         )
     model = loading.open_model(source)
     if model.card.kind != LABELS:
-        raise SatzwerkError("This model finds sentences and gives no labels. Use it with `segment`.")
+        raise SatzwerkError(_("This model finds sentences and gives no labels. Use it with `segment`."))
     return model
 
 

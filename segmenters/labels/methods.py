@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from segmenters.language import gettext_lazy
 from segmenters.method import LABELS, Method, Need, Setting, Settings, extra
 
 BEST = ["context"]
@@ -13,11 +14,19 @@ GERMAN_BERT = "google-bert/bert-base-german-cased"
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-uncased"
 PAPER_BERT = "dbmdz/bert-base-german-uncased"
 
-_TARGET = {"target": Setting("", "One label, stored or derived, to learn as yes or no. Empty: all labels.")}
+_TARGET = {
+    "target": Setting(
+        "", gettext_lazy("One label, stored or derived, to learn as yes or no. Empty: all labels.")
+    )
+}
 _WORD2VEC = {
-    "vectors": Setting("", "A word2vec file to use instead of training vectors.", is_path=True),
-    "vector_size": Setting(200, "The length of the word vectors that it trains.", low=4, high=600),
-    "vector_epochs": Setting(10, "Passes over the texts to train word vectors.", low=1, high=500),
+    "vectors": Setting("", gettext_lazy("A word2vec file to use instead of training vectors."), is_path=True),
+    "vector_size": Setting(
+        200, gettext_lazy("The length of the word vectors that it trains."), low=4, high=600
+    ),
+    "vector_epochs": Setting(
+        10, gettext_lazy("Passes over the texts to train word vectors."), low=1, high=500
+    ),
 }
 _GENSIM = extra("neural", "gensim", to_run=False)
 _TORCH = extra("neural", "torch", "torchcrf")
@@ -26,11 +35,15 @@ _PAPER_TOKENS = {"max_tokens": 512}
 
 
 def _encoder(name: str) -> dict[str, Setting]:
-    return {"encoder": Setting(name, "What turns a sentence into a vector.", choices=(name,))}
+    return {"encoder": Setting(name, gettext_lazy("What turns a sentence into a vector."), choices=(name,))}
 
 
 def _max_tokens(default: int) -> dict[str, Setting]:
-    return {"max_tokens": Setting(default, "The tokens of a sentence that are read.", low=8, high=2048)}
+    return {
+        "max_tokens": Setting(
+            default, gettext_lazy("The tokens of a sentence that are read."), low=8, high=2048
+        )
+    }
 
 
 def _svc(name: str, title: str, encoder: str) -> Method:
@@ -38,15 +51,19 @@ def _svc(name: str, title: str, encoder: str) -> Method:
     return Method(
         name,
         title,
-        "A linear support vector classifier that sees each sentence alone.",
+        gettext_lazy("A linear support vector classifier that sees each sentence alone."),
         "segmenters.labels.svc",
         LABELS,
         needs=(_GENSIM,) if trains_vectors else (),
         settings={
             **_TARGET,
             **_encoder(encoder),
-            "cost": Setting(1.0, "C: the higher, the closer it follows the gold.", low=0.0001, high=1000),
-            "class_weights": Setting(True, "Give a rare label as much weight as a frequent one."),
+            "cost": Setting(
+                1.0, gettext_lazy("C: the higher, the closer it follows the gold."), low=0.0001, high=1000
+            ),
+            "class_weights": Setting(
+                True, gettext_lazy("Give a rare label as much weight as a frequent one.")
+            ),
             **(_WORD2VEC if trains_vectors else {}),
         },
         presets={"paper": {"class_weights": False} | ({"vector_epochs": 200} if trains_vectors else {})},
@@ -57,40 +74,65 @@ def _network(name: str, title: str, encoder: str, context: str, output: str, ber
     paper: Settings
     needs: tuple[Need, ...]
     if encoder == "bert":
-        source, needs = "BERT's sentence vectors", (_TORCH, extra("neural", "transformers"))
+        source, needs = gettext_lazy("BERT's sentence vectors"), (_TORCH, extra("neural", "transformers"))
         own = {
-            "bert": Setting(bert, "The encoder: a Hugging Face name or a folder.", is_path=True),
-            "fine_tune": Setting(False, "Train the encoder too. Practical only on a GPU."),
-            "bert_learning_rate": Setting(2e-5, "The encoder's rate in fine-tuning.", low=1e-7, high=0.1),
-            "cache": Setting("", "A folder that keeps a frozen encoder's vectors.", is_path=True),
+            "bert": Setting(
+                bert, gettext_lazy("The encoder: a Hugging Face name or a folder."), is_path=True
+            ),
+            "fine_tune": Setting(False, gettext_lazy("Train the encoder too. Practical only on a GPU.")),
+            "bert_learning_rate": Setting(
+                2e-5, gettext_lazy("The encoder's rate in fine-tuning."), low=1e-7, high=0.1
+            ),
+            "cache": Setting(
+                "", gettext_lazy("A folder that keeps a frozen encoder's vectors."), is_path=True
+            ),
             **_max_tokens(128),
         }
         paper = _PAPER_TOKENS | {"fine_tune": True, "epochs": 50}
         paper |= {"learning_rate": 5e-6, "bert_learning_rate": 5e-6}
         paper |= {"bert": PAPER_BERT if bert == GERMAN_BERT else bert}
     elif encoder == "word2vec":
-        source, needs = "frequency-weighted word2vec sentence vectors", (_TORCH, _GENSIM)
+        source, needs = gettext_lazy("frequency-weighted word2vec sentence vectors"), (_TORCH, _GENSIM)
         own, paper = _WORD2VEC, {"vector_epochs": 200}
     else:
-        source, needs = "sentence vectors from a BiLSTM over new word embeddings", (_TORCH,)
+        source, needs = gettext_lazy("sentence vectors from a BiLSTM over new word embeddings"), (_TORCH,)
         own, paper = _max_tokens(128), _PAPER_TOKENS
-    reader = "A BiLSTM reads the whole document as" if context == "bilstm" else "A linear layer judges"
+    descriptions = {
+        ("none", "softmax"): gettext_lazy("A linear layer judges {vectors}.", vectors=source),
+        ("bilstm", "softmax"): gettext_lazy(
+            "A BiLSTM reads the whole document as {vectors}.", vectors=source
+        ),
+        ("bilstm", "crf"): gettext_lazy(
+            "A BiLSTM reads the whole document as {vectors}. A CRF picks the likeliest sequence of labels.",
+            vectors=source,
+        ),
+    }
     return Method(
         name,
         title,
-        f"{reader} {source}." + " A CRF picks the likeliest sequence of labels." * (output == "crf"),
+        descriptions[context, output],
         "segmenters.labels.network",
         LABELS,
         needs=needs,
         settings={
             **_TARGET,
             **_encoder(encoder),
-            "context": Setting(context, "What lets a sentence see the others.", choices=("none", "bilstm")),
-            "output": Setting(output, "What turns scores into labels.", choices=("softmax", "crf")),
-            "epochs": Setting(20, "Passes over the gold, one document a step.", low=1, high=1000),
-            "learning_rate": Setting(0.001, "AdamW's rate.", low=1e-7, high=0.1),
-            "dropout": Setting(0.2, "The share of a sentence vector hidden in training.", low=0, high=0.9),
-            "balance": Setting(0.3, "How far rare labels are favoured, from 0 to 1.", low=0, high=1),
+            "context": Setting(
+                context, gettext_lazy("What lets a sentence see the others."), choices=("none", "bilstm")
+            ),
+            "output": Setting(
+                output, gettext_lazy("What turns scores into labels."), choices=("softmax", "crf")
+            ),
+            "epochs": Setting(
+                20, gettext_lazy("Passes over the gold, one document a step."), low=1, high=1000
+            ),
+            "learning_rate": Setting(0.001, gettext_lazy("AdamW's rate."), low=1e-7, high=0.1),
+            "dropout": Setting(
+                0.2, gettext_lazy("The share of a sentence vector hidden in training."), low=0, high=0.9
+            ),
+            "balance": Setting(
+                0.3, gettext_lazy("How far rare labels are favoured, from 0 to 1."), low=0, high=1
+            ),
             **own,
         },
         presets={"paper": _PAPER_NETWORK | paper},
@@ -100,44 +142,57 @@ def _network(name: str, title: str, encoder: str, context: str, output: str, ber
 METHODS = [
     Method(
         "context",
-        "Words and context",
-        "Judges each sentence by its words, then again with its neighbours and its place. Needs no extra.",
+        gettext_lazy("Words and context"),
+        gettext_lazy(
+            "Judges each sentence by its words, then again with its neighbours and its place. Needs no extra."
+        ),
         "segmenters.labels.context",
         LABELS,
         settings=_TARGET,
     ),
     Method(
         "majority",
-        "Majority",
-        "Always gives the most frequent answer: the score that any method must beat.",
+        gettext_lazy("Majority"),
+        gettext_lazy("Always gives the most frequent answer: the score that any method must beat."),
         "segmenters.labels.majority",
         LABELS,
         settings=_TARGET,
     ),
     Method(
         "rules",
-        "Rules",
-        "Your own patterns, with exceptions. Needs no gold.",
+        gettext_lazy("Rules"),
+        gettext_lazy("Your own patterns, with exceptions. Needs no gold."),
         "segmenters.labels.rules",
         LABELS,
         needs_gold=False,
         settings={
             **_TARGET,
-            "rules": Setting([], 'One a line: "label: pattern" or "label: pattern UNLESS pattern".'),
+            "rules": Setting(
+                [], gettext_lazy('One a line: "label: pattern" or "label: pattern UNLESS pattern".')
+            ),
         },
         presets={name: {"rules": PROPORTIONALITY_RULES} for name in ("proportionality", "paper")},
     ),
-    _svc("svc", "SVC on TF-IDF", "tfidf"),
-    _svc("svc-vectors", "SVC on sentence vectors", "word2vec"),
-    _network("bilstm", "BiLSTM on new embeddings", "embeddings", "bilstm", "softmax"),
-    _network("bilstm-crf", "BiLSTM-CRF on new embeddings", "embeddings", "bilstm", "crf"),
-    _network("bilstm-vectors", "BiLSTM on sentence vectors", "word2vec", "bilstm", "softmax"),
-    _network("bilstm-crf-vectors", "BiLSTM-CRF on sentence vectors", "word2vec", "bilstm", "crf"),
+    _svc("svc", gettext_lazy("SVC on TF-IDF"), "tfidf"),
+    _svc("svc-vectors", gettext_lazy("SVC on sentence vectors"), "word2vec"),
+    _network("bilstm", gettext_lazy("BiLSTM on new embeddings"), "embeddings", "bilstm", "softmax"),
+    _network("bilstm-crf", gettext_lazy("BiLSTM-CRF on new embeddings"), "embeddings", "bilstm", "crf"),
+    _network("bilstm-vectors", gettext_lazy("BiLSTM on sentence vectors"), "word2vec", "bilstm", "softmax"),
+    _network(
+        "bilstm-crf-vectors", gettext_lazy("BiLSTM-CRF on sentence vectors"), "word2vec", "bilstm", "crf"
+    ),
     *(
-        _network(prefix + suffix, f"BERT{title} ({language})", "bert", context, output, bert)
+        _network(
+            prefix + suffix,
+            gettext_lazy("BERT{layers} ({language})", layers=title, language=language),
+            "bert",
+            context,
+            output,
+            bert,
+        )
         for prefix, language, bert in [
-            ("bert", "German", GERMAN_BERT),
-            ("mbert", "multilingual", MULTILINGUAL_BERT),
+            ("bert", gettext_lazy("German"), GERMAN_BERT),
+            ("mbert", gettext_lazy("multilingual"), MULTILINGUAL_BERT),
         ]
         for suffix, title, context, output in [
             ("", "", "none", "softmax"),

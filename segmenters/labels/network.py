@@ -14,6 +14,7 @@ from segmenters.labels.classifier import Classifier, Judgement
 from segmenters.labels.layers import HIDDEN, BiLstm, Crf, Embeddings, Softmax, Standardised
 from segmenters.labels.sentence_vectors import SentenceVectors
 from segmenters.labels.target import Examples, Target
+from segmenters.language import gettext as _
 from segmenters.method import Files, Progress, Settings, Training, part_of
 
 _WEIGHTS = "network.safetensors"
@@ -101,7 +102,7 @@ def _fit(
     network.train()
     for epoch in range(epochs):
         shuffler.shuffle(order)
-        message, total = f"Epoch {epoch + 1} of {epochs}", 0.0
+        message, total = _("Epoch {epoch} of {epochs}").format(epoch=epoch + 1, epochs=epochs), 0.0
         for done, index in enumerate(order):
             report((epoch + done / len(order)) / epochs, message)
             loss = network.output.loss(network(inputs[index]) + head_start, answers[index])
@@ -119,7 +120,7 @@ def train(training: Training) -> Files:
         encoder = first_layer = _new_encoder(training, examples)
         inputs = []
         for done, texts in enumerate(examples.documents):
-            training.progress(_ENCODING * (1 + done / len(examples.documents)) / 2, "Encoding sentences")
+            training.progress(_ENCODING * (1 + done / len(examples.documents)) / 2, _("Encoding sentences"))
             inputs.append(_inputs(encoder, texts))
         if not isinstance(encoder, nn.Module):
             first_layer = Standardised(inputs[0].shape[1])

@@ -11,6 +11,7 @@ import regex
 from segmenters.errors import SatzwerkError
 from segmenters.labels.classifier import Classifier, Judgement
 from segmenters.labels.target import Target
+from segmenters.language import gettext as _
 from segmenters.method import Files, Settings, Training
 
 MAX_RULES = 200
@@ -39,21 +40,31 @@ class Rule:
             excepted = [match.span() for match in self.exception.finditer(text, timeout=TIMEOUT)]
         except (TimeoutError, MemoryError):
             raise SatzwerkError(
-                f"Rule {self.number} takes too long. Avoid a repeat inside a repeat, such as (a+)+, "
-                "and write .{0,80} for .*"
+                _(
+                    "Rule {number} takes too long. Avoid a repeat inside a repeat, such as (a+)+, and "
+                    "write .{{0,80}} for .*"
+                ).format(number=self.number)
             ) from None
         return any(all(end <= first or last <= start for first, last in excepted) for start, end in found)
 
 
 def _compile(pattern: str, number: int) -> regex.Pattern:
     if _VERBOSE.search(pattern):
-        raise SatzwerkError(f"Rule {number} uses the flag x, which rules do not have. Leave it out.")
+        raise SatzwerkError(
+            _("Rule {number} uses the flag x, which rules do not have. Leave it out.").format(number=number)
+        )
     if math.prod(int(count) + 1 for count in _LEAST_COUNT.findall(pattern)) > MAX_REPEATS:
-        raise SatzwerkError(f"Rule {number} repeats too much. Use smaller numbers in its braces.")
+        raise SatzwerkError(
+            _("Rule {number} repeats too much. Use smaller numbers in its braces.").format(number=number)
+        )
     try:
         compiled = regex.compile(pattern, regex.IGNORECASE, cache_pattern=False)
     except (regex.error, ValueError, KeyError, OverflowError, RecursionError) as error:
-        raise SatzwerkError(f"Rule {number} is no regular expression: {error}. Correct it.") from None
+        raise SatzwerkError(
+            _("Rule {number} is no regular expression: {error}. Correct it.").format(
+                number=number, error=error
+            )
+        ) from None
     return compiled
 
 
@@ -64,12 +75,22 @@ def parse(lines: Sequence[str]) -> list[Rule]:
         if not line or line.startswith("#"):
             continue
         if len(line) > MAX_LENGTH:
-            raise SatzwerkError(f"Rule {number} has more than {MAX_LENGTH} characters. Split it in two.")
+            raise SatzwerkError(
+                _("Rule {number} has more than {limit} characters. Split it in two.").format(
+                    number=number, limit=MAX_LENGTH
+                )
+            )
         if len(rules) == MAX_RULES:
-            raise SatzwerkError(f"There are more than {MAX_RULES} rules. Join some with | or remove them.")
+            raise SatzwerkError(
+                _("There are more than {limit} rules. Join some with | or remove them.").format(
+                    limit=MAX_RULES
+                )
+            )
         if not (parts := _RULE.fullmatch(line)) or line.endswith(" UNLESS"):
             raise SatzwerkError(
-                f'Write rule {number} as "label: pattern" or "label: pattern UNLESS pattern".'
+                _('Write rule {number} as "label: pattern" or "label: pattern UNLESS pattern".').format(
+                    number=number
+                )
             )
         exception = _compile(parts["exception"], number) if parts["exception"] else None
         rules.append(Rule(number, parts["label"], _compile(parts["pattern"], number), exception))
@@ -105,8 +126,10 @@ def train(training: Training) -> Files:
     for rule in parse(training.settings["rules"]):
         if rule.label not in known:
             raise SatzwerkError(
-                f'Rule {rule.number} is for "{rule.label}", which is no plain label of "{target.layer}". '
-                f"Choose one of: {', '.join(known)}."
+                _(
+                    'Rule {number} is for "{label}", which is no plain label of "{layer}". Choose one '
+                    "of: {known}."
+                ).format(number=rule.number, label=rule.label, layer=target.layer, known=", ".join(known))
             )
     return target.files()
 

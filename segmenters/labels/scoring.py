@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from segmenters.labels.target import Flags, Target
+from segmenters.language import gettext_lazy
 from segmenters.scoring import Counts
 
 MEASURES = ("precision", "recall", "f1", "accuracy")
@@ -41,7 +42,7 @@ class LabelScore:
 def questions(target: Target) -> list[tuple[str, str]]:
     """The kind and the name of each question: the target's labels, and whether there is any."""
     names = [(LABEL, name) for name in target.labels] + [(DERIVED, name) for name in target.derived]
-    return [*names, (ANY, "any label")]
+    return [*names, (ANY, gettext_lazy("any label"))]
 
 
 def score(gold: Flags, chosen: Flags) -> list[LabelScore]:
@@ -57,7 +58,9 @@ def _mean(values: Iterable[float | None]) -> float | None:
 
 def _row(kind: str, label: str, folds: list[dict[str, float | None]], total: LabelScore) -> Row:
     means = {name: _mean(fold[name] for fold in folds) for name in MEASURES}
-    reason = "No sentence has this label, in gold or predicted." if means["f1"] is None else None
+    reason = (
+        gettext_lazy("No sentence has this label, in gold or predicted.") if means["f1"] is None else None
+    )
     counts = vars(total.counts) | {"sentences": total.sentences}
     return {"label": label, "kind": kind, **means, "reason": reason, **counts, "folds": folds}
 
@@ -80,4 +83,4 @@ def rows(target: Target, folds: Sequence[Sequence[list[LabelScore]]]) -> list[Ro
     anything = totals[-1]
     if target.single and anything.counts.right == anything.sentences:
         found.pop()
-    return [*found, _row(MACRO, "macro mean", macro, sum(totals[:count], LabelScore()))]
+    return [*found, _row(MACRO, gettext_lazy("macro mean"), macro, sum(totals[:count], LabelScore()))]

@@ -9,6 +9,7 @@ from segmenters.labels.linear import Linear, support_vectors
 from segmenters.labels.sentence_vectors import SentenceVectors
 from segmenters.labels.target import Examples, Target
 from segmenters.labels.tfidf import Tfidf
+from segmenters.language import gettext as _
 from segmenters.method import Files, Settings, Training, part_of
 
 _SHARPNESS = 3  # turns a margin into a rough probability: 0.95 at a margin of 1
@@ -35,7 +36,7 @@ def train(training: Training) -> Files:
     encoder: Tfidf | SentenceVectors
     if settings["encoder"] == "tfidf":
         encoder, features = Tfidf.fit("words", examples.texts)
-        training.progress(0.5, "Fitting the classifier")
+        training.progress(0.5, _("Fitting the classifier"))
         output = support_vectors(features, *options)
     else:
         encoder = SentenceVectors.fit(training, part_of(training.progress, 0, 0.8))

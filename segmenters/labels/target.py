@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from segmenters.base import Segmenter
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.loading import load
 from segmenters.method import Files, Training
 from segmenters.passages import carriers, passages, sentence_ranges
@@ -76,14 +77,18 @@ class Target:
         spec = scheme.get(layer)
         if spec is None or not spec.labels:
             raise SatzwerkError(
-                f'The layer "{layer}" has no labels. Use documents or a scheme that have some.'
+                _('The layer "{layer}" has no labels. Use documents or a scheme that have some.').format(
+                    layer=layer
+                )
             )
         labels = {label.name: [label.name] for label in spec.labels if not label.any_of}
         derived = {label.name: label.any_of for label in spec.labels if label.any_of}
         if only and only not in labels | derived:
             raise SatzwerkError(
-                f'The layer "{layer}" has no label "{only}". Choose one of: {", ".join(labels | derived)}. '
-                "A derived label needs the scheme that defines it."
+                _(
+                    'The layer "{layer}" has no label "{only}". Choose one of: {labels}. A derived label '
+                    "needs the scheme that defines it."
+                ).format(layer=layer, only=only, labels=", ".join(labels | derived))
             )
         if only:
             labels, derived = {only: spec.stands_for(only)}, {}
@@ -140,9 +145,16 @@ class Examples:
                 documents.append(sentences.texts)
                 gold.append(sentences.carry(record.labels[target.layer], [*target.labels.values()]))
         if not documents:
+            either = " {} ".format(_("or"))
             raise SatzwerkError(
-                f'No sentence lies in the scope of the layer "{target.layer}". '
-                f'Label some as {" or ".join(target.scope_labels)} in "{target.scope_layer}" first.'
+                _(
+                    'No sentence lies in the scope of the layer "{layer}". Label some as {labels} in '
+                    '"{scope_layer}" first.'
+                ).format(
+                    layer=target.layer,
+                    labels=either.join(target.scope_labels),
+                    scope_layer=target.scope_layer,
+                )
             )
         return cls(target, documents, np.vstack(gold))
 

@@ -13,6 +13,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from segmenters.base import THRESHOLD
 from segmenters.errors import SatzwerkError
+from segmenters.language import gettext as _
 from segmenters.method import Files, Training
 from segmenters.sentences.network import batches, layouts
 from segmenters.sentences.network.features import Keys, blocks
@@ -47,8 +48,10 @@ def _vocabulary(texts: Sequence[str], start: Weights | None) -> Keys:
     seen = [features.keys for text in texts for features, _ in blocks(layouts.unmark(text)[0])]
     if not seen:
         raise SatzwerkError(
-            "These documents hold no line break or stop between two words, so there is nothing to learn. "
-            "Add documents with several sentences."
+            _(
+                "These documents hold no line break or stop between two words, so there is nothing to "
+                "learn. Add documents with several sentences."
+            )
         )
     keys, counts = np.unique(np.concatenate(seen), return_counts=True)
     rarest = RAREST_WORD if counts.sum() >= SMALL_CORPUS else RAREST_WORD // 4
@@ -59,7 +62,7 @@ def _vocabulary(texts: Sequence[str], start: Weights | None) -> Keys:
 
 def _epoch(texts: Texts, rng: random.Random) -> list[list[batches.Run]]:
     found: list[list[batches.Run]] = []
-    for _ in range(FEWEST_STEPS):
+    for _pass in range(FEWEST_STEPS):
         found += batches.groups(batches.runs(texts(rng), rng), BATCH, rng)
         if len(found) >= FEWEST_STEPS:
             break
@@ -112,7 +115,10 @@ def learn(training: Training, gold: Sequence[str], texts: Texts) -> Layers:
             layers.start_from(start)
         optimiser = _optimiser(layers, 0 if start else WEIGHT_DECAY)
         for epoch in range(epochs):
-            message, totals = f"Epoch {epoch + 1} of {epochs}", np.zeros(3)
+            message, totals = (
+                _("Epoch {epoch} of {epochs}").format(epoch=epoch + 1, epochs=epochs),
+                np.zeros(3),
+            )
             groups = _epoch(texts, rng)
             for step, group in enumerate(groups):
                 done = (epoch + (step + 0.5) / len(groups)) / epochs
