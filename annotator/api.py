@@ -1,38 +1,126 @@
-"""What all API routes share: one shape for errors, and checked input."""
+"""What all API routes share: one shape for errors, checked input, pages of rows, and their description."""
 
+from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
+from django.conf import settings
+from django.core.exceptions import PermissionDenied, SuspiciousOperation
 from django.http import Http404
-from rest_framework import exceptions, serializers
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import exceptions, parsers, serializers
+from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.errors import Refused
 from segmenters.errors import SatzwerkError
 
+MAX_INTEGER = 2**31 - 1  # what every database can compare
+PAGE_SIZE = 100
 
-def _error(status: int, code: str, message: str, details: object = None) -> Response:
-    return Response({"error": {"code": code, "message": message, "details": details or {}}}, status=status)
+Shape = type[serializers.Serializer]
+
+
+class Problem(serializers.Serializer):
+    code = serializers.CharField()
+    message = serializers.CharField()
+    details = serializers.JSONField()
+
+
+class Error(serializers.Serializer):
+    error = Problem()
+
+
+def error_body(code: str, message: str, details: object = None) -> dict[str, Any]:
+    return {"error": {"code": code, "message": message, "details": details or {}}}
+
+
+def not_found() -> dict[str, Any]:
+    return error_body("not_found", _("There is no such thing, or it is not yours to see."))
 
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refused):
-        return _error(error.status, error.code, str(error), error.details)
-    if isinstance(error, SatzwerkError):
-        return _error(400, "invalid", str(error))
+        return Response(error_body(error.code, str(error), error.details), error.status)
+    if isinstance(error, SatzwerkError | SuspiciousOperation):
+        return Response(error_body("invalid", str(error)), 400)
     if isinstance(error, Http404):
-        return _error(404, "not_found", "There is no such thing, or it is not yours to see.")
+        return Response(not_found(), 404)
     if isinstance(error, PermissionDenied):
-        return _error(403, "permission_denied", str(error))
+        return Response(error_body("permission_denied", str(error)), 403)
     if isinstance(error, exceptions.ValidationError):
-        return _error(400, "invalid", "The request is not valid.", error.detail)
+        return Response(error_body("invalid", _("The request is not valid."), error.detail), 400)
     if isinstance(error, exceptions.APIException):
-        return _error(error.status_code, error.default_code, str(error.detail))
+        challenge = getattr(error, "auth_header", None)
+        headers = {"WWW-Authenticate": challenge} if challenge else {}
+        return Response(error_body(error.default_code, str(error.detail)), error.status_code, headers=headers)
     return None
 
 
-def validated(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
-    instance = serializer(data=request.data)
+class TooLarge(Refused):
+    status = 413
+
+
+class BoundedJSONParser(parsers.JSONParser):
+    def parse(self, stream: Any, media_type: str | None = None, parser_context: Any = None) -> Any:
+        try:
+            return super().parse(stream, media_type, parser_context)
+        except RecursionError:
+            raise exceptions.ParseError(_("The JSON is nested too deeply.")) from None
+
+
+def validated(shape: Shape, request: Request) -> dict[str, Any]:
+    length = request.headers.get("Content-Length") or "0"
+    if (
+        not request.content_type.startswith("multipart/")
+        and int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    ):
+        raise TooLarge(_("A request's JSON may have 2.5 MB at most."), "too_large")
+    return _checked(shape, request.data)
+
+
+def queried(shape: Shape, request: Request) -> dict[str, Any]:
+    return _checked(shape, request.query_params.dict())
+
+
+def _checked(shape: Shape, data: Any) -> dict[str, Any]:
+    instance = shape(data=data)
     instance.is_valid(raise_exception=True)
     return instance.validated_data
+
+
+def whole(**options: Any) -> serializers.IntegerField:
+    """An id, an offset or a count."""
+    return serializers.IntegerField(**{"min_value": 0, "max_value": MAX_INTEGER, **options})
+
+
+class PageQuery(serializers.Serializer):
+    page = whole(min_value=1, required=False)
+
+
+def paged(request: Request, rows: Any, shape: Shape) -> Response:
+    pages = PageNumberPagination()
+    pages.page_size = PAGE_SIZE
+    return pages.get_paginated_response(shape(pages.paginate_queryset(rows, request), many=True).data)
+
+
+@cache
+def page_shape(shape: Shape) -> serializers.Serializer:
+    links = {name: serializers.CharField(allow_null=True) for name in ("next", "previous")}
+    fields = {"count": serializers.IntegerField(), **links, "results": shape(many=True)}
+    return inline_serializer(f"{shape.__name__}Page", fields)
+
+
+def described(
+    name: str, answers: Mapping[Any, Any], body: Any = None, query: type[serializers.Serializer] | None = None
+) -> Any:
+    """A route's entry in the OpenAPI schema. `name` is "topic_action", and the docstring explains it."""
+    return extend_schema(
+        operation_id=name,
+        tags=[name.partition("_")[0]],
+        request=body,
+        responses={**answers, "4XX": Error},
+        parameters=[query] if query else [],
+    )

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotator.annotation import sheets
 from annotator.annotation.access import own_sheet
 from annotator.annotation.state import sheet_state
-from annotator.api import validated
+from annotator.api import described, validated
 
 MAX_CHANGES = 200
 MAX_NOTE = 5000
@@ -36,14 +36,32 @@ class ChangesInput(serializers.Serializer):
     changes = serializers.ListField(child=ChangeInput(), max_length=MAX_CHANGES)
 
 
+class SheetRevision(serializers.Serializer):
+    revision = serializers.IntegerField()
+
+
+class SheetState(SheetRevision):
+    id = serializers.IntegerField()
+    state = serializers.CharField(help_text="waiting, begun, finished or withdrawn")
+    closed = serializers.CharField(allow_null=True, help_text="Why it cannot be changed.")
+    can_reopen = serializers.BooleanField()
+    marks = serializers.ListField(help_text="[start, end, label id]. A boundary is [offset, offset, 0].")
+    suggestions = serializers.ListField(help_text="[start, end, label id, confidence]")
+    notes = serializers.ListField(child=serializers.DictField())
+
+
+@described("sheets_read", {200: SheetState})
 @api_view(["GET"])
 def sheet(request: Request, sheet_id: int) -> Response:
+    """One of your own sheets. The first reading puts the suggestions on it."""
     found = own_sheet(request, sheet_id)
     return Response(sheet_state(found.member, found))
 
 
+@described("sheets_change", {200: SheetRevision}, ChangesInput)
 @api_view(["POST"])
 def changes(request: Request, sheet_id: int) -> Response:
+    """Apply changes in order, all or none. A change whose `id` arrived before is skipped."""
     found = own_sheet(request, sheet_id)
     return Response(
         {"revision": sheets.apply_changes(found.member, found, validated(ChangesInput, request)["changes"])}

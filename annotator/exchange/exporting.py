@@ -1,11 +1,13 @@
 """A project as records, a few documents at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Pin
 from annotator.annotation.queries import finished_sheets, hidden_documents, marks_of
+from annotator.annotation.sheets import end_blindness
 from annotator.curation.models import Gold
 from annotator.curation.records import Namer, gold_batches
 from annotator.documents.models import Document
@@ -24,6 +26,14 @@ def exportable(member: Member, annotators: bool) -> QuerySet[Document]:
     return member.project.documents.filter(wanted).exclude(pk__in=hidden_documents(member))
 
 
+def before_showing(member: Member, documents: Collection[int]) -> None:
+    """Whoever takes others' marks away in a file can no longer reopen their own sheets on those documents."""
+    reopenable = finished_sheets().filter(member=member.pk, locked=False).select_related("document")
+    for sheet in reopenable:
+        if sheet.document_id in documents:
+            end_blindness(member, sheet.document)
+
+
 def export(
     member: Member, format_name: str, annotators: bool = False, real_names: bool = False
 ) -> Iterator[bytes]:
@@ -31,12 +41,13 @@ def export(
     member.require(*([Role.MANAGER] if real_names else OVERSEERS))
     documents = exportable(member, annotators)
     if not documents.exists():
-        raise Conflict(
+        reason = _(
             "There is nothing to export yet. Gold is final once all sheets on a document are finished and "
             "no dispute is open."
-            + ("" if annotators else " The annotators' finished sheets can be exported before."),
-            "no_gold",
         )
+        remedy = "" if annotators else " " + _("The annotators' finished sheets can be exported before.")
+        raise Conflict(reason + remedy, "no_gold")
+    before_showing(member, set(documents.values_list("pk", flat=True)))
     found = records(member.project, documents, annotators, real_names)
     return FORMATS[format_name].write(found, scheme_of(member.project))
 

@@ -3,9 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Pin, Round, Sheet
 from annotator.annotation.queries import marks_of
@@ -17,6 +19,7 @@ from annotator.database import locked
 from annotator.documents.models import Document, Source
 from annotator.documents.texts import checksum
 from annotator.errors import Conflict, Refused
+from annotator.phrases import Phrase, nphrase, phrase
 from annotator.projects.layers import add_scheme
 from annotator.projects.models import Layer, Member
 from annotator.projects.services import give_pseudonyms, log, manage
@@ -28,32 +31,54 @@ from segmenters.words import Words
 IMPORTED_ROUND = "Imported"
 
 
-def describe(added: Counter[str]) -> str:
-    parts = [f"{count:,} {what}{'' if count == 1 else 's'}" for what, count in added.items() if count]
-    return f"added {', '.join(parts)}" if parts else "nothing new"
+def describe(added: Counter[str]) -> Phrase:
+    parts = {
+        "documents": nphrase("{count} document", "{count} documents", added["documents"]),
+        "golds": nphrase("{count} gold sheet", "{count} gold sheets", added["golds"]),
+        "sheets": nphrase("{count} annotator's sheet", "{count} annotators' sheets", added["sheets"]),
+    }
+    found = [part for kind, part in parts.items() if added[kind]]
+    return phrase("added {things}", things=found) if found else phrase("nothing new")
 
 
 def import_records(
-    manager: Member, file_name: str, records: Sequence[Record], scheme: Scheme | None = None
+    manager: Member,
+    file_name: str,
+    records: Sequence[Record],
+    scheme: Scheme | None = None,
+    round_order: Sequence[str] = (),
 ) -> Counter[str]:
     """Add what the project lacks and change nothing that it has. Returns how much of each kind was added."""
-    inferred = infer_scheme(records)  # before the lock, as it reads every text
+    # Whatever reads every text comes before the lock, for which annotators wait.
+    inferred = infer_scheme(records)
+    measured = [(checksum(one.text), len(Words(one.text))) for one in records]
     with transaction.atomic():
         manage(manager)
         add_scheme(manager, scheme or {})
         _add_inferred_layers(manager, inferred, declared=scheme or {})
         importer = _Importer(manager, file_name)
-        importer.add_rounds(records)
-        for one in records:
+        importer.add_rounds(_rounds_in_order(records, round_order))
+        for one, (digest, word_count) in zip(records, measured, strict=True):
             try:
-                importer.add(one)
+                importer.add(one, digest, word_count)
             except Refused as error:
-                raise type(error)(f'document "{one.name}": {error}') from None
+                raise type(error)(about(one, str(error))) from None
         give_pseudonyms(manager.project, importer.authors)
         Round.objects.filter(pk__in=importer.new_rounds, sheets=None).delete()
         if importer.added.total():
-            log(manager, f"imported {file_name}: {describe(importer.added)}")
+            log(
+                manager,
+                phrase("imported {file}: {outcome}", file=file_name, outcome=describe(importer.added)),
+            )
     return importer.added
+
+
+def about(one: Record, message: str) -> str:
+    return _('document "{name}": {message}').format(name=one.name, message=message)
+
+
+def name_is_taken() -> str:
+    return _("another text has this name already; a text never changes, so rename this one")
 
 
 def _add_inferred_layers(manager: Member, inferred: Scheme, declared: Scheme) -> None:
@@ -68,6 +93,25 @@ def _natural(name: str) -> list[Any]:
     return [(len(part), part) if at % 2 else part for at, part in enumerate(re.split(r"([0-9]+)", name))]
 
 
+def _rounds_in_order(records: Sequence[Record], stated: Sequence[str]) -> list[str]:
+    """As stated. Else as people's earlier and later sheets show it, and where they do not, by name."""
+    before: dict[str, set[str]] = {}
+    for one in records:
+        taken_part = defaultdict(list)
+        for sheet in one.sheets:
+            taken_part[sheet.annotator, sheet.layer].append(sheet.round or IMPORTED_ROUND)
+            before.setdefault(sheet.round or IMPORTED_ROUND, set())
+        for names in taken_part.values():
+            for earlier, later in pairwise(names):
+                before[later].add(earlier)
+    ordered = list(dict.fromkeys(stated))
+    left = sorted(before.keys() - set(ordered), key=_natural)
+    while left:
+        ordered.append(next((name for name in left if before[name].isdisjoint(left)), left[0]))
+        left.remove(ordered[-1])
+    return ordered
+
+
 class _Importer:
     def __init__(self, manager: Member, file_name: str) -> None:
         self.manager, self.project, self.file_name = manager, manager.project, file_name
@@ -77,17 +121,20 @@ class _Importer:
         self.rounds = {round_.name: round_ for round_ in self.project.rounds.all()}
         self.new_rounds: list[int] = []
         self.authors: set[Member] = set()
-        self.added = Counter({"document": 0, "gold sheet": 0, "annotator's sheet": 0})
+        self.added: Counter[str] = Counter()
 
-    def add_rounds(self, records: Sequence[Record]) -> None:
-        names = {sheet.round or IMPORTED_ROUND for one in records for sheet in one.sheets}
-        for name in sorted(names - self.rounds.keys(), key=_natural):
-            self.rounds[name] = self.project.rounds.create(name=name, selection="Imported from files.")
+    def add_rounds(self, names: Sequence[str]) -> None:
+        for name in (name for name in names if name not in self.rounds):
+            selection = phrase("Imported from files.")
+            self.rounds[name] = self.project.rounds.create(
+                name=name, selection=selection, selection_wording=selection.wording
+            )
             self.new_rounds.append(self.rounds[name].pk)
 
-    def add(self, one: Record) -> None:
-        words = Words(one.text)
-        document = self._document(one, words)
+    def add(self, one: Record, digest: str, word_count: int) -> None:
+        has_labels = one.labels or any(sheet.layer != SENTENCES for sheet in one.sheets)
+        words = Words(one.text if has_labels else "")  # only labels are checked against the words
+        document = self._document(one, digest, word_count)
         changed = set()
         golds = {name: self._marks(words, name, spans) for name, spans in one.labels.items()}
         if one.boundaries is not None:
@@ -95,30 +142,30 @@ class _Importer:
         for name, marks in golds.items():
             if curation.set_imported(document, self.layers[name], self._with_provenance(one, name, marks)):
                 curation.sheets_changed(document, self.layers[name])
-                self.added["gold sheet"] += 1
+                self.added["golds"] += 1
         if one.boundaries is not None:  # for label sheets that came before their sentences
             document.pins.filter(boundaries__isnull=True).update(boundaries=one.boundaries)
         self._pin_rounds(document, one, words)
         for sheet in one.sheets:
             if self._sheet(document, words, sheet):
                 changed.add(self.layers[sheet.layer])
-                self.added["annotator's sheet"] += 1
-        document.pins.filter(sheets=None).delete()
+                self.added["sheets"] += 1
+        if has_labels:
+            document.pins.filter(sheets=None).delete()
         for layer in changed:
             curation.sheets_changed(document, layer)
 
-    def _document(self, one: Record, words: Words) -> Document:
-        digest = checksum(one.text)
+    def _document(self, one: Record, digest: str, word_count: int) -> Document:
         if document := self.project.documents.filter(name=one.name).first():
             if document.checksum != digest:
-                raise Conflict("another text has this name already; a text never changes, so rename this one")
+                raise Conflict(name_is_taken())
             return locked(document)
         document = self.project.documents.create(
-            name=one.name, meta=one.meta, checksum=digest, length=len(one.text), word_count=len(words)
+            name=one.name, meta=one.meta, checksum=digest, length=len(one.text), word_count=word_count
         )
         markup = {"outline": one.outline, "settled": sorted(one.settled.items()), "suggested": one.suggested}
         Source.objects.create(document=document, text=one.text, **markup)
-        self.added["document"] += 1
+        self.added["documents"] += 1
         return document
 
     def _marks(self, words: Words, layer_name: str, spans: list[LabelSpan]) -> list[Marked]:
@@ -133,10 +180,16 @@ class _Importer:
             implied = merged(words.inside(mark[:2] for mark in marks if mark[2] in label.stands_for()))
             if intersection(given, implied) != given:
                 raise Refused(
-                    f'"{label.name}" is a derived label, so it cannot stand without one of its parts'
+                    _('"{label}" is a derived label, so it cannot stand without one of its parts').format(
+                        label=label.name
+                    )
                 )
         if layer.kind == SINGLE and overlapping(words, marks):
-            raise Refused(f'a word carries two labels of "{layer.name}", which is a single-choice layer')
+            raise Refused(
+                _('a word carries two labels of "{layer}", which is a single-choice layer').format(
+                    layer=layer.name
+                )
+            )
         return marks
 
     def _with_provenance(self, one: Record, layer_name: str, marks: list[Marked]) -> list[Any]:
@@ -193,7 +246,7 @@ class _Importer:
             suggested_by=given.suggestions or "",
         )
         add_marks([(sheet, marks)])
-        record(sheet, self.manager, f"imported the sheet from {self.file_name}")
+        record(sheet, self.manager, phrase("imported the sheet from {file}", file=self.file_name))
         return True
 
     def _has(
@@ -207,6 +260,8 @@ class _Importer:
             return True
         if theirs:
             raise Conflict(
-                f'{annotator} has another sheet in the layer "{layer.name}" and the round "{round_}"'
+                _('{annotator} has another sheet in the layer "{layer}" and the round "{round}"').format(
+                    annotator=annotator, layer=layer.name, round=round_
+                )
             )
         return False

@@ -1,39 +1,73 @@
-from django import forms
+from functools import partial
+
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.annotation.queries import hidden_documents
 from annotator.curation.worklist import visible_golds
-from annotator.exchange import exporting
-from annotator.exchange.files import import_files
-from annotator.formats.reading import MAX_BYTES
+from annotator.exchange import downloads, exporting, release_changes, uploads
+from annotator.exchange import releases as releasing
+from annotator.exchange.forms import ExportForm, ReadingForm, ReleaseForm
+from annotator.exchange.models import Upload
 from annotator.formats.writing import FORMATS
-from annotator.pages import download
+from annotator.pages import form_for, number, page_of, submit
 from annotator.projects.access import project_view
 from annotator.projects.models import OVERSEERS, Member, Role
 
 
 @project_view(Role.MANAGER)
 def upload(request: HttpRequest, member: Member) -> HttpResponse:
-    files = ((file.name or "", file.read(MAX_BYTES + 1)) for file in request.FILES.getlist("files"))
-    outcomes = sorted(import_files(member, files), key=lambda outcome: not outcome.error)
-    failed = sum(bool(outcome.error) for outcome in outcomes)
-    return render(request, "exchange/upload.html", {"outcomes": outcomes, "failed": failed})
+    if request.method == "POST":
+        received = uploads.receive(member, request.FILES.getlist("files"))
+        uploads.examine(member, received, {})
+        return redirect("upload_report", member.project_id, received.pk)
+    uploads.remove_expired()
+    context = {
+        "waiting": member.uploads.exclude(state=Upload.State.IMPORTED).defer("report", "tables"),
+        "max_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+    }
+    return render(request, "exchange/upload.html", context)
 
 
-class ExportForm(forms.Form):
-    format = forms.ChoiceField(choices=[(name, name) for name in FORMATS])
-    annotators = forms.BooleanField(required=False)
-    real_names = forms.BooleanField(required=False)
+@project_view(Role.MANAGER)
+def upload_report(request: HttpRequest, member: Member, upload_id: int) -> HttpResponse:
+    found = get_object_or_404(member.uploads, pk=upload_id)
+    form = form_for(request, ReadingForm, upload=found)
+    if "discard" in request.POST:
+        uploads.discard(member, found)
+        return redirect("upload", member.project_id)
+
+    def proceed(**_: object) -> bool:
+        seen = found.state == Upload.State.READ and not form.has_changed()
+        if found.state == Upload.State.CONFIRMED or (seen and "confirm" in request.POST):
+            uploads.confirm(member, found)
+        else:  # nothing is imported with settings whose outcome the manager has not seen
+            uploads.examine(member, found, form.options(), form.columns())
+        return True
+
+    if submit(form, proceed):
+        return redirect(request.path)
+    if found.job and found.job.active:
+        return redirect("job", member.project_id, found.job.pk)
+    report = sorted(found.report, key=lambda line: (not line["error"], not line["warnings"]))
+    sound = [line for line in report if not line["error"]]
+    context = {
+        "upload": found,
+        "form": form,
+        "page": page_of(request, report),
+        "failed": len(report) - len(sound),
+        "documents": sum(line.get("documents", 0) for line in sound),
+    }
+    template = "imported" if found.state == Upload.State.IMPORTED else "understood"
+    return render(request, f"exchange/{template}.html", context)
 
 
 @project_view(*OVERSEERS)
 def export(request: HttpRequest, member: Member) -> HttpResponseBase:
     if (form := ExportForm(request.GET)).is_valid():
-        chosen = FORMATS[form.cleaned_data.pop("format")]
-        chunks = exporting.export(member, chosen.name, **form.cleaned_data)
-        return download(chunks, member.project.name, chosen.suffix, chosen.media_type)
+        return downloads.export(member, **form.cleaned_data)
     context = {
         "formats": FORMATS.values(),
         "with_gold": exporting.exportable(member, annotators=False).count(),
@@ -42,3 +76,40 @@ def export(request: HttpRequest, member: Member) -> HttpResponseBase:
         "hidden_count": len(hidden_documents(member)),
     }
     return render(request, "exchange/export.html", context)
+
+
+@project_view(*OVERSEERS)
+def releases(request: HttpRequest, member: Member) -> HttpResponse:
+    form = form_for(request, ReleaseForm)
+    if job := submit(form, partial(releasing.request_release, member)):
+        return redirect("job", member.project_id, job.pk)
+    context = {
+        "form": form,
+        "releases": list(member.project.releases.all()),
+        "with_gold": exporting.exportable(member, annotators=False).count(),
+        "not_final": visible_golds(member).filter(final=False).count(),
+    }
+    return render(request, "exchange/releases.html", context)
+
+
+@project_view(*OVERSEERS)
+def release(request: HttpRequest, member: Member, release_id: int) -> HttpResponse:
+    found = get_object_or_404(member.project.releases, pk=release_id)
+    return render(
+        request, "exchange/release.html", {"release": found, "card": releasing.card_of(member, found)}
+    )
+
+
+@project_view(*OVERSEERS)
+def download_release(request: HttpRequest, member: Member, release_id: int) -> HttpResponseBase:
+    return downloads.release(member, get_object_or_404(member.project.releases, pk=release_id))
+
+
+@project_view(*OVERSEERS)
+def compare_releases(request: HttpRequest, member: Member) -> HttpResponse:
+    old, new = (
+        get_object_or_404(member.project.releases, pk=number(request.GET.get(key))) for key in ("old", "new")
+    )
+    changes = release_changes.compare(member, old, new)
+    context = {"old": old, "new": new, "changes": changes, "page": page_of(request, changes.gold)}
+    return render(request, "exchange/release_changes.html", context)

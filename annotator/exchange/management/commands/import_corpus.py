@@ -1,10 +1,12 @@
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
 
 from annotator import commands
-from annotator.exchange.files import import_files
+from annotator.exchange.files import import_results, read_all
+from annotator.exchange.release_file import is_unpacked
 from annotator.formats import scheme_json
 from annotator.formats.checks import clean_name
 from annotator.formats.options import Options
@@ -15,7 +17,7 @@ from annotator.projects.services import create_project
 
 
 class Command(commands.DatabaseCommand):
-    help = "Import files or folders. Creates the project, layers, labels and annotators that are missing."
+    help = "Import files, folders or a release. Creates any missing project, layer, label or annotator."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
@@ -33,12 +35,16 @@ class Command(commands.DatabaseCommand):
         reading = Options.from_json(
             {"span_layer": options["layer"], "spans_are_sentence_ends": options["sentence_ends"]}
         )
-        files = list(files_in(options["paths"], self.warn))
+        files = [
+            file
+            for path in map(Path, options["paths"])
+            for file in ([path] if is_unpacked(path) else files_in([path], self.warn))
+        ]
         name = clean_name(options["project"], "A project's name")
         existing = Project.objects.filter(name=name).first()
         project = existing or create_project(None, name)
         failed = 0
-        for outcome in import_files(operator(project), files, reading, scheme):
+        for outcome in import_results(operator(project), read_all(files, reading), scheme):
             for warning in outcome.warnings:
                 self.warn(f"{outcome.name}: {warning}")
             if outcome.error:

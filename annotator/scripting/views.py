@@ -1,0 +1,51 @@
+from functools import partial
+from typing import cast
+
+from csp.decorators import csp_update
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from annotator.api import not_found
+from annotator.pages import form_for, submit
+from annotator.projects.models import User
+from annotator.scripting.tokens import create_token, revoke_token
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label=gettext_lazy("What it is for"), max_length=200)
+
+
+def tokens(request: HttpRequest) -> HttpResponse:
+    user = cast(User, request.user)
+    form = form_for(request, TokenForm)
+    # No redirect: the secret must not pass through the session or a cookie.
+    if secret := submit(form, partial(create_token, user)):
+        form = TokenForm(label_suffix="")
+    return render(
+        request, "scripting/tokens.html", {"form": form, "secret": secret, "tokens": user.tokens.all()}
+    )
+
+
+@require_POST
+def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
+    revoke_token(cast(User, request.user), token_id)
+    messages.success(request, _("The token is revoked."))
+    return redirect("tokens")
+
+
+@csp_update({"img-src": ["'self'", "data:"]})  # Swagger UI's stylesheet embeds its icons
+def docs(request: HttpRequest) -> HttpResponse:
+    return render(request, "scripting/docs.html")
+
+
+@csrf_exempt
+@login_not_required
+def unknown_route(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(not_found(), status=404)

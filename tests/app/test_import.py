@@ -1,0 +1,123 @@
+"""Importing by command, and what a re-imported export is worth."""
+
+import json
+import signal
+import sqlite3
+import subprocess
+import time
+from contextlib import closing, suppress
+
+import pytest
+
+from annotator.agreement.report import build_report
+from annotator.exchange.exporting import export
+from annotator.exchange.files import import_results, read_all
+from annotator.formats.reading import read_paths
+from tests.server import Server, command, satzwerk
+from tests.study import TEXT, Study, after, span
+
+
+def load(study, *files):
+    return list(import_results(study.manager, read_all(files)))
+
+
+def lines(*values):
+    return "".join(json.dumps({"text": TEXT, **value}) + "\n" for value in values).encode()
+
+
+def exported(study):
+    return b"".join(export(study.manager, "jsonl", annotators=True))
+
+
+def test_a_broken_file_is_named_and_the_others_import(study):
+    outcomes = load(study, ("a.txt", b"Eins."), ("broken.jsonl", b'{"name": '), ("b.txt", b"Zwei."))
+    assert [outcome.name for outcome in outcomes if outcome.error] == ["broken.jsonl"]
+    assert [document.name for document in study.project.documents.all()] == ["a", "b"]
+
+
+def test_a_file_whose_last_document_is_refused_leaves_nothing(study):
+    study.document("taken")
+    first = {"name": "new", "labels": {"part": [[0, 3, "x"]]}, "annotators": {"p": {"sentences": [[0, 23]]}}}
+    [outcome] = load(study, ("two.jsonl", lines(first, {"name": "taken", "text": "Anders."})))
+    assert 'document "taken"' in outcome.error
+    project = study.project
+    assert (project.documents.count(), project.layers.count(), project.rounds.count()) == (1, 1, 0)
+    assert not project.members.filter(name="p").exists()
+
+
+@pytest.fixture
+def annotated(study):
+    """Two sentence rounds whose names sort the other way, a decision, and a label round with a scope."""
+    study.preset()
+    document = study.document()
+    study.round(study.a, study.b, name="Pilot")
+    study.mark(study.a, after("zulässig"))
+    study.mark(study.b, after("Abs"))
+    study.round(study.a, study.b, name="Main")
+    study.mark(study.a, after("zulässig"), after("nicht"))
+    study.mark(study.b, after("zulässig"))
+    study.decide(document, (after("nicht"), True))
+    for layer, label in (("part", "merits"), ("steps", "necessity")):
+        study.round(study.a, study.b, layer=study.layer(layer), name=f"Round of {layer}")
+        for person in (study.a, study.b):
+            study.mark(person, [*span("Sie ist", "nicht."), label])
+    return study
+
+
+def test_an_export_imports_as_the_same_lines_report_and_order_of_rounds(annotated):
+    other = Study("Other")
+    other.preset()
+    [outcome] = load(other, ("export.jsonl", exported(annotated)))
+    assert outcome.error is None
+    assert exported(other) == exported(annotated)
+    assert [one.name for one in other.project.rounds.all()][:2] == ["Pilot", "Main"]
+    for member in annotated.project.members.exclude(pseudonym=""):
+        annotated.project.members.filter(pk=member.pk).update(name=member.pseudonym)
+    for name in ("sentences", "part", "steps"):
+        assert build_report(other.layer(name), 2)["rows"] == build_report(annotated.layer(name), 2)["rows"]
+
+
+def test_importing_twice_or_into_its_own_project_changes_nothing(annotated):
+    data, other = exported(annotated), Study("Other")
+    load(other, ("export.jsonl", data))
+    for study in (annotated, other):
+        before = exported(study), study.project.events.count()
+        [outcome] = load(study, ("export.jsonl", data))
+        assert (outcome.summary, outcome.error) == ("nothing new", None)
+        assert (exported(study), study.project.events.count()) == before
+
+
+def test_the_whole_thesis_corpus_comes_back_with_the_same_boundaries(corpora, tmp_path):
+    folders = [corpora / "german-legal-sentences" / part for part in ("train", "test")]
+    satzwerk(tmp_path / "data", "import_corpus", "Thesis", *folders)
+    satzwerk(tmp_path / "data", "export_corpus", "Thesis", "--output", tmp_path / "out.jsonl")
+    given, back = (
+        {one.name: (one.text, one.boundaries) for one in read_paths(paths, lambda message: None)}
+        for paths in (folders, [tmp_path / "out.jsonl"])
+    )
+    assert len(back) == 222
+    assert back == given
+
+
+def test_a_killed_import_leaves_whole_files_and_can_be_repeated(tmp_path):
+    (tmp_path / "in").mkdir()
+    for file in range(4):
+        documents = ({"name": f"{file}-{n}", "sentences": [[0, 23]]} for n in range(40))
+        (tmp_path / "in" / f"{file}.jsonl").write_bytes(lines(*documents))
+    data = tmp_path / "data"
+
+    def stored():
+        with suppress(sqlite3.OperationalError):
+            address = f"file:{data / 'satzwerk.sqlite3'}?mode=ro"
+            with closing(sqlite3.connect(address, uri=True)) as database:
+                return database.execute("SELECT count(*) FROM documents_document").fetchone()[0]
+        return 0
+
+    arguments = ("import_corpus", "P", tmp_path / "in")
+    with subprocess.Popen(command(*arguments), env=Server(data).environment) as process:
+        while not stored() and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(signal.SIGKILL)
+    assert stored() in (40, 80, 120, 160)
+    satzwerk(data, *arguments)
+    assert stored() == 160
