@@ -1,7 +1,10 @@
 """Computing a round's suggestions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
+
+from django.utils.translation import gettext as _
 
 from annotator.annotation.models import OPEN, Round, Suggestions
 from annotator.annotation.spans import BOUNDARY, intersection
@@ -18,6 +21,8 @@ from segmenters.words import Words
 
 Scored = tuple[int, int, int, float]  # start, end, label id, probability
 Suggester = Callable[[Document], tuple[list[Scored], list[Scored]]]  # gives the marks and the doubts
+
+LABEL_DOUBT = 0.2  # a label is doubtful if its probability is nearer than this to one half
 
 
 def boundary_suggester(layer: Layer, reference: str) -> Suggester:
@@ -52,11 +57,44 @@ def _markup_suggester(round_: Round, layer: Layer) -> Suggester:
     return suggest
 
 
+def _label_suggester(round_: Round, layer: Layer, reference: str) -> Suggester:
+    classifier = catalogue.load_classifier(layer, reference)
+    ids = dict(layer.labels.filter(derived=False).values_list("name", "pk"))
+
+    def suggest(document: Document) -> tuple[list[Scored], list[Scored]]:
+        pin = document.pins.get(round=round_, layer=layer)
+        record = replace(bare_record(document, document.source), boundaries=pin.boundaries)
+        marks, doubts = [], []
+        for one in classifier.predict(record, pin.scope):
+            scored = {
+                name: (one.start, one.end, ids[name], round(sure, 3))
+                for name, sure in one.probabilities.items()
+                if name in ids
+            }
+            marks += [scored[name] for name in one.labels if name in ids]
+            doubts += [mark for mark in scored.values() if abs(mark[3] - 0.5) < LABEL_DOUBT][:1]
+        return marks, doubts
+
+    return suggest
+
+
+def _suggester(round_: Round, layer: Layer, reference: str) -> Suggester:
+    if not layer.has_labels:
+        return boundary_suggester(layer, reference)
+    if reference == catalogue.MARKUP:
+        return _markup_suggester(round_, layer)
+    return _label_suggester(round_, layer, reference)
+
+
 def request_suggestions(manager: Member, round_: Round) -> list[Job]:
     manager.require(Role.MANAGER)
     return [
         enqueue(
-            manager, f"Suggestions for {round_}, {layer}", suggest_job, round_id=round_.pk, layer_id=layer.pk
+            manager,
+            _("Suggestions for {round}, {layer}").format(round=round_, layer=layer),
+            suggest_job,
+            round_id=round_.pk,
+            layer_id=layer.pk,
         )
         for layer in round_.layers.all()
         if str(layer.pk) in round_.suggesters
@@ -67,7 +105,7 @@ def suggest_job(run: Run, round_id: int, layer_id: int) -> None:
     """Safe to run again: it only fills in what is missing, and never touches a person's sheet."""
     round_, layer = Round.objects.get(pk=round_id), Layer.objects.get(pk=layer_id)
     reference = round_.suggesters[str(layer.pk)]
-    suggest = _markup_suggester(round_, layer) if layer.has_labels else boundary_suggester(layer, reference)
+    suggest = _suggester(round_, layer, reference)
     title = catalogue.choices(layer).get(reference, reference)
     waiting = round_.sheets.filter(layer=layer, with_suggestions=True, state__in=OPEN)
     waiting = waiting.exclude(document__in=round_.suggestions.filter(layer=layer).values("document"))

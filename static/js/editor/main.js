@@ -100,6 +100,7 @@ $("#guideline-changes form")?.addEventListener("submit", async (event) => {
 
 cursor.describe = () => marks.describe() + (notes.at(cursor.offset) ? " " + t("Has a note.") : "");
 sheet.onStatus = () => showStatus(sheet, text, data.labels);
+if ($("#own-evaluation")) import("../learning/own_sheet.js").then(({ evaluateOwnSheet }) => evaluateOwnSheet(workspace, sheet));
 workspace.start(data.sheet.position);
 sheet.sync();
 sendLeftovers(data.sheet.id);

@@ -1,0 +1,23 @@
+"""The routes from which the live evaluation reads its figures after each mark."""
+
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.annotation.access import own_sheet
+from annotator.curation.access import overseen
+from annotator.learning import live
+from annotator.learning.views.checking import compared
+
+
+@api_view(["GET"])
+def evaluation(request: Request, document_id: int, layer_id: int) -> Response:
+    member, document, layer = overseen(request, document_id, layer_id)
+    entries = compared(request, layer)
+    outputs = live.outputs_for(member, document, layer, entries)
+    return Response(live.against_gold(document, layer, entries, outputs))
+
+
+@api_view(["GET"])
+def sheet_evaluation(request: Request, sheet_id: int) -> Response:
+    return Response(live.against_own_sheet(own_sheet(request, sheet_id)))

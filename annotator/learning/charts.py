@@ -1,0 +1,54 @@
+"""Coordinates for the learning curve and for the strips of the error analysis."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from segmenters.method import Point
+
+_LEFT, _WIDTH, _BOTTOM, _HEIGHT = 60, 340, 170, 140
+
+
+def curves(points: Sequence[Point]) -> list[dict[str, Any]]:
+    """A plot for each measure that the method reported at least twice."""
+    plots = []
+    for measure in ("loss", "f1"):
+        pairs = [(point["step"], point[measure]) for point in points if measure in point]
+        if len(pairs) < 2:
+            continue
+        steps, values = zip(*pairs, strict=True)
+        first, last, low, high = min(steps), max(steps), min(values), max(values)
+        line = " ".join(
+            f"{_LEFT + _WIDTH * (step - first) / (last - first or 1):.1f},"
+            f"{_BOTTOM - _HEIGHT * (value - low) / (high - low or 1):.1f}"
+            for step, value in pairs
+        )
+        plots.append(
+            {"measure": measure, "line": line, "first": first, "last": last, "low": low, "high": high}
+        )
+    return plots
+
+
+def _bars(values: Sequence[float], bottom: int, height: int) -> str:
+    return "".join(
+        f"M{at} {bottom}v-{height * value:.1f}h1V{bottom}z" for at, value in enumerate(values) if value
+    )
+
+
+def strip_errors(document: dict[str, Any], label: str) -> int:
+    strips = document["labels"][label]
+    return sum(gold != said for gold, said in zip(strips["gold"], strips["predicted"], strict=True))
+
+
+def strips(document: dict[str, Any], label: str) -> dict[str, Any]:
+    """One unit of width for each sentence."""
+    found = document["labels"][label]
+    return {
+        "name": document["name"],
+        "errors": strip_errors(document, label),
+        "gold": _bars(found["gold"], 20, 20),
+        "probability": _bars(found["probability"], 64, 40),
+        "predicted": _bars(found["predicted"], 88, 20),
+        "sentences": [
+            (span[0], sure) for span, sure in zip(document["sentences"], found["probability"], strict=True)
+        ],
+    }

@@ -1,0 +1,176 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from annotator.learning import catalogue, pasting
+from annotator.learning.models import MAX_NAME
+from annotator.learning.training import Order, offered_settings
+from annotator.projects.models import Layer, Member
+from segmenters import registry
+from segmenters.method import LABELS, Method, Setting, Settings
+
+_PREFIX = "setting_"
+_MAX_LINES_TEXT = 200_000
+
+
+class LinesField(forms.CharField):
+    """A list as one entry a line. Empty lines stay, so that an error can name a line by its number."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        text = super().clean(value).rstrip()
+        return [line.strip() for line in text.split("\n")] if text else []
+
+
+class Numbers(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> list[int]:
+        return [forms.IntegerField().clean(one) for one in value or []]
+
+
+def _target_field(layer: Layer) -> forms.Field:
+    return forms.ChoiceField(
+        label=_("Labels to learn"),
+        choices={"": _("All labels"), **{label.name: str(label) for label in layer.labels.all()}},
+        required=False,
+        help_text=_("A single label is learned as yes or no."),
+    )
+
+
+def _seed_field() -> forms.Field:
+    return forms.IntegerField(
+        label=_("Seed"), min_value=0, max_value=10**9, initial=0, help_text=_("The same seed repeats a run.")
+    )
+
+
+def _field(name: str, setting: Setting) -> forms.Field:
+    """Labelled by the setting's name, under which the card and the manual list it."""
+    kind = type(setting.default)
+    options: dict[str, Any] = {"label": name.replace("_", " ").capitalize(), "help_text": str(setting.help)}
+    limits: dict[str, Any] = {"min_value": setting.low, "max_value": setting.high}
+    if kind is bool:
+        return forms.BooleanField(required=False, **options)
+    if setting.choices:
+        return forms.TypedChoiceField(choices={one: one for one in setting.choices}, coerce=kind, **options)
+    if kind is list:
+        widget = forms.Textarea({"rows": 5, "spellcheck": "false", "wrap": "off"})
+        return LinesField(required=False, strip=False, max_length=_MAX_LINES_TEXT, widget=widget, **options)
+    if kind in (int, float):
+        return (forms.IntegerField if kind is int else forms.FloatField)(**limits, **options)
+    return forms.CharField(required=False, max_length=200, **options)
+
+
+class SettingsForm(forms.Form):
+    """A field for each setting that a method offers."""
+
+    def __init__(self, layer: Layer, method: Method, values: Settings, **options: Any) -> None:
+        super().__init__(**options)
+        for name, setting in offered_settings(method).items():
+            is_target = layer.has_labels and name == "target"
+            self.fields[_PREFIX + name] = _target_field(layer) if is_target else _field(name, setting)
+            self.initial[_PREFIX + name] = values[name]
+
+    def setting_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name.startswith(_PREFIX)]
+
+    def settings(self) -> Settings:
+        return {one.name.removeprefix(_PREFIX): self.cleaned_data[one.name] for one in self.setting_fields()}
+
+
+class RulesForm(SettingsForm):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.fields.pop(_PREFIX + "target", None)
+
+
+class TrainingForm(SettingsForm):
+    name = forms.CharField(label=gettext_lazy("Name of the model"), max_length=MAX_NAME)
+    hold_out = forms.IntegerField(
+        label=gettext_lazy("Percent of gold documents to hold out"),
+        min_value=0,
+        max_value=50,
+        initial=20,
+        help_text=gettext_lazy("A model is scored only on documents that it was not trained on."),
+    )
+
+    def __init__(self, layer: Layer, method: Method, preset: str, **options: Any) -> None:
+        self.method, self.preset = method, {"preset": preset} if preset else {}
+        super().__init__(layer, method, method.settle(self.preset), **options)
+        self.initial["name"] = str(method.title)
+        self.fields["seed"] = _seed_field()
+        if method.fine_tunes:
+            starts = {
+                reference: _("Fine-tune {model}").format(model=entry.title)
+                for reference, entry in catalogue.entries(layer).items()
+                if entry.card.method.removeprefix(registry.TEMPLATE_PREFIX) == method.name
+            }
+            self.fields["start"] = forms.ChoiceField(
+                label=_("Starting point"),
+                choices={**starts, "": _("Train from nothing")},
+                initial=next(iter(starts), ""),
+                required=False,
+            )
+        if not layer.has_labels:
+            self.fields["template"] = forms.BooleanField(
+                label=_("Also cut at each document's numbering and headings"), required=False
+            )
+
+    def general_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if not field.name.startswith(_PREFIX)]
+
+    def order(self) -> Order:
+        data = self.cleaned_data
+        method = (registry.TEMPLATE_PREFIX if data.get("template") else "") + self.method.name
+        settings = self.preset | self.settings()
+        return Order(
+            data["name"], method, settings, data.get("start", ""), data["hold_out"] / 100, data["seed"]
+        )
+
+
+class CrossvalidationForm(forms.Form):
+    def __init__(self, layer: Layer, **options: Any) -> None:
+        super().__init__(**options)
+        ready = {name: str(one.title) for name, one in registry.methods(LABELS).items() if not one.missing()}
+        self.fields["methods"] = forms.MultipleChoiceField(
+            label=_("Methods"),
+            choices=ready,
+            initial=[registry.best(LABELS).name, "majority", "svc"],
+            widget=forms.CheckboxSelectMultiple,
+        )
+        self.fields["target"] = _target_field(layer)
+        self.fields["paper"] = forms.BooleanField(
+            label=_("Use the settings of Lüders and Stohlmann's paper"),
+            required=False,
+            help_text=_("With these the networks train far longer, and BERT needs a graphics card."),
+        )
+        self.fields["seed"] = _seed_field()
+
+
+class RankingForm(forms.Form):
+    def __init__(self, layer: Layer, **options: Any) -> None:
+        super().__init__(**options)
+        self.fields["label"] = forms.ModelChoiceField(layer.labels.all(), label=_("Label"), empty_label=None)
+        models = {reference: entry.title for reference, entry in catalogue.entries(layer).items()}
+        self.fields["reference"] = forms.ChoiceField(label=_("Model"), choices=models)
+
+
+class PasteForm(forms.Form):
+    text = forms.CharField(label=gettext_lazy("Text"), widget=forms.Textarea({"rows": 9, "lang": "de"}))
+
+    def __init__(self, member: Member, **options: Any) -> None:
+        super().__init__(**options)
+        self.fields["model"] = forms.ChoiceField(label=_("Model"), choices=pasting.quick_models(member))
+
+
+class FindingForm(forms.Form):
+    start = forms.IntegerField()
+    end = forms.IntegerField()
+    revision = forms.IntegerField()
+    gold = Numbers(required=False)
+    proposed = Numbers(required=False)
+    keep = forms.BooleanField(required=False)

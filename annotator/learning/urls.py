@@ -1,0 +1,32 @@
+from django.urls import include, path
+
+from annotator.learning import api
+from annotator.learning.views import board, checking, labels, making
+
+pages = [
+    path("", board.leaderboard, name="models"),
+    path("score/", board.score, name="score_models"),
+    path("train/", making.train, name="train"),
+    path("train/<int:job_id>/", making.progress, name="training"),
+    path("rules/", making.edit_rules, name="rules"),
+    path("audit/", checking.gold_audit, name="audit"),
+    path("paste/", checking.paste, name="paste"),
+    path("crossvalidation/", labels.crossvalidations, name="crossvalidations"),
+    path("crossvalidation/<int:run_id>/", labels.crossvalidation, name="crossvalidation"),
+    path("crossvalidation/<int:run_id>/table.<slug:suffix>", labels.table, name="crossvalidation_table"),
+    path("ranking/", labels.rank, name="rank"),
+    path("ranking/<int:job_id>/", labels.ranked, name="ranking"),
+    path("<int:layer_id>/<str:reference>/", board.card, name="model"),
+    path("<int:layer_id>/<str:reference>/download/", board.download, name="download_model"),
+    path("<int:layer_id>/<str:reference>/choose/", board.choose, name="choose_model"),
+    path("<int:layer_id>/<str:reference>/remove/", board.remove, name="remove_model"),
+]
+
+urlpatterns = [
+    path("projects/<int:project_id>/models/", include(pages)),
+    path("documents/<int:document_id>/evaluation/<int:layer_id>/", checking.evaluation, name="evaluation"),
+    path(
+        "api/v1/documents/<int:document_id>/evaluation/<int:layer_id>/", api.evaluation, name="api_evaluation"
+    ),
+    path("api/v1/sheets/<int:sheet_id>/evaluation/", api.sheet_evaluation, name="api_sheet_evaluation"),
+]

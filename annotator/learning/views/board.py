@@ -1,0 +1,134 @@
+"""The leaderboard and the models' cards."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotator import pages
+from annotator.documents.models import Document
+from annotator.jobs.models import ACTIVE, Job
+from annotator.learning import archives, catalogue, charts, predictions, services
+from annotator.learning.leaderboard import Board, Line, board
+from annotator.learning.views.common import entry_or_404, layer_in, show, to_leaderboard
+from annotator.projects.access import project_view
+from annotator.projects.models import OVERSEERS, Layer, Member, Role
+from segmenters.folders import Model
+
+
+def _table(found: Board, layer: Layer) -> dict[str, Any]:
+    shared, everything = found.shared, found.documents
+    columns = [(_("All unseen documents"), everything, "strict")]
+    if shared and any(len(line.counts) > len(shared) for line in found.lines):
+        columns.insert(0, (_("Unseen by all models"), shared, "strict"))
+    if not layer.has_labels:
+        columns.append((_("All unseen, lenient"), everything, "lenient"))
+    columns += [(name, documents, "strict") for name, documents in found.types.items()]
+    return {
+        "titles": [column[0] for column in columns],
+        "rows": [(line, [line.figure(*column[1:]) for column in columns]) for line in found.ranked()],
+    }
+
+
+def _jobs(layer: Layer) -> QuerySet[Job]:
+    return layer.project.jobs.filter(state__in=ACTIVE, slow=True, arguments__layer_id=layer.pk)
+
+
+def _cell(line: Line, document: Document) -> dict[str, Any]:
+    counts = line.counts.get(document, {}).get("strict")
+    return {"entry": line.entry, "seen": line.entry.has_seen(document), "counts": counts}
+
+
+@project_view(*OVERSEERS)
+def leaderboard(request: HttpRequest, member: Member) -> HttpResponse:
+    layer = layer_in(request, member)
+    label = layer.labels.filter(pk=pages.number(request.GET.get("label"))).first()
+    found = board(member, layer, label)
+    table, page = _table(found, layer), pages.page_of(request, found.documents, 25)
+    return show(
+        request,
+        member,
+        layer,
+        "leaderboard",
+        label=label,
+        board=found,
+        table=table,
+        best=found.best(),
+        waiting=any(line.waiting for line in found.lines),
+        unranked=not found.shared and any(line.counts for line in found.lines),
+        favourite=catalogue.favourite(layer),
+        others=[one for one in catalogue.entries(layer).values() if all(one != x.entry for x in found.lines)],
+        jobs=_jobs(layer),
+        page=page,
+        documents=[(one, [_cell(line, one) for line, _figures in table["rows"]]) for one in page],
+    )
+
+
+@require_POST
+@project_view(*OVERSEERS)
+def score(request: HttpRequest, member: Member) -> HttpResponse:
+    layer = layer_in(request, member)
+    return redirect("job", member.project_id, predictions.request_scores(member, layer).pk)
+
+
+@require_POST
+@project_view(Role.MANAGER)
+def choose(request: HttpRequest, member: Member, layer_id: int, reference: str) -> HttpResponse:
+    layer = get_object_or_404(member.project.layers, pk=layer_id)
+    services.choose_model(member, layer, reference)
+    messages.success(request, _("New rounds now offer this model first. Open rounds keep their model."))
+    return to_leaderboard(layer)
+
+
+@require_POST
+@project_view(Role.MANAGER)
+def remove(request: HttpRequest, member: Member, layer_id: int, reference: str) -> HttpResponse:
+    layer = get_object_or_404(member.project.layers, pk=layer_id)
+    services.remove_model(member, layer, reference)
+    return to_leaderboard(layer)
+
+
+@project_view(*OVERSEERS)
+def card(request: HttpRequest, member: Member, layer_id: int, reference: str) -> HttpResponse:
+    layer = get_object_or_404(member.project.layers, pk=layer_id)
+    entry = entry_or_404(layer, reference)
+    label = layer.labels.filter(name=entry.card.settings.get("target", "")).first()
+    found = board(member, layer, label, only=entry)
+    settings = [
+        (name, "\n".join(value) if isinstance(value, list) else str(value))
+        for name, value in sorted(entry.card.settings.items())
+    ]
+    return show(
+        request,
+        member,
+        layer,
+        "card",
+        entry=entry,
+        board=found,
+        table=_table(found, layer),
+        settings=settings,
+        types=sorted(entry.card.data.get("types", {}).items()),
+        job=_jobs(layer).first(),
+        plots=charts.curves(entry.card.curve),
+        favourite=catalogue.favourite(layer),
+        seen=[document for document in member.project.documents.all() if entry.has_seen(document)],
+    )
+
+
+def _zip_chunks(model: Model) -> Iterator[bytes]:
+    with archives.zipped(model) as file:
+        while chunk := file.read(1 << 20):
+            yield chunk
+
+
+@project_view(*OVERSEERS)
+def download(request: HttpRequest, member: Member, layer_id: int, reference: str) -> StreamingHttpResponse:
+    entry = entry_or_404(get_object_or_404(member.project.layers, pk=layer_id), reference)
+    return pages.download(
+        _zip_chunks(services.take_out(member, entry)), entry.title, ".zip", "application/zip"
+    )

@@ -1,0 +1,120 @@
+"""Looking at what models say: live evaluation, the gold audit, and pasted text."""
+
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import ensure_csrf_cookie
+
+from annotator.annotation.sheets import end_blindness
+from annotator.annotation.state import describe_units
+from annotator.annotation.units import Units
+from annotator.curation.access import overseen
+from annotator.documents.texts import for_browser, words_of
+from annotator.errors import Conflict
+from annotator.learning import audit, catalogue, live, pasting, predictions, verdicts
+from annotator.learning.catalogue import Entry
+from annotator.learning.forms import FindingForm, PasteForm
+from annotator.learning.views.common import entry_or_404, layer_in, show
+from annotator.pages import form_for, number, page_of, submit
+from annotator.projects.access import project_view
+from annotator.projects.layers import sentence_layer
+from annotator.projects.models import OVERSEERS, Layer, Member
+
+CONFIDENCES = (99, 97, 90, 75)  # percent
+
+
+def compared(request: HttpRequest, layer: Layer) -> list[Entry]:
+    """The one or two models that the address names, else the layer's first."""
+    references = [*dict.fromkeys(filter(None, request.GET.getlist("model")))][:2]
+    if (
+        entries := [entry_or_404(layer, one) for one in references]
+        or [*catalogue.entries(layer).values()][:1]
+    ):
+        return entries
+    raise Conflict(_("This layer has no model yet. Train one or write rules first."))
+
+
+@ensure_csrf_cookie
+def evaluation(request: HttpRequest, document_id: int, layer_id: int) -> HttpResponse:
+    member, document, layer = overseen(request, document_id, layer_id)
+    entries = compared(request, layer)
+    references = [entry.reference for entry in entries]
+    if request.method == "POST":
+        job = predictions.request_outputs(member, document, layer, references)
+        return redirect("job", member.project_id, job.pk)
+    try:
+        outputs = live.outputs_for(member, document, layer, entries)
+    except Conflict as error:
+        if error.code != "not_run":
+            raise
+        return show(request, member, layer, "not_run", document=document, entries=entries)
+    data = {
+        **for_browser(document),
+        "labels": [
+            {"id": one.pk, "title": str(one), "colour": one.colour, "derived": one.derived}
+            for one in layer.labels.all()
+        ],
+        "sentences": layer.has_labels
+        and describe_units(Units.of(words_of(document), outputs[0]["boundaries"]), outputs[0]["sentences"]),
+        "evaluation": live.against_gold(document, layer, entries, outputs),
+        "api": reverse("api_evaluation", args=[document.pk, layer.pk], query={"model": references}),
+        "gold_api": reverse("api_case", args=[document.pk, layer.pk]),
+    }
+    context = {"document": document, "layer": layer, "data": data, "chosen": references}
+    return render(
+        request, "learning/evaluation.html", context | {"entries": catalogue.entries(layer).values()}
+    )
+
+
+def _settle(request: HttpRequest, member: Member, layer: Layer) -> None:
+    document = get_object_or_404(member.project.documents, pk=number(request.POST.get("document")))
+    form = FindingForm(request.POST)
+
+    def decide(start: int, end: int, revision: int, gold: list[int], proposed: list[int], keep: bool) -> None:
+        audit.settle(member, document, layer, (start, end, gold if keep else proposed), revision, keep)
+        messages.success(request, _("Gold is confirmed.") if keep else _("Gold is corrected."))
+
+    submit(form, decide)
+    for errors in form.errors.values():
+        messages.error(request, " ".join(map(str, errors)))
+
+
+@project_view(*OVERSEERS)
+def gold_audit(request: HttpRequest, member: Member) -> HttpResponse:
+    layer = layer_in(request, member)
+    if request.method == "POST":
+        _settle(request, member, layer)
+        return redirect(request.get_full_path())
+    entries = [entry for entry in catalogue.entries(layer).values() if entry.suggests]
+    if not entries:
+        return show(request, member, layer, "audit")
+    entry = entry_or_404(layer, request.GET.get("model", entries[0].reference))
+    least = number(request.GET.get("least"), 90 if layer.has_labels else 97)
+    found = audit.audit(member, layer, entry, least / 100)
+    page, known = page_of(request, found.findings, 20), layer.labels.in_bulk()
+    rows: list[dict[str, Any]] = []
+    for finding in page:
+        end_blindness(member, finding.document)
+        rows.append(
+            {
+                "finding": finding,
+                "excerpt": verdicts.quoted(words_of(finding.document), finding.verdict),
+                "gold": [str(known[pk]) for pk in finding.gold if pk in known],
+                "proposed": [str(known[pk]) for pk in finding.proposed if pk in known],
+            }
+        )
+    context = {"entries": entries, "entry": entry, "least": least, "confidences": CONFIDENCES}
+    return show(request, member, layer, "audit", audit=found, page=page, rows=rows, **context)
+
+
+@project_view(*OVERSEERS)
+def paste(request: HttpRequest, member: Member) -> HttpResponse:
+    form = form_for(request, PasteForm, member=member)
+    sentences = submit(form, partial(pasting.segment_pasted, member))
+    layer = sentence_layer(member.project)
+    return show(request, member, layer, "paste", form=form, sentences=sentences, limit=pasting.MAX_CHARACTERS)

@@ -1,0 +1,71 @@
+"""Live evaluation, rules and training in Chromium."""
+
+from playwright.sync_api import expect
+
+from annotator.learning.crossvalidating import request_crossvalidation
+from tests.app.test_learning import ENDS, ODD, add_gold
+from tests.app.test_learning_labels import SENTENCES, add
+from tests.browser.actions import click, press, ready, serious_violations, status
+
+
+def test_an_expert_steps_through_errors_and_the_figures_follow_each_change_of_gold(study, page_of):
+    [document] = add_gold(study, 1, ODD)
+    address = f"/documents/{document.pk}/evaluation/{study.sentences.pk}/?model=rules&model=template"
+    page = ready(page_of(study.expert), address)
+    figures = page.locator("#figures tbody").first
+    expect(figures).to_contain_text("1 right, 2 extra, 1 missed")
+    expect(page.locator(".a-extra")).to_have_count(2)
+    expect(page.locator(".b-missed")).to_have_count(2)
+    assert serious_violations(page) == []
+    page.check("#only-differences")
+    press(page, "d", "d")
+    expect(page.locator("#error-count")).to_have_text("Error 2 of 3")
+    press(page, "g")
+    expect(figures).to_contain_text("2 right, 1 extra, 1 missed")
+    assert ENDS[1] in [mark[1] for mark in study.gold(document).marks]
+    page.click("#undo")
+    expect(figures).to_contain_text("1 right, 2 extra, 1 missed")
+
+
+def test_the_figures_in_the_editor_follow_each_mark(study, page_of):
+    add_gold(study)
+    study.round(study.a, suggesters={str(study.sentences.pk): "rules"})
+    page = ready(page_of(study.a), f"/sheets/{study.sheet(study.a).pk}/")
+    page.click("#own-evaluation summary")
+    expect(page.locator("#figures")).to_contain_text("3 right, 0 extra, 0 missed")
+    click(page, "aber", "unbegründet")
+    status(page, "Saved")
+    expect(page.locator("#figures")).to_contain_text("2 right, 1 extra, 1 missed")
+    page.click("#own-evaluation [name=next]")
+    expect(page.locator(".cursor")).to_have_text("aber")
+
+
+def test_a_manager_trains_a_model_and_reaches_its_card(study, page_of):
+    add_gold(study, 5)
+    page = page_of(study.manager)
+    page.goto(study.url("models/train/?method=crf&preset=law"))
+    page.click("text=Start training")
+    expect(page.locator("#scores")).to_contain_text("1 document", timeout=90_000)
+    expect(page.locator(".curve")).to_be_visible()
+    assert serious_violations(page) == []
+
+
+def test_label_rules_show_their_precision_while_they_are_typed(study, page_of):
+    study.preset()
+    add(study)
+    page = page_of(study.manager)
+    page.goto(study.url(f"models/rules/?layer={study.layer('steps').pk}"))
+    page.fill("textarea", "balancing: gewicht|gering")
+    expect(page.locator("#trial tr", has_text=str(study.label("balancing")))).to_contain_text(
+        "0.5001.0000.667"
+    )
+
+
+def test_a_click_on_a_strip_leads_to_the_sentence(study, page_of):
+    study.preset()
+    add(study, 2)
+    job = request_crossvalidation(study.manager, study.layer("steps"), ["rules"])
+    page = page_of(study.expert)
+    page.goto(study.url(f"jobs/{job.pk}/"))
+    page.locator(".strips rect").nth(2).click(timeout=90_000)
+    expect(page.locator("#text p.selected")).to_contain_text(SENTENCES[3])
