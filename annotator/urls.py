@@ -2,10 +2,13 @@ from django.urls import include, path
 
 from annotator.health import health
 from annotator.languages import set_language
+from annotator.scripting import urls as scripting
 
 STEPS = ["study", "projects", "jobs", "documents", "annotation", "curation", "agreement", "exchange"]
+STEPS += ["learning"]
 
 urlpatterns = [path("", include(f"annotator.{step}.urls")) for step in STEPS]
+urlpatterns += [*scripting.urlpatterns, *scripting.unknown_routes]
 urlpatterns += [path("language/", set_language, name="set_language")]
 urlpatterns += [path("health/", health, name="health"), path("", include("annotator.accounts.urls"))]
 
