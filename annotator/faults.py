@@ -22,7 +22,8 @@ DISK_FULL = Fault(
     507,
     74,
     _(
-        "The server's disk is full, so this was not saved. What was saved before is safe. Tell the administrator."
+        "The server's disk is full, so this was not saved. What was saved before is safe. "
+        "Tell the administrator."
     ),
 )
 NO_DATABASE = Fault(

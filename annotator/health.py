@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
+from annotator.api import error_body
 from annotator.faults import NO_DATABASE, fault_behind
 
 
@@ -29,8 +30,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     status = fault.status if fault else 500
     if request.path.startswith("/api/"):
         message = str(fault.message) if fault else _("Something went wrong on the server")
-        error = {"code": fault.code if fault else "server_error", "message": message, "details": {}}
-        return JsonResponse({"error": error}, status=status)
+        return JsonResponse(error_body(fault.code if fault else "server_error", message), status=status)
     page = (
         render_to_string("refused.html", {"reason": fault.message}) if fault else render_to_string("500.html")
     )

@@ -1,4 +1,4 @@
-"""The server's log. It names routes and account ids: addresses hold secret links, and names must be erasable."""
+"""The server's log. It holds no secret link, and knows people only by their account's id."""
 
 import logging
 import time

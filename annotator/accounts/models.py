@@ -4,7 +4,7 @@ from annotator.projects.models import User
 
 
 class Identity(models.Model):
-    """Who an account is at an OpenID Connect provider. Names and mail addresses change hands; this does not."""
+    """Who an account is at an OpenID Connect provider. Unlike a name, it never changes hands."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="identities")
     issuer = models.CharField(max_length=500)

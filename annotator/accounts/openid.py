@@ -1,4 +1,4 @@
-"""Signing in through an OpenID Connect provider. Authlib checks state, nonce, signature, issuer and audience."""
+"""Signing in through OpenID Connect. Authlib checks state, nonce, signature, issuer and audience."""
 
 import logging
 from collections.abc import Iterator

@@ -39,9 +39,7 @@ class Login(auth.LoginView):
 
 
 def locked_out(request: HttpRequest, *_ignored: object) -> HttpResponse:
-    reason = _(
-        "Too many wrong passwords were tried. Wait {minutes} minutes, or ask an administrator for a reset link."
-    )
+    reason = _("Too many wrong passwords. Wait {minutes} minutes, or ask an administrator for a reset link.")
     context = {"reason": reason.format(minutes=settings.AXES_COOLOFF_TIME.seconds // 60)}
     return render(request, "refused.html", context, status=429)
 

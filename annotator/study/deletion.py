@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from annotator.annotation.models import Change, Mark, Sheet
 from annotator.errors import Refused
 from annotator.exchange.models import Upload
+from annotator.learning.models import StoredModel
 from annotator.projects.models import Member, Project
 from annotator.projects.services import manage
 from annotator.storage import delete_folder
@@ -18,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 def _delete_files_on_commit(project: Project) -> None:
     files = list(project.releases.values_list("path", flat=True))
+    files += StoredModel.objects.filter(layer__project=project).values_list("file", flat=True)
     folders = [f"uploads/{upload.key}" for upload in Upload.objects.filter(member__project=project)]
 
     def delete() -> None:
