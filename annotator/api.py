@@ -109,7 +109,7 @@ def paged(request: Request, rows: Any, shape: Shape) -> Response:
 @cache
 def page_shape(shape: Shape) -> serializers.Serializer:
     links = {name: serializers.CharField(allow_null=True) for name in ("next", "previous")}
-    fields = {"count": serializers.IntegerField(), **links, "results": shape(many=True)}
+    fields: dict[str, Any] = {"count": serializers.IntegerField(), **links, "results": shape(many=True)}
     return inline_serializer(f"{shape.__name__}Page", fields)
 
 

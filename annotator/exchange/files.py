@@ -1,7 +1,8 @@
 """Importing many files, each on its own."""
 
 import time
-from collections import Counter
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from annotator.exchange.importing import describe, import_records
 from annotator.exchange.release_file import ReleaseResult
 from annotator.formats.options import Options
 from annotator.formats.reading import FileResult, read_files
+from annotator.formats.table_columns import key
 from annotator.phrases import phrase, translate
 from annotator.projects.models import Member
 from annotator.projects.services import log, manage
@@ -45,9 +47,25 @@ def read_all(
             else:
                 yield file
 
-    yield from read_files(others(), options)
+    for result in read_files(others(), options):
+        result.warnings[:0] = _lookalikes(result)
+        yield result
     for name, packed in releases:
         yield release_file.read(name, packed)
+
+
+def _lookalikes(result: FileResult) -> Iterator[str]:
+    """A typing slip such as "Merits" beside "merits" would count as disagreement."""
+    spellings = defaultdict(set)
+    for one in result.records:
+        for layer, spans in [*one.labels.items(), *((sheet.layer, sheet.labels) for sheet in one.sheets)]:
+            for name in {span[2] for span in spans}:
+                spellings[layer, key(unicodedata.normalize("NFKC", name)) or name].add(name)
+    for names in spellings.values():
+        if len(names) > 1:
+            yield _("these labels look alike but count as different ones: {names}").format(
+                names=", ".join(f'"{name}"' for name in sorted(names))
+            )
 
 
 def import_results(

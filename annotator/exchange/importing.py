@@ -3,17 +3,19 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils.translation import gettext as _
 
-from annotator.annotation.models import Pin, Round, Sheet
+from annotator.annotation.models import Mark, Pin, Round, Sheet
 from annotator.annotation.queries import marks_of
-from annotator.annotation.sheets import add_marks, record
+from annotator.annotation.sheets import record
 from annotator.annotation.spans import Marked, boundary_marks, intersection
 from annotator.curation import services as curation
+from annotator.curation.models import Gold
 from annotator.curation.queries import final_boundaries, scope_in_gold
 from annotator.database import locked
 from annotator.documents.models import Document, Source
@@ -21,7 +23,7 @@ from annotator.documents.texts import checksum
 from annotator.errors import Conflict, Refused
 from annotator.phrases import Phrase, nphrase, phrase
 from annotator.projects.layers import add_scheme
-from annotator.projects.models import Layer, Member
+from annotator.projects.models import Label, Layer, Member
 from annotator.projects.services import give_pseudonyms, log, manage
 from segmenters.passages import merged, overlapping
 from segmenters.record import SENTENCES, LabelSpan, Record, SheetRecord
@@ -54,8 +56,10 @@ def import_records(
     measured = [(checksum(one.text), len(Words(one.text))) for one in records]
     with transaction.atomic():
         manage(manager)
-        add_scheme(manager, scheme or {})
-        _add_inferred_layers(manager, inferred, declared=scheme or {})
+        if scheme:
+            add_scheme(manager, scheme)
+        if inferred:
+            _add_inferred_layers(manager, inferred, declared=scheme or {})
         importer = _Importer(manager, file_name)
         importer.add_rounds(_rounds_in_order(records, round_order))
         for one, (digest, word_count) in zip(records, measured, strict=True):
@@ -63,8 +67,7 @@ def import_records(
                 importer.add(one, digest, word_count)
             except Refused as error:
                 raise type(error)(about(one, str(error))) from None
-        give_pseudonyms(manager.project, importer.authors)
-        Round.objects.filter(pk__in=importer.new_rounds, sheets=None).delete()
+        importer.finish()
         if importer.added.total():
             log(
                 manager,
@@ -112,16 +115,46 @@ def _rounds_in_order(records: Sequence[Record], stated: Sequence[str]) -> list[s
     return ordered
 
 
+def _insert_marks(sheet: Sheet, marks: list[Marked]) -> None:
+    """In SQL: making a model for each mark would take most of the time for which annotators wait."""
+    statement = (
+        f'INSERT INTO {Mark._meta.db_table} (sheet_id, start, "end", label_id) VALUES (%s, %s, %s, %s)'
+    )
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, [(sheet.pk, start, end, label or None) for start, end, label in marks])
+
+
 class _Importer:
     def __init__(self, manager: Member, file_name: str) -> None:
         self.manager, self.project, self.file_name = manager, manager.project, file_name
-        layers = self.project.layers.select_related("scope__layer").prefetch_related("labels__any_of")
-        self.layers = {layer.name: layer for layer in layers}
-        self.members = {member.name: member for member in self.project.members.all()}
-        self.rounds = {round_.name: round_ for round_ in self.project.rounds.all()}
+        self.layers = {layer.name: layer for layer in self.project.layers.all()}
+        self.labels: dict[str, dict[str, Label]] = {}
         self.new_rounds: list[int] = []
+        self.round_layers: set[tuple[Round, Layer]] = set()
         self.authors: set[Member] = set()
         self.added: Counter[str] = Counter()
+
+    @cached_property
+    def members(self) -> dict[str, Member]:
+        return {member.name: member for member in self.project.members.all()}
+
+    @cached_property
+    def rounds(self) -> dict[str, Round]:
+        return {round_.name: round_ for round_ in self.project.rounds.all()}
+
+    def _labels(self, layer_name: str) -> dict[str, Label]:
+        if layer_name not in self.labels:
+            found = self.layers[layer_name].labels.prefetch_related("any_of")
+            self.labels[layer_name] = {label.name: label for label in found}
+        return self.labels[layer_name]
+
+    def finish(self) -> None:
+        for round_, layer in self.round_layers:
+            round_.layers.add(layer)
+        if self.authors:
+            give_pseudonyms(self.project, self.authors)
+        if self.new_rounds:
+            Round.objects.filter(pk__in=self.new_rounds, sheets=None).delete()
 
     def add_rounds(self, names: Sequence[str]) -> None:
         for name in (name for name in names if name not in self.rounds):
@@ -134,16 +167,18 @@ class _Importer:
     def add(self, one: Record, digest: str, word_count: int) -> None:
         has_labels = one.labels or any(sheet.layer != SENTENCES for sheet in one.sheets)
         words = Words(one.text if has_labels else "")  # only labels are checked against the words
-        document = self._document(one, digest, word_count)
+        document, is_new = self._document(one, digest, word_count)
         changed = set()
         golds = {name: self._marks(words, name, spans) for name, spans in one.labels.items()}
-        if one.boundaries is not None:
+        if one.boundaries is not None and is_new:
+            self._first_gold(document, self._with_provenance(one, SENTENCES, boundary_marks(one.boundaries)))
+        elif one.boundaries is not None:
             golds[SENTENCES] = boundary_marks(one.boundaries)
         for name, marks in golds.items():
             if curation.set_imported(document, self.layers[name], self._with_provenance(one, name, marks)):
                 curation.sheets_changed(document, self.layers[name])
                 self.added["golds"] += 1
-        if one.boundaries is not None:  # for label sheets that came before their sentences
+        if one.boundaries is not None and not is_new:  # for label sheets that came before their sentences
             document.pins.filter(boundaries__isnull=True).update(boundaries=one.boundaries)
         self._pin_rounds(document, one, words)
         for sheet in one.sheets:
@@ -155,23 +190,31 @@ class _Importer:
         for layer in changed:
             curation.sheets_changed(document, layer)
 
-    def _document(self, one: Record, digest: str, word_count: int) -> Document:
+    def _document(self, one: Record, digest: str, word_count: int) -> tuple[Document, bool]:
         if document := self.project.documents.filter(name=one.name).first():
             if document.checksum != digest:
                 raise Conflict(name_is_taken())
-            return locked(document)
+            return locked(document), False
         document = self.project.documents.create(
             name=one.name, meta=one.meta, checksum=digest, length=len(one.text), word_count=word_count
         )
         markup = {"outline": one.outline, "settled": sorted(one.settled.items()), "suggested": one.suggested}
         Source.objects.create(document=document, text=one.text, **markup)
         self.added["documents"] += 1
-        return document
+        return document, True
+
+    def _first_gold(self, document: Document, marks: list[Any]) -> None:
+        """What `curation.set_imported` comes to on a document without sheets, in a tenth of the queries."""
+        state = {"ready": True, "final": True, "revision": 1, "sheets_revision": 1}
+        Gold.objects.create(
+            document=document, layer=self.layers[SENTENCES], imported=marks, marks=marks, **state
+        )
+        self.added["golds"] += 1
 
     def _marks(self, words: Words, layer_name: str, spans: list[LabelSpan]) -> list[Marked]:
         """Without the derived labels, which follow from the others."""
         layer = self.layers[layer_name]
-        labels = {label.name: label for label in layer.labels.all()}
+        labels = self._labels(layer_name)
         marks = sorted(
             {(start, end, labels[name].pk) for start, end, name in spans if not labels[name].derived}
         )
@@ -196,7 +239,7 @@ class _Importer:
         if layer_name == SENTENCES:
             given = marks
         else:
-            ids = {label.name: label.pk for label in self.layers[layer_name].labels.all()}
+            ids = {name: label.pk for name, label in self._labels(layer_name).items()}
             given = [(start, end, ids[name]) for start, end, name in sorted(one.labels[layer_name])]
         provenance = dict(zip(given, one.provenance.get(layer_name, []), strict=False))
         return [(*mark, provenance.get(mark, "imported")) for mark in marks]
@@ -232,20 +275,20 @@ class _Importer:
                 name=given.annotator, is_annotator=True
             )
         self.authors.add(author := self.members[given.annotator])
-        round_.layers.add(layer)
+        self.round_layers.add((round_, layer))
         sheet = Sheet.objects.create(
             round=round_,
             document=document,
             layer=layer,
             member=author,
-            pin=document.pins.filter(round=round_, layer=layer).first(),
+            pin=document.pins.filter(round=round_, layer=layer).first() if layer.has_labels else None,
             state=Sheet.State.FINISHED,
             locked=True,
             guidelines_version=given.guidelines,
             with_suggestions=bool(given.suggestions),
             suggested_by=given.suggestions or "",
         )
-        add_marks([(sheet, marks)])
+        _insert_marks(sheet, marks)
         record(sheet, self.manager, phrase("imported the sheet from {file}", file=self.file_name))
         return True
 

@@ -173,8 +173,8 @@ def _tables(upload: Upload) -> list[dict[str, Any]]:
 def _results(upload: Upload, progress: Progress) -> Iterator[FileResult]:
     mapped = [table for table in upload.tables or [] if table["columns"] != guess_roles(table["headers"])]
     apart = {index for table in mapped for index in table["files"]}
-    groups = [([index for index in range(len(upload.names)) if index not in apart], {})]
-    groups += [(table["files"], table["columns"]) for table in mapped]
+    by_headers = [index for index in range(len(upload.names)) if index not in apart]
+    groups = [(by_headers, {}), *((table["files"], table["columns"]) for table in mapped)]
     done = 0
     for indices, columns in groups:
         files = (_file(upload, index) for index in indices)

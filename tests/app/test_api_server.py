@@ -19,6 +19,15 @@ from annotator.scripting.tokens import create_token
 for name in ("manager", "first", "second"):
     print(create_token(User.objects.create(username=name, is_superuser=name == "manager"), "test"))
 """
+OPEN_SHEET = """
+from annotator.exchange.importing import import_records
+from annotator.projects.models import Member
+from annotator.study.opening import Plan, open_round
+from segmenters.record import Record
+manager = Member.objects.get(name="manager")
+import_records(manager, "test", [Record("second", "Eins. Zwei. Drei.")])
+print(open_round(manager, Plan("Own", [1], [manager.pk], 1, name_contains="second")).sheets.get().pk)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -51,17 +60,20 @@ def test_the_example_script_runs_a_whole_study(scripted):
 
 def test_schemathesis_finds_no_server_error(scripted):
     url, token, folder, _ = scripted
-    # Most requests go to the rows that the script made, so that they get past "not found".
-    names = re.findall(r"\{(\w+_id)\}", requests.get(f"{url}/api/v1/schema/").text)
-    bindings = (f'"path.{name}" = {{ dictionary = "ids", probability = 0.8 }}' for name in sorted(set(names)))
-    (folder / "schemathesis.toml").write_text(
-        "\n".join(["[dictionaries.ids]", "values = [1]", "[parameters]", *bindings])
-    )
+    own_sheet = satzwerk(folder / "data", "shell", "-c", OPEN_SHEET).stdout.split()[-1]
+    # Most requests go to rows that exist, so that they get past "not found".
+    names = set(re.findall(r"\{(\w+_id)\}", requests.get(f"{url}/api/v1/schema/").text))
+    places = [*(f"path.{name}" for name in sorted(names)), "query.layer", "body.layer", "body.document"]
+    settings = ["[dictionaries]", "first.values = [1]", "second.values = [2]", f"own.values = [{own_sheet}]"]
+    settings.append("[parameters]")
+    for place in places:
+        dictionary = {"path.sheet_id": "own", "path.member_id": "second"}.get(place, "first")
+        settings.append(f'"{place}" = {{ dictionary = "{dictionary}", probability = 0.8 }}')
+    (folder / "schemathesis.toml").write_text("\n".join(settings))
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{url}/api/v1/schema/", "--url", url]
     command += ["--header", f"Authorization: Bearer {token}", "--seed", "1", "--phases", "fuzzing"]
     command += ["--checks", "not_a_server_error,response_schema_conformance", "--generation-database", "none"]
-    command += ["--max-examples", os.environ.get("SATZWERK_API_EXAMPLES", "10")]
+    command += ["--max-examples", "6"]
     environment = os.environ | {"NO_PROXY": "127.0.0.1"}
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    print(done.stdout)

@@ -10,6 +10,8 @@ from contextlib import closing, suppress
 import pytest
 
 from annotator.agreement.report import build_report
+from annotator.curation.models import Gold
+from annotator.curation.services import sheets_changed
 from annotator.exchange.exporting import export
 from annotator.exchange.files import import_results, read_all
 from annotator.formats.reading import read_paths
@@ -35,6 +37,11 @@ def test_a_broken_file_is_named_and_the_others_import(study):
     assert [document.name for document in study.project.documents.all()] == ["a", "b"]
 
 
+def test_labels_that_differ_only_in_spelling_get_a_warning(study):
+    [outcome] = load(study, ("t.csv", b"text;label\nEins.;merits\nZwei.;MERITS.\nDrei.;facts\n"))
+    assert outcome.warnings == ['these labels look alike but count as different ones: "MERITS.", "merits"']
+
+
 def test_a_file_whose_last_document_is_refused_leaves_nothing(study):
     study.document("taken")
     first = {"name": "new", "labels": {"part": [[0, 3, "x"]]}, "annotators": {"p": {"sentences": [[0, 23]]}}}
@@ -43,6 +50,13 @@ def test_a_file_whose_last_document_is_refused_leaves_nothing(study):
     project = study.project
     assert (project.documents.count(), project.layers.count(), project.rounds.count()) == (1, 1, 0)
     assert not project.members.filter(name="p").exists()
+
+
+def test_a_new_document_s_gold_is_what_adjudication_would_work_out(study):
+    document = study.document(sentences=[[0, 23], [24, 60]], provenance={"sentences": ["expert", "single"]})
+    stored = Gold.objects.values().get()
+    sheets_changed(document, study.sentences)
+    assert Gold.objects.values().get() == stored | {"revision": 2, "sheets_revision": 2}
 
 
 @pytest.fixture
