@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext as _
 
+from annotator.curation.census import out_of_scope
 from annotator.curation.models import Census
 from annotator.projects.models import Label, Layer
 
@@ -25,6 +26,7 @@ class Statistics:
     labels: list[Label]
     documents: list[DocumentCounts]
     without_sentences: int  # documents with final gold that cannot be counted
+    waiting: int  # documents with sentences in scope and no final gold yet
 
     def totals(self) -> dict[str, int]:
         return {
@@ -66,14 +68,15 @@ def statistics_of(layer: Layer, hidden: Collection[int]) -> Statistics:
         scope = layer.scope.stands_for()
         scoped = set(layer.scope.layer.golds.filter(final=True).values_list("document", flat=True))
     rows = Census.objects.filter(document__project=layer.project).exclude(document__in=hidden)
-    documents = []
-    for pk, name, counts in rows.order_by("document__name").values_list(
-        "document", "document__name", "counts"
-    ):
-        # Where no gold gives the scope, as after an import of this layer alone, everything is in it.
-        inside = [
-            (ids, count) for ids, count in counts if not scope or pk not in scoped or scope.intersection(ids)
-        ]
+    documents, waiting = [], 0
+    fields = ("document", "document__name", "counts", "pinned_layers")
+    for pk, name, counts, pinned in rows.order_by("document__name").values_list(*fields):
+        # What annotators were asked about; for imported gold, the scope's gold; without either, everything.
+        inside = counts
+        if layer.pk in pinned:
+            inside = [(ids, count) for ids, count in counts if out_of_scope(layer.pk) not in ids]
+        elif scope and pk in scoped:
+            inside = [(ids, count) for ids, count in counts if scope.intersection(ids)]
         # A document with nothing in scope needs no sheet in this layer, and still belongs to the corpus.
         if pk in counted or (pk in scoped and not inside):
             labelled = {
@@ -83,7 +86,9 @@ def statistics_of(layer: Layer, hidden: Collection[int]) -> Statistics:
             documents.append(
                 DocumentCounts(name, sum(c for _, c in counts), sum(c for _, c in inside), labelled)
             )
-    return Statistics(layer, list(labels), documents, golds.filter(document__census=None).count())
+        elif pk in scoped:
+            waiting += 1
+    return Statistics(layer, list(labels), documents, golds.filter(document__census=None).count(), waiting)
 
 
 def box(values: list[float]) -> dict[str, Any]:

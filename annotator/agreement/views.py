@@ -16,6 +16,7 @@ from annotator.agreement.services import report_for
 from annotator.agreement.statistics import Statistics, statistics_of
 from annotator.agreement.tallies import LabelTallies
 from annotator.annotation.queries import finished_sheets, hidden_documents, latest_of_each
+from annotator.annotation.sheets import end_blindness
 from annotator.formats.spreadsheet import csv_lines
 from annotator.jobs.models import Job
 from annotator.pages import download, number, page_of
@@ -48,6 +49,8 @@ def report(request: HttpRequest, member: Member) -> HttpResponseBase:
         return render(request, "jobs/job.html", {"job": content})
 
     name, wanted = f"{member.project} agreement {layer.name}", request.GET.get("format")
+    if hidden_documents(member):
+        name += " incomplete"
     if wanted == "csv":
         return download(tables.as_csv(content["rows"]), name, ".csv", CSV)
     if wanted == "latex":
@@ -107,6 +110,7 @@ def confused(request: HttpRequest, member: Member, layer_id: int, one: int, othe
     )
     documents = []
     for item in annotated_documents(layer, sheets, DEFAULT_TOLERANCE):
+        end_blindness(member, item.document)
         assert isinstance(item.tallies, LabelTallies)
         latest = latest_of_each(item.readings)
         units, rated = item.tallies.rated([item.readings[sheet] for sheet in latest])
@@ -165,6 +169,8 @@ def statistics(request: HttpRequest, member: Member) -> HttpResponseBase:
         {"label": labels[0], "panels": charts.box_plots(found.distributions(labels[0]))} if labels else {}
     )
     name, wanted = f"{member.project} {layer.name}", request.GET.get("format")
+    if hidden:
+        name += " incomplete"
     if wanted == "csv":
         return download(csv_lines(_summary_rows(found)), f"{name} labels", ".csv", CSV)
     if wanted == "documents":

@@ -55,7 +55,7 @@ def _own(member: Member, sheet: Sheet) -> Sheet:
 
 def closed_because(sheet: Sheet) -> str | None:
     if sheet.state == Sheet.State.WITHDRAWN:
-        return _("The manager has given this document to someone else.")
+        return _("The manager has withdrawn this sheet.")
     if sheet.locked:
         return _(
             "This sheet is locked, because adjudication has begun or you have seen other people's marks."

@@ -91,7 +91,9 @@ def compare_boundaries(
     sheets: Sequence[Sequence[Marked]],
     imported: Sequence[GoldMark] | None,
     decisions: Sequence[Ruling],
+    earlier: Sequence[Ruling] = (),
 ) -> Comparison:
+    """`earlier` names the decisions that were made before any of these sheets was dealt."""
     marked = [{end for _, end, _ in marks} for marks in sheets]
     brought = {mark[1]: mark[3] for mark in imported or []}
     decided = {place[1] for decision in decisions for place in decision.places}
@@ -110,18 +112,32 @@ def compare_boundaries(
     for decision in decisions:
         for _, offset, labels in decision.places:
             places[offset].rule(labels, decision)
+    # A later round may agree on a cut beside a decided one. Taking both would double it, so the expert looks.
+    doubled = _doubled_cuts(words, places, earlier) if imported is None else []
+    for _, unanimous in doubled:
+        places[words.offsets([unanimous])[0]].value = None
+    near_misses = [
+        pair
+        for left, right in combinations(marked, 2)
+        for pair in match_gaps(words.gaps(left - right), words.gaps(right - left), DEFAULT_TOLERANCE)
+    ]
+    reopened = set(words.offsets(gap for pair in doubled for gap in pair))
+    disputed = [place for offset, place in places.items() if place.disputed or offset in reopened]
     gold = [(offset, offset, BOUNDARY, place.provenance) for offset, place in places.items() if place.value]
-    ordered = list(places.values())
-    return Comparison(ordered, _group_near_misses(words, marked, [p for p in ordered if p.disputed]), gold)
+    return Comparison(list(places.values()), _group(words, disputed, near_misses + doubled), gold)
 
 
-def _group_near_misses(words: Words, marked: list[set[int]], disputed: list[Place]) -> list[Dispute]:
-    """Two boundaries belong to one dispute if they are two annotators' versions of the same cut."""
+def _doubled_cuts(words: Words, places: dict[int, Place], earlier: Sequence[Ruling]) -> list[tuple[int, int]]:
+    """Pairs of gaps: an earlier decision's cut that no sheet has, and a nearby one that all sheets have."""
+    cuts = [place for place in places.values() if place.value]
+    decided = words.gaps(p.end for p in cuts if p.decision in earlier and not any(p.votes))
+    return match_gaps(decided, words.gaps(p.end for p in cuts if p.decision is None), DEFAULT_TOLERANCE)
+
+
+def _group(words: Words, disputed: list[Place], near_misses: list[tuple[int, int]]) -> list[Dispute]:
+    """Two boundaries belong to one dispute if they are two versions of the same cut."""
     index = {gap: at for at, gap in enumerate(words.gaps(place.end for place in disputed))}
-    with_next: set[int] = set()
-    for left, right in combinations(marked, 2):
-        for pair in match_gaps(words.gaps(left - right), words.gaps(right - left), DEFAULT_TOLERANCE):
-            with_next.update(range(index[min(pair)], index[max(pair)]))
+    with_next = {at for pair in near_misses for at in range(index[min(pair)], index[max(pair)])}
     disputes: list[Dispute] = []
     for at, place in enumerate(disputed):
         if at - 1 in with_next:
@@ -152,6 +168,9 @@ def compare_labels(
         gold = [(start, end, label, how) for start, end, label, how in imported]
         for place, value in zip(places, units.labels(mark[:3] for mark in gold), strict=True):
             place.value, place.provenance = value, "imported"
+        for start, end, _, how in gold:
+            for at in units.within([(start, end)]):
+                places[at].provenance = how
 
     # Decisions keep their own offsets, so they hold even if a later round pins other sentences.
     for decision in decisions:

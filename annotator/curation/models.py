@@ -23,7 +23,7 @@ class Gold(models.Model):
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="golds")
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="golds")
-    declared_ready = models.BooleanField(default=False)  # adjudication does not wait for unfinished sheets
+    closed_rounds = models.JSONField(default=list)  # ids; their finished sheets count without waiting
     ready = models.BooleanField(default=False)
     final = models.BooleanField(default=False)
     disputes = models.PositiveIntegerField(default=0)
@@ -77,3 +77,4 @@ class Census(models.Model):
 
     document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="census")
     counts = models.JSONField()  # [label ids, sentences]
+    pinned_layers = models.JSONField(default=list)  # ids of those whose scope a round has fixed

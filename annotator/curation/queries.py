@@ -39,6 +39,11 @@ def final_boundaries(document: Document) -> list[int] | None:
     return None if marks is None else [mark[1] for mark in marks]
 
 
+def last_pinned(document: Document) -> list[int] | None:
+    pins = document.pins.filter(boundaries__isnull=False).order_by("id")
+    return pins.values_list("boundaries", flat=True).last()
+
+
 def scope_in_gold(
     document: Document, layer: Layer, words: Words, boundaries: list[int] | None
 ) -> list[Span] | None:

@@ -1,6 +1,5 @@
 """Writes to gold. All take the document's lock, as finishing and reopening a sheet do."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
@@ -8,15 +7,15 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotator.annotation.models import OPEN
+from annotator.annotation.models import OPEN, Round, Sheet
 from annotator.annotation.queries import require_oversight
 from annotator.annotation.sheets import lock_finished
 from annotator.annotation.spans import BOUNDARY
-from annotator.annotation.units import Units
 from annotator.curation.case import Case, load_case
+from annotator.curation.census import take_census
 from annotator.curation.comparison import Dispute, GoldMark, touching
-from annotator.curation.models import Census, Gold, Provenance
-from annotator.curation.queries import final_boundaries, gold_of
+from annotator.curation.models import Gold, Provenance
+from annotator.curation.queries import gold_of, last_pinned
 from annotator.database import locked
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
@@ -24,7 +23,6 @@ from annotator.errors import Conflict, Refused
 from annotator.phrases import phrase
 from annotator.projects.models import Layer, Member, Role
 from annotator.projects.services import log
-from segmenters.record import SENTENCES
 from segmenters.scheme import SINGLE
 
 Places = list[tuple[int, int, list[int]]]
@@ -34,8 +32,7 @@ def refresh(gold: Gold, sheets_changed: bool = False) -> Case:
     """Work out gold and its state again, and save it. Call with the document locked."""
     case = load_case(gold)
     disputes = case.comparison.disputes
-    waiting = gold.document.sheets.filter(layer=gold.layer, state__in=OPEN).exists()
-    gold.ready = gold.imported is not None or (bool(case.sheets) and (gold.declared_ready or not waiting))
+    gold.ready = gold.imported is not None or case.ready
     gold.disputes, gold.open_disputes = len(disputes), sum(dispute.is_open for dispute in disputes)
     gold.discussions = len(case.in_discussion())
     gold.final = gold.ready and not gold.open_disputes
@@ -44,24 +41,8 @@ def refresh(gold: Gold, sheets_changed: bool = False) -> Case:
     if sheets_changed:
         gold.sheets_revision = gold.revision
     gold.save()
-    _take_census(gold.document)
+    take_census(gold.document)
     return case
-
-
-def _take_census(document: Document) -> None:
-    labelled = document.golds.filter(final=True).exclude(layer__kind=SENTENCES)
-    layers = list(labelled.values_list("marks", flat=True))
-    boundaries = final_boundaries(document) if layers else None
-    if layers and boundaries is None:
-        pins = document.pins.filter(boundaries__isnull=False).order_by("id")
-        boundaries = pins.values_list("boundaries", flat=True).last()
-    Census.objects.filter(document=document).delete()
-    if boundaries is not None:
-        carried = Units.of(words_of(document), boundaries).labels(
-            mark[:3] for marks in layers for mark in marks
-        )
-        counts = [(sorted(labels), count) for labels, count in Counter(carried).items()]
-        Census.objects.create(document=document, counts=counts)
 
 
 def sheets_changed(document: Document, layer: Layer) -> None:
@@ -88,25 +69,69 @@ def set_imported(document: Document, layer: Layer, marks: list[GoldMark]) -> boo
     return True
 
 
-def before_new_sheets(documents: Iterable[Document], layer: Layer) -> None:
-    """A new round must not undo what earlier ones reached: their sheets close, and their gold stays ready."""
-    golds = Gold.objects.filter(layer=layer, ready=True, document__in=list(documents))
-    for gold in golds.defer("marks", "imported").select_related("document").order_by("document_id"):
-        lock_finished(locked(gold.document), layer=layer)
-    golds.update(declared_ready=True)
+def _close(gold: Gold, rounds: Iterable[int]) -> None:
+    gold.closed_rounds = sorted({*gold.closed_rounds, *rounds})
+
+
+def sheet_finished(sheet: Sheet) -> None:
+    """Call with the document locked. A late sheet joins an adjudication that has begun, and is locked too."""
+    gold = gold_of(sheet.document, sheet.layer)
+    refresh(gold, sheets_changed=True)
+    decided = gold.decisions.filter(created_at__gte=sheet.round.created_at)
+    if sheet.round_id in gold.closed_rounds and decided.exists():
+        lock_finished(sheet.document, pk=sheet.pk)
+
+
+def sheet_reopened(sheet: Sheet) -> None:
+    """Call with the document locked. Gold waits for it again, or the other sheets alone would become gold."""
+    gold = gold_of(sheet.document, sheet.layer)
+    gold.closed_rounds = [round_ for round_ in gold.closed_rounds if round_ != sheet.round_id]
+    refresh(gold, sheets_changed=True)
+
+
+def round_opened(new: Round) -> None:
+    """Until the new round is done on a document, its gold stays what the earlier rounds reached."""
+    for layer in new.layers.all():
+        golds = layer.golds.filter(ready=True, document__in=new.sheets.filter(layer=layer).values("document"))
+        for pk in list(golds.order_by("document_id").values_list("document", flat=True)):
+            gold = gold_of(locked(Document(pk=pk)), layer)
+            earlier = gold.document.sheets.filter(layer=layer).exclude(round=new)
+            if not earlier.filter(state__in=OPEN).exclude(round__in=gold.closed_rounds).exists():
+                _close(gold, earlier.values_list("round", flat=True))
+                gold.save(update_fields=["closed_rounds"])
+                lock_finished(gold.document, layer=layer)
 
 
 @transaction.atomic
 def declare_ready(manager: Member, document: Document, layer: Layer) -> None:
     manager.require(Role.MANAGER)
     gold = gold_of(locked(document), layer)
-    gold.declared_ready = True
-    if not refresh(gold).sheets:
+    _close(gold, document.sheets.filter(layer=layer).values_list("round", flat=True))
+    if not refresh(gold, sheets_changed=True).sheets:
         raise Conflict(_("Nobody has finished a sheet on this document yet."))
     log(
         manager,
         phrase("declared {document} ready for adjudication in {layer}", document=document, layer=layer),
     )
+
+
+def pinned_boundaries(document: Document, layer: Layer) -> list[int] | None:
+    """A label round's sentences, where the document has nothing in the sentence layer to correct instead."""
+    if layer.has_labels or gold_of(document, layer).ready or document.sheets.filter(layer=layer).exists():
+        return None
+    return last_pinned(document)
+
+
+@transaction.atomic
+def adopt_pinned(expert: Member, document: Document, layer: Layer) -> None:
+    """Make a segmenter's pinned sentences gold in the expert's name, so that they can be corrected."""
+    require_oversight(expert, locked(document))
+    expert.require(Role.EXPERT)
+    if (boundaries := pinned_boundaries(document, layer)) is None:
+        raise Conflict(_("This document has sentences of its own already, or no pinned ones."))
+    set_imported(document, layer, [(end, end, BOUNDARY, Provenance.EXPERT.value) for end in boundaries])
+    sheets_changed(document, layer)
+    log(expert, phrase("took the pinned sentences of {document} as gold", document=document))
 
 
 def _begin(expert: Member, document: Document, layer: Layer) -> Gold:
@@ -163,9 +188,13 @@ def _checked(gold: Gold, places: Places) -> Places:
 
 def _record(expert: Member, gold: Gold, places: Places, **fields: Any) -> Case:
     gold.decisions.create(member_id=expert.pk, places=places, revision=gold.revision + 1, **fields)
-    gold.declared_ready = True
-    lock_finished(gold.document, layer=gold.layer)
-    return refresh(gold)
+    case = refresh(gold)
+    rounds = {sheet.round_id for sheet in case.sheets}
+    lock_finished(gold.document, layer=gold.layer, round__lte=max(rounds, default=0))
+    if case.ready:
+        _close(gold, rounds)
+        gold.save(update_fields=["closed_rounds"])
+    return case
 
 
 @transaction.atomic

@@ -1,4 +1,4 @@
-from django.db.models import F
+from django.db.models import F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -6,6 +6,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from annotator.annotation.queries import hidden_documents
+from annotator.annotation.sheets import end_blindness
 from annotator.curation import services, worklist
 from annotator.curation.access import overseen
 from annotator.curation.case import load_case
@@ -33,17 +34,22 @@ def disputes(request: HttpRequest, member: Member) -> HttpResponse:
 
 @project_view(*OVERSEERS)
 def notes(request: HttpRequest, member: Member) -> HttpResponse:
-    context = {
-        "page": page_of(request, worklist.notes_for(member)),
-        "sentences": sentence_layer(member.project),
-    }
+    page = page_of(request, worklist.notes_for(member))
+    for document in {note.sheet.document for note in page if note.sheet.member_id != member.pk}:
+        end_blindness(member, document)
+    context = {"page": page, "sentences": sentence_layer(member.project)}
     return render(request, "curation/notes.html", context)
 
 
 @project_view(*OVERSEERS)
 def next_case(request: HttpRequest, member: Member) -> HttpResponse:
     """The next document with a dispute that is not just waiting for the end of a discussion."""
-    gold = worklist.disputed(member).filter(open_disputes__gt=F("discussions")).first()
+    golds = worklist.disputed(member).filter(open_disputes__gt=F("discussions"))
+    if left := worklist.visible_golds(member).filter(pk=number(request.GET.get("after"))).first():
+        later = Q(layer__gt=left.layer_id) | Q(layer=left.layer_id, document__name__gt=left.document.name)
+        gold = golds.filter(later).first() or golds.exclude(pk=left.pk).first()
+    else:
+        gold = golds.first()
     return (
         redirect("adjudicate", gold.document_id, gold.layer_id)
         if gold
@@ -54,6 +60,9 @@ def next_case(request: HttpRequest, member: Member) -> HttpResponse:
 @ensure_csrf_cookie
 def adjudicate(request: HttpRequest, document_id: int, layer_id: int) -> HttpResponse:
     member, document, layer = overseen(request, document_id, layer_id)
+    if request.method == "POST":
+        services.adopt_pinned(member, document, layer)
+        return redirect(f"{request.path}#at={number(request.POST.get('at'))}")
     case = load_case(gold_of(document, layer))
     data = {
         **for_browser(document),
@@ -66,6 +75,8 @@ def adjudicate(request: HttpRequest, document_id: int, layer_id: int) -> HttpRes
         "document": document,
         "layer": layer,
         "guidelines": member.project.guidelines.latest(),
+        "gold": case.gold,
+        "can_adopt": member.is_expert and services.pinned_boundaries(document, layer) is not None,
         "data": data,
     }
     return render(request, "curation/adjudicate.html", context)

@@ -49,7 +49,6 @@ class RoundForm(forms.Form):
         label=gettext_lazy("Seed"),
         min_value=0,
         max_value=10**9,
-        initial=1,
         help_text=gettext_lazy("The same seed draws the same sample."),
     )
 
@@ -100,6 +99,8 @@ class RoundForm(forms.Form):
             "name": _("Round {number}").format(number=project.rounds.count() + 1),
             "layers": [self.project_layers[0].pk],
             "annotators": [person.pk for person in students],
+            "only_new": project.rounds.exists() and "documents" not in self.initial,
+            "seed": project.rounds.count() + 1,
             "annotators_each": min(2, len(students)),
             **self.initial,
         }

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from annotator.annotation.models import Round, Sheet
 from annotator.annotation.rounds import Task, annotators_of, check_new_round, deal_round
 from annotator.curation.queries import final_boundaries, scope_in_gold
-from annotator.curation.services import before_new_sheets
+from annotator.curation.services import round_opened
 from annotator.documents.models import Document
 from annotator.documents.texts import bare_record
 from annotator.errors import Refused
@@ -199,7 +199,6 @@ def _deal(manager: Member, plan: Plan, tasks: list[Task]) -> Round:
         list(project.members.filter(pk__in=plan.annotators)),
         plan.share_without_suggestions,
     )
-    for layer in new.layers.all():
-        before_new_sheets([task.document for task in tasks if task.layer == layer], layer)
+    round_opened(new)
     request_suggestions(manager, new)
     return new

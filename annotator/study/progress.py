@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet, Sum
 
 from annotator.annotation.models import OPEN, Round, Sheet
+from annotator.curation.models import Gold
 from annotator.curation.worklist import visible_golds
 from annotator.projects.models import Member, Project
 
@@ -56,7 +57,15 @@ def by_document(member: Member, round_: Round, tasks: list[tuple[int, int, int]]
         (gold.document_id, gold.layer_id): gold
         for gold in visible_golds(member).filter(document__in=documents)
     }
+    closed = Gold.objects.filter(document__in=documents).values_list("document", "layer", "closed_rounds")
+    not_waiting = {(document, layer) for document, layer, rounds in closed if round_.pk in rounds}
     return [
-        {"sheets": sheets[document, layer], "gold": golds.get((document, layer))}
-        for document, layer, _ in tasks
+        {
+            "sheets": sheets[document, layer],
+            "gold": golds.get((document, layer)),
+            "can_go_on": waiting
+            and (document, layer) not in not_waiting
+            and any(sheet.state == Sheet.State.FINISHED for sheet in sheets[document, layer]),
+        }
+        for document, layer, waiting in tasks
     ]

@@ -150,14 +150,6 @@ def test_imported_gold_is_final_whatever_sheets_stand_beside_it(study):
     assert list(gold(study, document)) == [after("nicht")]
 
 
-def test_a_new_round_leaves_final_gold_in_place_until_its_sheets_come(study):
-    document = annotated(study, [ONE], [ONE])
-    study.round(study.c)
-    assert study.gold(document).final
-    study.mark(study.c, ONE, TWO)
-    assert study.gold(document).open_disputes == 1
-
-
 @pytest.mark.parametrize("place", [(0, 0, [0]), (5, 10_000, [0]), (ONE, ONE, [99])])
 def test_an_impossible_decision_is_refused(study, place):
     document = annotated(study, [ONE], [])
@@ -193,3 +185,53 @@ def test_spans_without_sentences_are_adjudicated_where_they_differ(study):
     )
     [dispute] = load_case(study.gold(document, layer)).comparison.disputes
     assert TEXT[slice(*dispute.span)] == "Klage ist zulässig."
+
+
+def test_reopening_makes_gold_wait_again_instead_of_leaving_one_sheet_as_gold(study):
+    document = annotated(study, [ONE], [TWO], None)
+    services.declare_ready(study.manager, document, study.sentences)
+    finishing.reopen(study.b, study.sheet(study.b))
+    assert not study.gold(document).ready
+
+
+def test_gold_stays_as_it_was_until_a_later_round_is_done(study):
+    document = annotated(study, [ONE, TWO], [ONE])
+    study.decide(document, (TWO, True))
+    before = gold(study, document)
+    study.round(study.a, study.b)
+    assert not study.mark(study.a, TWO, THREE).locked
+    assert study.gold(document).final and gold(study, document) == before
+    study.mark(study.b, THREE)
+    assert gold(study, document) == {TWO: "expert", THREE: "unanimous"}
+    assert finishing.reopen(study.b, study.sheet(study.b)).is_open
+    assert gold(study, document) == before
+
+
+def test_a_later_rounds_cut_beside_a_decided_one_is_a_dispute_and_not_a_second_cut(study):
+    document = annotated(study, [ONE], [])
+    study.decide(document, (ONE, True))
+    study.round(study.a, study.b)
+    study.mark(study.a, NEAR)
+    study.mark(study.b, NEAR)
+    assert (study.gold(document).open_disputes, gold(study, document)) == (1, {ONE: "expert"})
+    study.decide(document, (ONE, False), (NEAR, True))
+    assert study.gold(document).final and gold(study, document) == {NEAR: "expert"}
+
+
+def test_withdrawing_a_drop_outs_sheet_lets_the_document_go_on(study):
+    document = annotated(study, [ONE], [ONE], None)
+    round_ = study.project.rounds.get()
+    client_of(study.manager).post(study.url(f"rounds/{round_.pk}/reassign/{study.c.pk}/"), {"withdraw": ""})
+    assert study.gold(document).final and not study.sheet(study.c).is_open
+
+
+def test_a_segmenters_pinned_sentences_can_be_taken_as_gold_and_corrected(study):
+    study.preset()
+    document = study.document()
+    study.round(study.a, layer=study.layer("part"), segmenter="rules")
+    client, url = client_of(study.expert), f"/documents/{document.pk}/gold/{study.sentences.pk}/"
+    assert "Take the pinned sentences" in client.get(url).text
+    client.post(url)
+    study.decide(document, (ONE, False))
+    assert list(gold(study, document)) == document.pins.get().boundaries[1:]
+    assert "Take the pinned sentences" not in client.get(url).text

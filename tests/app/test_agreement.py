@@ -11,6 +11,7 @@ from nltk.metrics.agreement import AnnotationTask
 
 from annotator.agreement import services
 from annotator.agreement.report import COLUMNS, build_report
+from annotator.agreement.statistics import statistics_of
 from segmenters.words import WORD
 from tests.server import satzwerk
 from tests.study import TEXT, after, client_of, run_jobs, span
@@ -186,7 +187,7 @@ def test_correcting_sentences_and_scope_later_changes_no_figure_and_loses_no_lab
 def test_a_cell_of_the_confusion_matrix_leads_to_its_sentences(study):
     steps_study(study)
     layer, client = study.layer("steps").pk, client_of(study.expert)
-    cell = study.url(f"agreement/{layer}/{study.label('necessity').pk}/{study.label('balancing').pk}/")
+    cell = study.url(f"agreement/{layer}/{study.label('balancing').pk}/{study.label('necessity').pk}/")
     assert cell in client.get(study.url(f"agreement/?layer={layer}")).text
     page = client.get(cell).text
     assert "der Anspruch besteht nicht" in page and "student-b: Balancing" in page and "Klägerin" not in page
@@ -249,3 +250,20 @@ def test_the_real_studies_give_their_expected_values(name, corpora, tmp_path):
         found = row(rows, expected["measure"], layer=expected["layer"], label=expected["label"])
         assert found["value"] == pytest.approx(expected["value"], abs=1e-6), expected
     assert "overall" in satzwerk(tmp_path, "agreement", "real").stdout
+
+
+def test_statistics_keep_the_scope_that_annotators_were_asked_about(study):
+    document = steps_study(study)
+    steps = study.layer("steps")
+    study.decide(document, (*SECOND, ["necessity"]), layer=steps)
+    study.decide(document, (*FIRST, ["merits"]), layer=study.layer("part"))
+    study.document("not annotated", sentences=SENTENCES, labels={"part": [[*FIRST, "merits"]]})
+    found = statistics_of(steps, ())
+    assert (found.totals()["in_scope"], found.waiting) == (2, 1)
+
+
+def test_sentences_imported_after_their_label_sheets_reach_a_stored_report(study):
+    study.document(annotators={"p": labelled("t", "x", "y", "x"), "q": labelled("t", "x", "y", "x")})
+    assert row(services.report_for(study.manager, study.layer("t"), 2)["rows"], "fleiss_kappa")["reason"]
+    study.document(sentences=SENTENCES)
+    assert row(services.report_for(study.manager, study.layer("t"), 2)["rows"], "fleiss_kappa")["value"] == 1

@@ -101,7 +101,7 @@ def test_a_drop_outs_unfinished_work_goes_to_someone_who_does_not_have_it(study)
         0,
         1,
     )
-    with pytest.raises(Conflict, match="someone else"):
+    with pytest.raises(Conflict, match="withdrawn"):
         study.mark(study.a, after("Kosten"), document=begun)
     study.mark(study.b, document=begun)
     study.mark(study.c, document=begun)

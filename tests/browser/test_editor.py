@@ -168,3 +168,13 @@ def test_the_browser_cuts_sentences_where_the_server_does(study, page_of):
         assert cuts == [[offset, spans[n][1], spans[n + 1][0]] for n, offset in enumerate(offsets)], repr(
             text
         )
+
+
+def test_notes_on_an_unmarked_text_stay_apart(study, page_of):
+    page, sheet = open_editor(study, page_of, LONG)
+    for place, note in (("Home", "Erste"), ("End", "Zweite")):
+        press(page, place, "n")
+        page.keyboard.type(note)
+        press(page, "Control+Enter")
+    status(page, "Saved")
+    assert [note.text for note in sheet.notes.all()] == ["Erste", "Zweite"]

@@ -169,6 +169,8 @@ def test_a_change_with_a_removed_label_holds_up_no_other(study, page_of):
     remove_label(study.manager, study.label("facts"), None)
     press(page, "1", "ArrowDown", "4")
     expect(page.locator("#notices")).to_contain_text("may have removed it")
+    press(page, "Control+Enter")
+    expect(page.locator("#notices")).to_contain_text("Not finished")
     page.get_by_role("button", name="Discard").click()
     status(page, "Saved")
     assert [mark.label.name for mark in study.sheet(study.a).marks.all()] == ["merits"]

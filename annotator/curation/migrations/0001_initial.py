@@ -26,6 +26,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("counts", models.JSONField()),
+                ("pinned_layers", models.JSONField(default=list)),
             ],
         ),
         migrations.CreateModel(
@@ -37,7 +38,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("declared_ready", models.BooleanField(default=False)),
+                ("closed_rounds", models.JSONField(default=list)),
                 ("ready", models.BooleanField(default=False)),
                 ("final", models.BooleanField(default=False)),
                 ("disputes", models.PositiveIntegerField(default=0)),

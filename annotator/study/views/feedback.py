@@ -13,6 +13,8 @@ from annotator.study import feedback
 @project_view(Role.ANNOTATOR)
 def round_feedback(request: HttpRequest, member: Member, round_id: int) -> HttpResponse:
     round_ = get_object_or_404(member.project.rounds, pk=round_id, feedback_open=True)
+    for sheet in feedback.sheets_with_feedback(member).filter(round=round_, locked=False):
+        end_blindness(member, sheet.document)
     return render(
         request, "study/feedback.html", {"round": round_, "layers": feedback.scores(member, round_)}
     )

@@ -12,7 +12,7 @@ from annotator.jobs.models import Job
 from annotator.pages import form_for, number, page_of, submit
 from annotator.projects.access import project_view
 from annotator.projects.models import Member, Role
-from annotator.study import progress
+from annotator.study import finishing, progress
 from annotator.study.forms import ReassignForm, RoundForm
 from annotator.study.opening import open_round
 
@@ -55,6 +55,9 @@ def dashboard(request: HttpRequest, member: Member, round_id: int) -> HttpRespon
 def reassign(request: HttpRequest, member: Member, round_id: int, member_id: int) -> HttpResponse:
     round_ = get_object_or_404(member.project.rounds, pk=round_id)
     leaver = get_object_or_404(member.project.members, pk=member_id)
+    if "withdraw" in request.POST:
+        finishing.withdraw(member, round_, leaver)
+        return redirect("round", member.project_id, round_.pk)
     colleagues = list(round_.sheets.values_list("member", flat=True).distinct())
     form = form_for(request, ReassignForm, leaver=leaver, initial={"people": colleagues})
     if outcome := submit(form, partial(services.reassign, member, round_, leaver)):

@@ -83,13 +83,18 @@ export class BoundaryComparison {
     const { text, places } = this;
     let from = text.wordAfter(Math.max(0, places[0].end - CONTEXT)).start;
     const parts = ["… "];
-    for (const place of places.filter((_, index) => values[index].length)) {
+    const last = text.wordBefore(places.at(-1).end + CONTEXT).end;
+    const others = this.#near(from + 1, last - 1).filter((place) => place.value?.length && !places.includes(place));
+    const cuts = [...places.filter((_, index) => values[index].length), ...others].sort((a, b) => a.end - b.end);
+    for (const place of cuts) {
+      const sign = others.includes(place)
+        ? h("span", { className: "muted", ariaHidden: "true" }, " | ")
+        : h("span", { className: "cut", role: "img", ariaLabel: t("sentence ends") }, " ‖ ");
       const { end, next } = text.cut(place.end);
-      parts.push(text.quote(from, end), h("span", { className: "cut", role: "img", ariaLabel: t("sentence ends") }, " ‖ "));
+      parts.push(text.quote(from, end), sign);
       from = next;
     }
-    const to = Math.max(from, text.wordBefore(places.at(-1).end + CONTEXT).end);
-    return [...parts, text.quote(from, to), " …"];
+    return [...parts, text.quote(from, Math.max(from, last)), " …"];
   }
 
   summary(dispute) {

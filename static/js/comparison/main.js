@@ -36,7 +36,7 @@ function showState() {
   const waiting = theCase.annotators.length
     ? t("Some sheets are unfinished. Adjudication begins when they are done, or when the manager says so.")
     : t("This document has no gold and no finished sheet in this layer yet. A manager can open a round on it.");
-  notice("waiting", "warning", ...(theCase.ready ? [] : [waiting]));
+  notice("waiting", "warning", ...(theCase.ready || $("#adopt") ? [] : [waiting]));
 }
 
 function load(state) {
@@ -115,6 +115,7 @@ function addDecidingKeys() {
   };
   keys.add(["m"], t("Accept the majority for all the rest"), majority, { button: "#majority" });
   keys.add(["Ctrl+Enter"], t("Go on to the next document"), () => $("#go-on").click());
+  $("#adopt")?.addEventListener("submit", ({ target }) => (target.elements.at.value = cursor.offset));
   $("#hide-names").checked = theCase.hidesNames;
   $("#hide-names").addEventListener("change", (event) => {
     stored.set("hide-names", event.target.checked);

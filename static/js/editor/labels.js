@@ -109,6 +109,10 @@ export class Labels {
 
   /** Give each selected sentence the labels that `wanted` makes of its present ones. */
   #set(wanted) {
+    if (!this.cursor.isInView) {
+      this.cursor.view.reveal(this.cursor.offset);
+      return hint(t("Nothing was changed, as the selection was out of sight. Here it is."));
+    }
     const { selected } = this.cursor;
     const before = new Map(selected.map((index) => [index, new Set(this.carried[index])]));
     const after = new Map(selected.map((index) => [index, new Set(wanted(before.get(index)))]));

@@ -2,6 +2,8 @@
 import { $, h } from "../dom.js";
 import { t } from "../i18n.js";
 
+const REACH = 300; // characters on each side of the cursor
+
 export class Notes {
   kind = "note";
   #notes = new Map(); // by start
@@ -45,8 +47,14 @@ export class Notes {
   }
 
   #write() {
-    const { cursor, text } = this.workspace;
-    const sentence = cursor.sentence;
+    const { cursor, sentences, text, view } = this.workspace;
+    // Where no end is marked yet, the "sentence" is the rest of the text, and would swallow the next note.
+    const [whole, paragraph] = [cursor.sentence, view.paragraphAt(cursor.offset)];
+    const reach = sentences ? Infinity : REACH;
+    const sentence = {
+      start: Math.max(whole.start, paragraph.start, cursor.offset - reach),
+      end: Math.min(whole.end, paragraph.end, cursor.span.end + reach),
+    };
     this.before = this.at(cursor.offset) ?? this.#notes.get(sentence.start) ?? { ...sentence, text: "", wrong_split: false };
     const { elements } = $("#note-dialog form");
     [elements.text.value, elements.wrong_split.checked] = [this.before.text, this.before.wrong_split];

@@ -105,6 +105,7 @@ export class Sheet {
     const suggested = this.state.suggestions.length;
     await this.sync();
     if (this.queue.length || this.error) return false;
+    if (this.queue.refused.length) throw new Error(t("Some changes were not saved. Make them again, or discard them."));
     if (this.state.suggestions.length !== suggested) throw new Error(t("The suggestions have just come. Check them first."));
     this.#load(await request(`${this.url}finish/`, { revision: this.state.revision }));
     return true;

@@ -173,6 +173,11 @@ export class SentenceCursor extends Cursor {
     if ($("#extend")) $("#extend").ariaPressed = String(on);
   }
 
+  get isInView() {
+    const [first, last] = this.range;
+    return this.view.shownParagraphs().some(({ index }) => index >= first && index <= last);
+  }
+
   get range() {
     return [Math.min(this.anchor, this.index), Math.max(this.anchor, this.index)];
   }

@@ -163,15 +163,20 @@ export class TextView {
     if (attempts) this.settling = requestAnimationFrame(() => this.reveal(offset, attempts - 1));
   }
 
-  /** The start of the first paragraph that begins in the window, or of the one that fills it. */
-  topOffset() {
+  /** The paragraphs that are at least partly in the window, in order. */
+  shownParagraphs() {
     const frame = this.scroller.getBoundingClientRect();
     const near = [...this.#live].flatMap((block) => this.#blocks.get(block)).sort((a, b) => a.start - b.start);
-    const shown = near.filter(({ element }) => {
+    return near.filter(({ element }) => {
       const box = element.getBoundingClientRect();
       return box.bottom > frame.top && box.top < frame.bottom;
     });
-    return (shown.find(({ element }) => element.getBoundingClientRect().top >= frame.top) ?? shown[0])?.start;
+  }
+
+  /** The start of the first paragraph that begins in the window, or of the one that fills it. */
+  topOffset() {
+    const [{ top }, shown] = [this.scroller.getBoundingClientRect(), this.shownParagraphs()];
+    return (shown.find(({ element }) => element.getBoundingClientRect().top >= top) ?? shown[0])?.start;
   }
 
   isInView(offset) {
