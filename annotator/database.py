@@ -10,6 +10,7 @@ from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
 
+from annotator.prepared import fetch
 from segmenters.errors import SatzwerkError
 
 Row = TypeVar("Row", bound=models.Model)
@@ -53,7 +54,13 @@ def prepare(upgrade: bool = True) -> None:
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
+def _for_update(model: type[Row], pk: object) -> models.QuerySet[Row]:
+    # no_key: others may still insert rows that point at this one.
+    return model._default_manager.select_for_update(no_key=True).filter(pk=pk).order_by()
+
+
 def locked(row: Row) -> Row:
     """The row as it is now, locked until the transaction ends. Lock in the order project, document, sheet."""
-    # no_key: others may still insert rows that point at this one.
-    return type(row)._default_manager.select_for_update(no_key=True).get(pk=row.pk)
+    if (current := fetch(_for_update, row.pk, of=type(row))) is None:
+        raise row.DoesNotExist
+    return current

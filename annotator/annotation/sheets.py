@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Change, Mark, Pin, Sheet, Suggestions
@@ -15,6 +16,7 @@ from annotator.documents.models import Document
 from annotator.documents.texts import words_of
 from annotator.errors import Conflict, Refused
 from annotator.phrases import nphrase, phrase, wording_of
+from annotator.prepared import fetch
 from annotator.projects.models import Member, Role
 from segmenters.scheme import SINGLE
 from segmenters.words import Span, Words
@@ -95,6 +97,14 @@ def take_suggestions(member: Member, sheet: Sheet) -> Sheet:
     return current
 
 
+def _change_with_key(sheet_id: int, key: str) -> QuerySet[Change]:
+    return Change.objects.filter(sheet=sheet_id).filter(key=key).order_by()
+
+
+def _mark_ending_at(sheet_id: int, offset: int) -> QuerySet[Mark]:
+    return Mark.objects.filter(sheet=sheet_id).filter(end=offset)
+
+
 def apply_changes(member: Member, sheet: Sheet, changes: Sequence[dict[str, Any]]) -> int:
     """Apply changes in order, all or none, and skip those that arrived before. Returns the revision."""
     if not changes:
@@ -102,13 +112,9 @@ def apply_changes(member: Member, sheet: Sheet, changes: Sequence[dict[str, Any]
     words = words_of(sheet.document)  # before the lock: the first call reads the text
     with transaction.atomic():
         current = _own(member, sheet)
-        seen = set(
-            current.changes.filter(key__in=[change["id"] for change in changes]).values_list("key", flat=True)
-        )
         for change in changes:
-            if change["id"] in seen:
+            if fetch(_change_with_key, sheet.pk, change["id"]):
                 continue
-            seen.add(change["id"])
             _require_open(current)
             try:
                 if not 0 <= change["start"] <= change["end"] <= len(words.text):
@@ -131,9 +137,10 @@ def _set_boundary(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[s
     if not (gaps := words.gaps([change["end"]])):
         raise Refused(_("A boundary lies between two words, not at the start or the end of the text."))
     [offset] = words.offsets(gaps)
-    sheet.marks.filter(end=offset).delete()
+    if fetch(_mark_ending_at, sheet.pk, offset):
+        _mark_ending_at(sheet.pk, offset).delete()
     if change["on"]:
-        sheet.marks.create(start=offset, end=offset)
+        Mark(sheet_id=sheet.pk, start=offset, end=offset).save()
     text = phrase("ended a sentence") if change["on"] else phrase("removed a sentence end")
     return text, (int(words.starts[gaps[0] - 1]), offset)
 

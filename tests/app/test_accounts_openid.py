@@ -1,46 +1,35 @@
 """Against an OpenID Connect provider on loopback."""
 
-from urllib.parse import parse_qs, urlencode, urlsplit
+from threading import Thread
 
 import pytest
-from authlib.oauth2 import OAuth2Request
 from django.contrib.auth import get_user
 from django.test import Client
-from oidc_provider_mock import run_server_in_thread
 
 from annotator.projects.models import User
 from annotator.projects.services import invite
-from tests.operations.installation import Browser
 from tests.operations.postgres import free_port
+from tests.operations.provider import CLIENT_ID, CLIENT_SECRET, Provider, new_key
 from tests.study import client_of
 
 
 @pytest.fixture(scope="module")
 def provider():
-    with pytest.MonkeyPatch.context() as patch, run_server_in_thread() as server:
-        patch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")  # or the provider would insist on TLS
-        # The provider reads a request's fields where Authlib's server side kept them before version 1.7.
-        patch.setattr(
-            OAuth2Request, "__getattr__", lambda self, name: getattr(self.payload, name), raising=False
-        )
-        patch.setenv("no_proxy", "127.0.0.1")
-        yield Browser(f"http://127.0.0.1:{server.server_port}")
+    with Provider() as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture(autouse=True)
-def configured(provider, settings):
+def configured(provider, settings, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     settings.OIDC_ISSUER, settings.OIDC_NAME = provider.url, "the university"
-    settings.OIDC_CLIENT_ID, settings.OIDC_CLIENT_SECRET = "satzwerk", "secret"
-    settings.PUBLIC_URL = "http://127.0.0.1"
+    settings.OIDC_CLIENT_ID, settings.OIDC_CLIENT_SECRET = CLIENT_ID, CLIENT_SECRET
 
 
 def way_back(provider, client, subject, name="student", start="", **altered):
-    """Sign in at the provider. Returns the address to which it sends the browser."""
-    provider.put(f"/users/{subject}", json={"preferred_username": name})
-    there = urlsplit(client.get(f"/login/openid/?{start}")["Location"])
-    query = urlencode({**parse_qs(there.query), **altered}, doseq=True)
-    answer = provider.post(f"{there.path}?{query}", data={"sub": subject}, allow_redirects=False)
-    return answer.headers["Location"]
+    return provider.sign_in(client.get(f"/login/openid/?{start}")["Location"], subject, name, **altered)
 
 
 def test_an_invited_student_signs_in_joins_and_comes_back_to_the_same_account(study, provider):
@@ -70,15 +59,20 @@ def test_an_existing_account_can_be_connected_but_not_to_anothers_identity(study
     assert get_user(later) == study.a.user
 
 
-def test_an_answer_for_another_browser_or_another_request_is_refused(study, provider):
+def test_an_answer_that_is_not_for_this_sign_in_is_refused(study, provider):
     client = Client()
-    for address in (
-        way_back(provider, Client(), "s4"),
-        way_back(provider, client, "s4", nonce="another"),
-        "/login/openid/callback/?error=access_denied",
-    ):
-        assert "did not work" in client.get(address).text
-        assert not get_user(client).is_authenticated
+    faults = [
+        {"nonce": "other"},
+        {"aud": "other"},
+        {"iss": "http://127.0.0.1"},
+        {"exp": 1},
+        {"key": new_key()},
+    ]
+    for fault in faults:
+        assert "did not work" in client.get(way_back(provider, client, "s4", **fault)).text, fault
+    assert "did not work" in client.get(way_back(provider, Client(), "s4")).text
+    assert "did not work" in client.get("/login/openid/callback/?error=access_denied").text
+    assert not get_user(client).is_authenticated
 
 
 def test_the_provider_cannot_make_the_first_account(db, provider):

@@ -40,7 +40,12 @@ def is_gone(process):
 class Installation:
     def __init__(self, folder, database_url="", **environment):
         self.folder, self.database_url, self.cast = folder, database_url, None
-        self.environment = {"DJANGO_ALLOW_ASYNC_UNSAFE": "", "DATABASE_URL": database_url, "PYTHONPATH": str(ROOT), **environment}
+        self.environment = {
+            "DJANGO_ALLOW_ASYNC_UNSAFE": "",
+            "DATABASE_URL": database_url,
+            "PYTHONPATH": str(ROOT),
+            **environment,
+        }
 
     def variables(self):
         own = {"SATZWERK_DATA": str(self.folder), "DJANGO_SETTINGS_MODULE": "annotator.settings"}

@@ -12,7 +12,7 @@ from annotator.projects import services
 from annotator.projects.forms import AccountForm
 from annotator.projects.models import User
 
-PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
+PASSWORD_BACKEND = "annotator.accounts.sessions.Backend"
 
 
 @login_not_required
