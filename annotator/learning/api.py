@@ -1,5 +1,6 @@
 """The routes from which the live evaluation reads its figures after each mark."""
 
+from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,6 +11,7 @@ from annotator.learning import live
 from annotator.learning.views.checking import compared
 
 
+@extend_schema(exclude=True)  # these two serve a page, and are no promise to scripts
 @api_view(["GET"])
 def evaluation(request: Request, document_id: int, layer_id: int) -> Response:
     member, document, layer = overseen(request, document_id, layer_id)
@@ -18,6 +20,7 @@ def evaluation(request: Request, document_id: int, layer_id: int) -> Response:
     return Response(live.against_gold(document, layer, entries, outputs))
 
 
+@extend_schema(exclude=True)
 @api_view(["GET"])
 def sheet_evaluation(request: Request, sheet_id: int) -> Response:
     return Response(live.against_own_sheet(own_sheet(request, sheet_id)))

@@ -13,10 +13,10 @@ from annotator.curation.models import Gold, Provenance
 from annotator.documents.models import Document
 from annotator.documents.texts import batches, words_of
 from annotator.learning import predictions, verdicts
-from annotator.learning.catalogue import Entry
+from annotator.learning.catalogue import RULES, Entry
 from annotator.learning.material import gold_documents
 from annotator.learning.predictions import Output
-from annotator.learning.verdicts import EXTRA, MISSED, RIGHT, Verdict
+from annotator.learning.verdicts import EXTRA, MISSED, Verdict
 from annotator.projects.models import OVERSEERS, Label, Layer, Member
 from segmenters.scheme import SINGLE
 
@@ -43,7 +43,9 @@ def _confidence(verdict: Verdict) -> float:
     return verdict.probability if verdict.kind == EXTRA else round(1 - verdict.probability, 4)
 
 
-def _findings(gold: Gold, output: Output, labels: list[Label], least: float) -> list[Finding]:
+def _findings(
+    gold: Gold, output: Output, labels: list[Label], least: float, kinds: set[str]
+) -> list[Finding]:
     marks = [(start, end, label) for start, end, label, _how in gold.marks]
     if gold.layer.has_labels:
         found = verdicts.label_verdicts(words_of(gold.document), output, marks, labels)
@@ -54,7 +56,7 @@ def _findings(gold: Gold, output: Output, labels: list[Label], least: float) -> 
     for _span, group in groupby(found, key=lambda verdict: verdict[:2]):
         here = list(group)
         sure = [
-            one for one in here if one.kind != RIGHT and one.label in judged and _confidence(one) >= least
+            one for one in here if one.kind in kinds and one.label in judged and _confidence(one) >= least
         ]
         if not sure:
             continue
@@ -78,6 +80,8 @@ def audit(member: Member, layer: Layer, entry: Entry, least: float) -> Audit:
     documents = list(gold_documents(member, layer))
     unseen = [document for document in documents if not entry.has_seen(document)]
     labels = [label for label in verdicts.labels_by_name(layer).values() if not label.derived]
+    # Label rules know a few phrases. That none of them occurs says nothing against gold.
+    kinds = {EXTRA} if layer.has_labels and entry.card.method == RULES else {EXTRA, MISSED}
     result = Audit(seen=len(documents) - len(unseen))
     for batch in batches(unseen):
         outputs = predictions.current(layer, batch, entry.reference)
@@ -87,7 +91,7 @@ def audit(member: Member, layer: Layer, entry: Entry, least: float) -> Audit:
         for gold in golds:
             if output := outputs.get((entry.reference, gold.document_id)):
                 result.documents += 1
-                result.findings += _findings(gold, output, labels, least)
+                result.findings += _findings(gold, output, labels, least, kinds)
             else:
                 result.waiting += 1
     result.findings.sort(key=lambda one: (-one.confidence, one.document.name, one.verdict.start))

@@ -13,6 +13,13 @@ from segmenters.method import LABELS, Method, Setting, Settings
 
 _PREFIX = "setting_"
 _MAX_LINES_TEXT = 200_000
+_TITLES = {
+    "abbreviations": gettext_lazy("Abbreviations"),
+    "positive": gettext_lazy("Rules that end a sentence"),
+    "negative": gettext_lazy("Rules that keep a sentence together"),
+    "built_in": gettext_lazy("Use the built-in rules too"),
+    "rules": gettext_lazy("Rules"),
+}
 
 
 class LinesField(forms.CharField):
@@ -49,9 +56,12 @@ def _seed_field() -> forms.Field:
 
 
 def _field(name: str, setting: Setting) -> forms.Field:
-    """Labelled by the setting's name, under which the card and the manual list it."""
-    kind = type(setting.default)
-    options: dict[str, Any] = {"label": name.replace("_", " ").capitalize(), "help_text": str(setting.help)}
+    """A technical setting goes by its name, under which the card and the manual list it."""
+    kind: Any = type(setting.default)
+    options: dict[str, Any] = {
+        "label": _TITLES.get(name) or name.replace("_", " ").capitalize(),
+        "help_text": str(setting.help),
+    }
     limits: dict[str, Any] = {"min_value": setting.low, "max_value": setting.high}
     if kind is bool:
         return forms.BooleanField(required=False, **options)
@@ -168,9 +178,9 @@ class PasteForm(forms.Form):
 
 
 class FindingForm(forms.Form):
-    start = forms.IntegerField()
-    end = forms.IntegerField()
-    revision = forms.IntegerField()
+    start = forms.IntegerField(widget=forms.HiddenInput)
+    end = forms.IntegerField(widget=forms.HiddenInput)
+    revision = forms.IntegerField(widget=forms.HiddenInput)
     gold = Numbers(required=False)
     proposed = Numbers(required=False)
-    keep = forms.BooleanField(required=False)
+    keep = forms.BooleanField(required=False, widget=forms.HiddenInput)

@@ -19,7 +19,7 @@ from annotator.projects.models import Role
 from segmenters import registry
 from tests.study import client_of, run_jobs
 
-TEXT = "Die Klage ist zulässig. Sie ist aber unbegründet. Die Kosten trägt der Kläger. Das Urteil ist rechtskräftig."
+TEXT = "Die Klage ist zulässig. Sie ist aber unbegründet. Die Kosten trägt der Kläger. Das Urteil gilt."
 ENDS = [TEXT.index(word) + len(word) for word in ("zulässig", "unbegründet", "Kläger")]
 # Gold has the first end, the second one word early, and not the third.
 ODD = [ENDS[0], TEXT.index("aber") + 4]
@@ -105,12 +105,12 @@ def test_one_click_makes_the_best_model_the_one_that_suggests(study):
 
 
 def test_a_downloaded_model_is_a_folder_that_the_commands_take(study, tmp_path):
-    add_gold(study, 4)
+    add_gold(study, 8, ENDS[:2])
     stored = train(study, "template+crf")
     client, card = client_of(study.expert), study.url(f"models/{study.sentences.pk}/{stored.reference}/")
     assert "<polyline" in client.get(card).text
     zipfile.ZipFile(io.BytesIO(client.get(f"{card}download/").getvalue())).extractall(tmp_path)
-    assert len(segmenters.load(str(tmp_path)).segment(TEXT)) == 4
+    assert len(segmenters.load(str(tmp_path)).segment(TEXT)) == 3
 
 
 def test_fine_tuning_starts_from_the_shipped_model(study):

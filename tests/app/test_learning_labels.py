@@ -109,12 +109,12 @@ def test_rules_are_tried_on_gold_before_they_are_saved(study, steps):
 
 
 def test_correcting_one_label_in_the_audit_keeps_the_others(study, steps):
-    [document] = add(study, steps=[[*SPANS[1], "balancing"]])
+    [document] = add(study, steps=[[*SPANS[1], "balancing"], STEPS[1]])
     stored = rules.save_rules(study.manager, steps, {"rules": ["necessity: mittel", "balancing: mittel"]})
     run_jobs()
     [found] = audit.audit(study.expert, steps, catalogue.find(steps, stored.reference), 0.9).findings
     audit.settle(study.expert, document, steps, (*SPANS[1], found.proposed), found.revision, keep=False)
-    assert {mark[2] for mark in study.gold(document, steps).marks} == {
+    assert {mark[2] for mark in study.gold(document, steps).marks if mark[:2] == SPANS[1]} == {
         study.label(name).pk for name in ("balancing", "necessity")
     }
 

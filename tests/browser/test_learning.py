@@ -37,11 +37,11 @@ def test_the_figures_in_the_editor_follow_each_mark(study, page_of):
     status(page, "Saved")
     expect(page.locator("#figures")).to_contain_text("2 right, 1 extra, 1 missed")
     page.click("#own-evaluation [name=next]")
-    expect(page.locator(".cursor")).to_have_text("aber")
+    expect(page.locator("#spoken")).to_have_text("aber Sentence ends.")
 
 
 def test_a_manager_trains_a_model_and_reaches_its_card(study, page_of):
-    add_gold(study, 5)
+    add_gold(study, 5, ENDS[:2])
     page = page_of(study.manager)
     page.goto(study.url("models/train/?method=crf&preset=law"))
     page.click("text=Start training")
