@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import get_related_populators
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -22,7 +22,8 @@ def fetch(query: Callable[..., models.QuerySet[Row]], *values: Any, of: Any = No
         assert parameters == values
         columns = [column for column, _, _ in compiler.select]
         own = [columns[index].target.attname for index in compiler.klass_info["select_fields"]]
-        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        layout: Any = (compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        related = get_related_populators(*layout)
         known[query, of] = sql, compiler, compiler.get_converters(columns), own, related
     sql, compiler, converters, own, related = known[query, of]
     with connection.cursor() as cursor:

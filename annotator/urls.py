@@ -7,7 +7,7 @@ from annotator.scripting import urls as scripting
 STEPS = ["study", "projects", "jobs", "documents", "annotation", "curation", "agreement", "exchange"]
 STEPS += ["learning"]
 
-urlpatterns = [path("", include(f"annotator.{step}.urls")) for step in STEPS]
+urlpatterns: list[object] = [path("", include(f"annotator.{step}.urls")) for step in STEPS]
 urlpatterns += [*scripting.urlpatterns, *scripting.unknown_routes]
 urlpatterns += [path("language/", set_language, name="set_language")]
 urlpatterns += [path("health/", health, name="health"), path("", include("annotator.accounts.urls"))]

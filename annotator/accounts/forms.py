@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from annotator.projects.models import User
 
 SECONDS_BETWEEN_MAILS = 300
+MAIL_INPUT = forms.TextInput({"inputmode": "email", "autocomplete": "email"})
 
 
 class NewAccountForm(forms.Form):
@@ -17,7 +18,7 @@ class NewAccountForm(forms.Form):
 
 
 class EmailForm(forms.Form):
-    email = forms.EmailField(label=_("Mail address"), max_length=254, required=False)
+    email = forms.EmailField(label=_("Mail address"), max_length=254, required=False, widget=MAIL_INPUT)
     password = forms.CharField(
         label=_("Your password"),
         strip=False,
@@ -26,6 +27,8 @@ class EmailForm(forms.Form):
 
 
 class ForgottenForm(PasswordResetForm):
+    email = forms.EmailField(label=_("Mail address"), max_length=254, widget=MAIL_INPUT)
+
     def get_users(self, email: str) -> Iterator[Any]:
         """Nobody, if a mail has just gone out: the form must not serve to flood an inbox."""
         key = hashlib.sha256(email.lower().encode()).hexdigest()

@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
+from django.views.generic.edit import FormMixin
 
 from annotator.accounts import services
 from annotator.accounts.forms import EmailForm, ForgottenForm
@@ -26,7 +27,12 @@ def ways_to_sign_in(request: HttpRequest) -> dict[str, Any]:
     return {"provider": settings.OIDC_ISSUER and settings.OIDC_NAME, "sends_mail": settings.SENDS_MAIL}
 
 
-class Login(auth.LoginView):
+class LabelsWithoutColons(FormMixin):
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return {**super().get_form_kwargs(), "label_suffix": ""}
+
+
+class Login(LabelsWithoutColons, auth.LoginView):
     template_name = "projects/login.html"
 
     def form_valid(self, form: Any) -> HttpResponse:
@@ -44,7 +50,7 @@ def locked_out(request: HttpRequest, *_ignored: object) -> HttpResponse:
     return render(request, "refused.html", context, status=429)
 
 
-class ChangePassword(auth.PasswordChangeView):
+class ChangePassword(LabelsWithoutColons, auth.PasswordChangeView):
     template_name = "projects/password.html"
     success_url = reverse_lazy("home")
 
@@ -54,7 +60,7 @@ class ChangePassword(auth.PasswordChangeView):
         return super().form_valid(form)
 
 
-class Reset(auth.PasswordResetConfirmView):
+class Reset(LabelsWithoutColons, auth.PasswordResetConfirmView):
     template_name = "accounts/reset.html"
     success_url = reverse_lazy("login")
 

@@ -41,7 +41,7 @@ def _check(archive: ZipFile) -> Manifest:
         raise ValueError("its tables do not fit its version")
     for entry in (*manifest["tables"].values(), *manifest["files"].values()):
         with archive.open(entry["path"]) as member:
-            if hashlib.file_digest(member, "sha256").hexdigest() != entry["sha256"]:  # type: ignore[arg-type]
+            if hashlib.file_digest(member, "sha256").hexdigest() != entry["sha256"]:  # type: ignore[call-overload]
                 raise ValueError(f"{entry['path']} fails its checksum")
     if any(name.startswith("/") or ".." in name.split("/") for name in manifest["files"]):
         raise ValueError("it names a file outside the storage")

@@ -61,6 +61,7 @@ class Cluster:
         name, template = f"satzwerk{next(self.numbers)}", like.rpartition("/")[2] if like else "template0"
         with psycopg.connect(self.url(), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+            connection.execute("CHECKPOINT")  # or a crash would put the copied sequences back
         return self.url(name)
 
     def __exit__(self, *_):

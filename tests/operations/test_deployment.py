@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -79,7 +80,7 @@ def test_it_runs_behind_nginx_with_tls(cluster, tmp_path, capfd):
         assert {cookie.name for cookie in browser.cookies if cookie.secure} >= {"sessionid", "csrftoken"}
         assert browser.submit("/", name="Study").url == f"{url}/projects/1/"
         assert f"{url}/join/" in browser.submit("/projects/1/people/", role="expert", places=1, days=1).text
-        assert browser.get("/static/css/base.css").ok
+        assert browser.get(re.search(r'href="([^"]+base.css)"', home.text)[1]).ok
 
         direct = Browser(server.url)
         assert direct.get("/login/", allow_redirects=False).headers["Location"] == f"{url}/login/"
