@@ -174,7 +174,10 @@ def _results(upload: Upload, progress: Progress) -> Iterator[FileResult]:
     mapped = [table for table in upload.tables or [] if table["columns"] != guess_roles(table["headers"])]
     apart = {index for table in mapped for index in table["files"]}
     by_headers = [index for index in range(len(upload.names)) if index not in apart]
-    groups = [(by_headers, {}), *((table["files"], table["columns"]) for table in mapped)]
+    groups: list[tuple[list[int], dict[str, str]]] = [
+        (by_headers, {}),
+        *((table["files"], table["columns"]) for table in mapped),
+    ]
     done = 0
     for indices, columns in groups:
         files = (_file(upload, index) for index in indices)
