@@ -20,7 +20,7 @@ from tests.operations import postgres
 from tests.operations.installation import CSRF_TOKEN, Installation, wait_for
 
 CLASS_SIZE, EAGER_CLIENTS, PAUSE_SECONDS = 200, 30, 2
-GOLD_DOCUMENTS, IMPORTED_DOCUMENTS, SENTENCES = 150, 3000, 200
+GOLD_DOCUMENTS, IMPORTED_DOCUMENTS, SENTENCES = 500, 4000, 200  # enough for both jobs to outlast the run
 
 
 @dataclass
@@ -101,10 +101,9 @@ def drive(server: Any, clients: list[Client], seconds: float, pause: float) -> T
 
 def start_jobs(installation: Installation, url: str, together: int) -> list[int]:
     installation.outcome(installation.start_import(url, "gold", GOLD_DOCUMENTS, SENTENCES))
-    jobs = [installation.start_training()]
-    known = installation.count("documents_document")
-    jobs.append(installation.start_import(url, "corpus", IMPORTED_DOCUMENTS, SENTENCES, together))
-    wait_for(lambda: installation.count("documents_document") > known)
+    jobs = [installation.start_import(url, "corpus", IMPORTED_DOCUMENTS, SENTENCES, together)]
+    jobs.append(installation.start_training())
+    wait_for(lambda: all(installation.job(job).state != "queued" for job in jobs))
     return jobs
 
 
@@ -160,7 +159,9 @@ def main() -> int:
             continue
         with ExitStack() as stack:
             url = stack.enter_context(postgres.Cluster()).new_database() if name == "PostgreSQL" else ""
-            installation = Installation(Path(stack.enter_context(TemporaryDirectory())), url)
+            installation = Installation(
+                Path(stack.enter_context(TemporaryDirectory())), url, SATZWERK_LOG_LEVEL="ERROR"
+            )
             targets += measure(name, installation, options.seconds, options.together)
     return summarise(targets, options.check)
 
