@@ -35,3 +35,28 @@ def fetch(query: Callable[..., models.QuerySet[Row]], *values: Any, of: Any = No
             populator.populate(row, found)
         return found
     return None
+
+
+def _values(row: models.Model, fields: list[Any], connection: Any) -> list[Any]:
+    return [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+
+
+def insert(row: models.Model) -> None:
+    """As `row.save()` for a new row, but without signals, and the row does not learn its id."""
+    connection, fields = (
+        connections[DEFAULT_DB_ALIAS],
+        [one for one in row._meta.fields if not one.primary_key],
+    )
+    columns, places = ", ".join(f'"{one.column}"' for one in fields), ", ".join(["%s"] * len(fields))
+    with connection.cursor() as cursor:
+        sql = f'INSERT INTO "{row._meta.db_table}" ({columns}) VALUES ({places})'
+        cursor.execute(sql, _values(row, fields, connection))
+
+
+def update(row: models.Model, names: list[str]) -> None:
+    """As `row.save(update_fields=names)`, but without signals."""
+    connection, fields = connections[DEFAULT_DB_ALIAS], [one for one in row._meta.fields if one.name in names]
+    columns = ", ".join(f'"{one.column}" = %s' for one in fields)
+    with connection.cursor() as cursor:
+        sql = f'UPDATE "{row._meta.db_table}" SET {columns} WHERE id = %s'
+        cursor.execute(sql, [*_values(row, fields, connection), row.pk])

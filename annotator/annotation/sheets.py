@@ -16,7 +16,7 @@ from annotator.documents.models import Document
 from annotator.documents.texts import words_of
 from annotator.errors import Conflict, Refused
 from annotator.phrases import nphrase, phrase, wording_of
-from annotator.prepared import fetch
+from annotator.prepared import fetch, insert, update
 from annotator.projects.models import Member, Role
 from segmenters.scheme import SINGLE
 from segmenters.words import Span, Words
@@ -26,8 +26,8 @@ def record(sheet: Sheet, member: Member | None, text: str, key: str = "", span: 
     """Save a locked sheet, with a new line of history."""
     start, end = span or (None, None)
     key = key or uuid.uuid4().hex
-    Change.objects.create(
-        sheet=sheet,
+    line = Change(
+        sheet_id=sheet.pk,
         member_id=member.pk if member else None,
         key=key,
         text=text,
@@ -35,8 +35,9 @@ def record(sheet: Sheet, member: Member | None, text: str, key: str = "", span: 
         start=start,
         end=end,
     )
+    insert(line)
     sheet.revision += 1
-    sheet.save(update_fields=["state", "locked", "revision", "suggested_by", "position"])
+    update(sheet, ["state", "locked", "revision", "suggested_by", "position"])
 
 
 def add_marks(sheets_and_marks: Iterable[tuple[Sheet, Iterable[Marked]]]) -> None:
@@ -140,7 +141,7 @@ def _set_boundary(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[s
     if fetch(_mark_ending_at, sheet.pk, offset):
         _mark_ending_at(sheet.pk, offset).delete()
     if change["on"]:
-        Mark(sheet_id=sheet.pk, start=offset, end=offset).save()
+        insert(Mark(sheet_id=sheet.pk, start=offset, end=offset))
     text = phrase("ended a sentence") if change["on"] else phrase("removed a sentence end")
     return text, (int(words.starts[gaps[0] - 1]), offset)
 

@@ -5,6 +5,8 @@ import threading
 from argparse import ArgumentParser
 from typing import Any
 
+from django.db import connection
+
 from annotator import commands
 from annotator.faults import fault_behind
 from annotator.jobs import services
@@ -26,6 +28,10 @@ def _stop_with_the_worker() -> None:
 
 def _run(job_id: int, attempt: int) -> None:
     if job := Job.objects.filter(pk=job_id, attempt=attempt, state=Job.State.RUNNING).first():
+        # People who are annotating come first. But an import that waits for the processor while it holds
+        # SQLite's one write lock makes them all wait.
+        if hasattr(os, "nice") and (job.slow or connection.vendor != "sqlite"):
+            os.nice(10)
         try:
             signal.signal(signal.SIGTERM, _stop)
             threading.Thread(target=_stop_with_the_worker, daemon=True).start()
@@ -45,8 +51,6 @@ class Command(commands.Command):
         parser.add_argument("attempt", type=int)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if hasattr(os, "nice"):
-            os.nice(10)  # people who are annotating come first
         try:
             _run(options["job"], options["attempt"])
         except Exception as error:

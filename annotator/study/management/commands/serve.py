@@ -9,6 +9,7 @@ from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 from waitress import create_server
+from waitress.channel import HTTPChannel
 
 from annotator import commands
 from annotator.jobs.worker import working
@@ -16,6 +17,15 @@ from annotator.projects.models import User
 from annotator.projects.services import setup_token
 
 ANY_ADDRESS = ("0.0.0.0", "::", "*")
+SMALL_ANSWER_BYTES = 4096
+
+
+class Channel(HTTPChannel):
+    def writable(self) -> bool:
+        # A request's own thread sends a small answer. Meanwhile waitress's loop would spin, holding the GIL.
+        if self.requests and self.total_outbufs_len < SMALL_ANSWER_BYTES and not self.will_close:
+            return False
+        return super().writable()
 
 
 class Command(commands.DatabaseCommand):
@@ -44,6 +54,7 @@ class Command(commands.DatabaseCommand):
             raise CommandError(
                 f"Cannot listen on {host}:{port} ({error}). Choose another --host or --port."
             ) from None
+        server.channel_class = Channel
         address = f"http://{name}:{getattr(server, 'effective_port', port)}"
         self.stdout.write(f"Satzwerk is running at {address}/ and keeps its data in {settings.DATA_DIR}")
         if host in ANY_ADDRESS:
