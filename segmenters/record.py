@@ -24,6 +24,7 @@ class SheetRecord:
     round: str | None = None
     guidelines: int | None = None
     suggestions: str | None = None  # the model whose marks the person started from
+    round_number: int | None = None  # the round's place among the study's rounds
 
 
 @dataclass

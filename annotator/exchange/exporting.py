@@ -57,13 +57,15 @@ def records(
 ) -> Iterator[Record]:
     """Final gold, and on request the finished sheets. Ordered by name in the same way on every database."""
     named = Namer(project)
+    rounds = sorted(set(finished_sheets().filter(round__project=project).values_list("round", flat=True)))
+    numbers = {pk: number for number, pk in enumerate(rounds, 1)}
     for found in gold_batches(named, documents):
         if annotators:
-            _add_sheets(found, named, real_names)
+            _add_sheets(found, named, numbers, real_names)
         yield from found.values()
 
 
-def _add_sheets(found: dict[int, Record], named: Namer, real_names: bool) -> None:
+def _add_sheets(found: dict[int, Record], named: Namer, numbers: dict[int, int], real_names: bool) -> None:
     sheets = list(finished_sheets().filter(document__in=found).select_related("member", "layer", "round"))
     marks = marks_of(sheets)
     for sheet in sheets:
@@ -76,6 +78,7 @@ def _add_sheets(found: dict[int, Record], named: Namer, real_names: bool) -> Non
                 round=sheet.round.name,
                 guidelines=sheet.guidelines_version,
                 suggestions=sheet.suggested_by or None,
+                round_number=numbers.get(sheet.round_id),
             )
         )
     pins = Pin.objects.filter(pk__in={sheet.pin_id for sheet in sheets if sheet.pin_id})

@@ -97,7 +97,7 @@ def _natural(name: str) -> list[Any]:
 
 
 def _rounds_in_order(records: Sequence[Record], stated: Sequence[str]) -> list[str]:
-    """As stated. Else as people's earlier and later sheets show it, and where they do not, by name."""
+    """As stated. Else as people's earlier and later sheets show it, else by number and name."""
     before: dict[str, set[str]] = {}
     for one in records:
         taken_part = defaultdict(list)
@@ -108,7 +108,8 @@ def _rounds_in_order(records: Sequence[Record], stated: Sequence[str]) -> list[s
             for earlier, later in pairwise(names):
                 before[later].add(earlier)
     ordered = list(dict.fromkeys(stated))
-    left = sorted(before.keys() - set(ordered), key=_natural)
+    numbers = {sheet.round: sheet.round_number or 0 for one in records for sheet in one.sheets}
+    left = sorted(before.keys() - set(ordered), key=lambda name: (numbers.get(name, 0), _natural(name)))
     while left:
         ordered.append(next((name for name in left if before[name].isdisjoint(left)), left[0]))
         left.remove(ordered[-1])

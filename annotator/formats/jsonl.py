@@ -103,6 +103,8 @@ class _MarkReader:
             facts = optional(optional(entry, "sheets", dict), sheet.layer, dict)
             if facts.get("round") is not None:
                 sheet.round = clean_name(facts["round"], '"round"')
+            if facts.get("round_number") is not None:
+                sheet.round_number = expect(facts["round_number"], int, '"round_number"')
             if facts.get("guidelines") is not None:
                 sheet.guidelines = expect(facts["guidelines"], int, '"guidelines"')
                 if not 0 < facts["guidelines"] < 1_000_000:
@@ -182,6 +184,8 @@ def write(record: Record) -> str:
         else:
             entry.setdefault("labels", {})[sheet.layer] = sorted(sheet.labels)
         facts = {"round": sheet.round, "guidelines": sheet.guidelines, "suggestions": sheet.suggestions}
+        if sheet.round_number is not None:
+            facts["round_number"] = sheet.round_number
         entry.setdefault("sheets", {})[sheet.layer] = facts
         return entry
 

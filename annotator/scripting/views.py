@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.csrf import csrf_exempt
@@ -35,7 +35,8 @@ def tokens(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
-    revoke_token(cast(User, request.user), token_id)
+    user = cast(User, request.user)
+    revoke_token(user, get_object_or_404(user.tokens, pk=token_id).pk)
     messages.success(request, _("The token is revoked."))
     return redirect("tokens")
 

@@ -110,7 +110,7 @@ class RoundForm(forms.Form):
                     label=_("Suggestions for {layer}").format(layer=layer),
                     choices={**models, "": _("None")},
                     required=False,
-                    initial="" if layer.has_labels else next(iter(models)),
+                    initial=catalogue.favourite(layer) if layer.has_labels else next(iter(models)),
                 )
 
     def suggester_fields(self) -> list[forms.BoundField]:

@@ -135,3 +135,12 @@ def test_a_killed_import_leaves_whole_files_and_can_be_repeated(tmp_path):
     assert stored() in (40, 80, 120, 160)
     satzwerk(data, *arguments)
     assert stored() == 160
+
+
+def test_rounds_that_share_no_document_keep_their_order_through_an_export(study):
+    for name, document in zip(("Pilot", "Main"), study.load({"name": "1"}, {"name": "2"}), strict=True):
+        study.round(study.a, name=name, documents=[document.pk])
+        study.mark(study.a)
+    other = Study("Other")
+    load(other, ("export.jsonl", exported(study)))
+    assert [one.name for one in other.project.rounds.all()] == ["Pilot", "Main"]
