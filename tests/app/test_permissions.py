@@ -22,7 +22,7 @@ from annotator.projects.services import invite, setup_token
 from annotator.scripting.tokens import create_token
 from tests.study import TEXT, Study, after, run_jobs, span
 
-# "owner" is the annotator whose sheet, token and account the addresses name. "stranger" manages another project.
+# Addresses name the sheet, token and account of the annotator "owner". "stranger" manages another project.
 OWNER, EXPERT, MANAGER, ADMINISTRATOR = {"owner"}, {"expert"}, {"manager"}, {"administrator"}
 ANNOTATORS = OWNER | {"annotator"}
 OVERSEERS = EXPERT | MANAGER
