@@ -62,5 +62,5 @@ def _for_update(model: type[Row], pk: object) -> models.QuerySet[Row]:
 def locked(row: Row) -> Row:
     """The row as it is now, locked until the transaction ends. Lock in the order project, document, sheet."""
     if (current := fetch(_for_update, row.pk, of=type(row))) is None:
-        raise type(row).DoesNotExist
+        raise row.DoesNotExist  # type: ignore[attr-defined]
     return current
