@@ -63,6 +63,8 @@ export function showStatus(sheet, text, labels) {
     );
   } else if (name === "offline" && queue.unstored.size) {
     notice("sheet", "error", t("This browser's storage is full or switched off. Keep this tab open until it says Saved."));
+  } else if (error?.status >= 500) {
+    notice("sheet", "error", error.message); // such as a full disk
   } else if (sheet.state.closed) {
     notice("sheet", "", sheet.state.closed);
   } else if (sheet.awaitsSuggestions) {
