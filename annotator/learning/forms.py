@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy
 
 from annotator.learning import catalogue, pasting
 from annotator.learning.models import MAX_NAME
+from annotator.learning.setting_titles import TITLES
 from annotator.learning.training import Order, offered_settings
 from annotator.projects.models import Layer, Member
 from segmenters import registry
@@ -13,13 +14,6 @@ from segmenters.method import LABELS, Method, Setting, Settings
 
 _PREFIX = "setting_"
 _MAX_LINES_TEXT = 200_000
-_TITLES = {
-    "abbreviations": gettext_lazy("Abbreviations"),
-    "positive": gettext_lazy("Rules that end a sentence"),
-    "negative": gettext_lazy("Rules that keep a sentence together"),
-    "built_in": gettext_lazy("Use the built-in rules too"),
-    "rules": gettext_lazy("Rules"),
-}
 
 
 class LinesField(forms.CharField):
@@ -59,7 +53,7 @@ def _field(name: str, setting: Setting) -> forms.Field:
     """A technical setting goes by its name, under which the card and the manual list it."""
     kind: Any = type(setting.default)
     options: dict[str, Any] = {
-        "label": _TITLES.get(name) or name.replace("_", " ").capitalize(),
+        "label": TITLES.get(name) or name.replace("_", " ").capitalize(),
         "help_text": str(setting.help),
     }
     limits: dict[str, Any] = {"min_value": setting.low, "max_value": setting.high}
