@@ -1,11 +1,15 @@
 """Time and memory of `import_corpus` and `export_corpus` on the thesis corpus, once and ten times over."""
 
+import sys
+from pathlib import Path
+
+if not __package__:  # run as a script, segmenters.py beside it would hide the package of that name
+    sys.path[0] = str(Path(__file__).resolve().parents[1])
+
 import os
 import subprocess
-import sys
 import tempfile
 import time
-from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.reporting import Target, argument_parser, corpora_folder, print_table, summarise

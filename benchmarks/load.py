@@ -1,14 +1,18 @@
 """The real server under load on loopback, on SQLite and PostgreSQL. Every confirmed mark must be stored."""
 
+import sys
+from pathlib import Path
+
+if not __package__:  # run as a script, segmenters.py beside it would hide the package of that name
+    sys.path[0] = str(Path(__file__).resolve().parents[1])
+
 import asyncio
 import json
 import random
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from typing import Any

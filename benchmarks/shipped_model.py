@@ -1,14 +1,18 @@
 """The shipped model: accuracy, other layouts, unseen kinds of text, calibration, speed and memory."""
 
+import sys
+from pathlib import Path
+
+if not __package__:  # run as a script, segmenters.py beside it would hide the package of that name
+    sys.path[0] = str(Path(__file__).resolve().parents[1])
+
 import re
 import statistics
 import subprocess
-import sys
 import textwrap
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
