@@ -165,7 +165,7 @@ def _set_label(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[str,
             for rest in remainders(words, (start, end), part)
         ]
         hit.delete()
-        add_marks([(sheet, [*kept, (*part, label.pk)] if change["on"] else kept)])
+        add_marks([(sheet, [*kept, (part[0], part[1], label.pk)] if change["on"] else kept)])
     if change["on"]:
         return phrase("set the label {label}", label=label), span
     return phrase("removed the label {label}", label=label), span
