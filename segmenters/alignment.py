@@ -28,6 +28,6 @@ def match_spans(left: Sequence[Span], right: Sequence[Span], tolerance: int = 0)
 
 
 def match_gaps(left: Sequence[int], right: Sequence[int], tolerance: int = 0) -> list[tuple[int, int]]:
-    """A largest one-to-one matching, as pairs of gaps, of sorted boundaries at most `tolerance` words apart."""
+    """A largest one-to-one matching, as pairs, of sorted gaps at most `tolerance` words apart."""
     pairs = match_spans([(gap, gap + 1) for gap in left], [(gap, gap + 1) for gap in right], tolerance)
     return [(left[i], right[j]) for i, j in pairs]

@@ -23,7 +23,11 @@ _FILE_NAME = re.compile(r"\w[\w.-]*\.(json|safetensors|crfsuite)")
 
 
 def fingerprint(text: str) -> str:
-    return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+    """The same for texts that differ only in white space, as after a trip through a sentence table."""
+    digest = sha256()
+    for start in range(0, len(text), 1 << 20):  # in parts, as a list of all words would be large
+        digest.update("".join(text[start : start + (1 << 20)].split()).encode("utf-8", "surrogatepass"))
+    return digest.hexdigest()
 
 
 @dataclass

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from segmenters.errors import SatzwerkError
+from segmenters.folders import fingerprint
 from segmenters.language import gettext as _
 from segmenters.record import Record
 
@@ -24,9 +25,10 @@ def folds(
     """
     given: dict[str, list[int]] = defaultdict(list)
     copies: dict[str, list[int]] = defaultdict(list)
+    prints = [fingerprint(record.text) for record in records]
     for index, record in enumerate(records):
         fold = record.meta.get("fold")
-        (copies[record.text] if fold is None else given[str(fold)]).append(index)
+        (copies[prints[index]] if fold is None else given[str(fold)]).append(index)
     dealt = [given[name] for name in sorted(given, key=lambda name: (len(name), name))]
     dealt = dealt or [[] for _ in range(min(count, len(copies)))]
     if len(dealt) < 2:
@@ -36,11 +38,11 @@ def folds(
                 'gold, and more than one "meta.fold" if any.'
             )
         )
-    home = {records[index].text: fold for fold in dealt for index in fold}
+    home = {prints[index]: fold for fold in dealt for index in fold}
     keys = [
         str(key) for key in ([record.meta.get("type") for record in records] if strata is None else strata)
     ]
-    texts = sorted(copies)  # the order of the input must not matter
+    texts = sorted(copies, key=lambda text: records[copies[text][0]].text)  # not the input's order
     random.Random(seed).shuffle(texts)
     for turn, text in enumerate(sorted(texts, key=lambda text: keys[copies[text][0]])):
         home.get(text, dealt[turn % len(dealt)]).extend(copies[text])
@@ -48,6 +50,6 @@ def folds(
 
 
 def split(records: Sequence[Record], test: Sequence[int]) -> tuple[list[Record], list[Record]]:
-    """The training records and the test records of one fold."""
-    held = set(test)
-    return [record for index, record in enumerate(records) if index not in held], [records[i] for i in test]
+    """The training records and the test records of one fold. No copy of a test text is trained on."""
+    held = {fingerprint(records[index].text) for index in test}
+    return [record for record in records if fingerprint(record.text) not in held], [records[i] for i in test]

@@ -57,7 +57,9 @@ def carriers(sentences: Sequence[Span], runs: Sequence[Span]) -> list[int]:
     return sorted(found)
 
 
-def sentence_labels(sentences: Sequence[Span], runs: Mapping[Label, Sequence[Span]]) -> list[frozenset[Label]]:
+def sentence_labels(
+    sentences: Sequence[Span], runs: Mapping[Label, Sequence[Span]]
+) -> list[frozenset[Label]]:
     """The labels that each sentence carries, given each label's passages."""
     carried: list[frozenset[Label]] = [frozenset()] * len(sentences)
     for label, found in runs.items():

@@ -38,11 +38,14 @@ Scheme = dict[str, LayerSpec]
 
 
 def infer_scheme(records: Iterable[Record]) -> Scheme:
-    """The layers that these marks show. One is multi-label if a word carries two of its labels on one sheet."""
+    """The layers in these marks. One is multi-label if a word carries two of its labels on one sheet."""
     names: dict[str, set[str]] = {}
     multi: set[str] = set()
     for record in records:
-        sheets = [*record.labels.items(), *((s.layer, s.labels) for s in record.sheets if s.layer != SENTENCES)]
+        sheets = [
+            *record.labels.items(),
+            *((s.layer, s.labels) for s in record.sheets if s.layer != SENTENCES),
+        ]
         words = Words(record.text) if sheets else None
         for layer, spans in sheets:
             names.setdefault(layer, set()).update(label for _, _, label in spans)

@@ -51,7 +51,7 @@ def client_of(member):
 
 
 class Study:
-    """`manager`, `expert`, `second_expert`, and the annotators `a`, `b` and `c`. Each holds only that role."""
+    """`manager`, `expert`, `second_expert`, and the annotators `a`, `b` and `c`. Each has one role."""
 
     def __init__(self, name="Study"):
         owner = User.objects.create(username=f"{name}-manager", is_superuser=True)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,7 @@ from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
@@ -19,6 +21,8 @@ from annotator.accounts import services
 from annotator.errors import Refused
 from annotator.projects.models import User
 from annotator.projects.views.accounts import PASSWORD_BACKEND
+
+FRESH_LOGIN = timedelta(minutes=5)
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +55,10 @@ def _provider() -> Iterator[Any]:
 @login_not_required
 def start(request: HttpRequest) -> HttpResponse:
     # A link, not a form: the content security policy lets no form lead to another site.
+    # Otherwise a minute at someone's open browser would give a way into their account for good.
+    last_login = getattr(request.user, "last_login", None)
+    if "connect" in request.GET and not (last_login and timezone.now() - last_login < FRESH_LOGIN):
+        raise Refused(_("Sign out and in again first. Connecting is possible for five minutes after that."))
     with _provider() as provider:
         target = request.GET.get("next", "")
         request.session["openid_next"] = target if url_has_allowed_host_and_scheme(target, None) else ""

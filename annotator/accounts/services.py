@@ -71,6 +71,12 @@ def reset_path(administrator: User | None, user: User) -> str:
     return reverse("password_reset_confirm", args=[urlsafe_base64_encode(str(user.pk).encode()), token])
 
 
+def close_other_ways_in(user: User) -> None:
+    """After a reset, so that whoever had the account before keeps no token and no connected login."""
+    user.tokens.all().delete()
+    user.identities.all().delete()
+
+
 def set_email(user: User, email: str, password: str) -> User:
     # Otherwise a minute at someone's open browser would be enough to have their reset links sent elsewhere.
     if not user.check_password(password):

@@ -66,6 +66,7 @@ class Reset(LabelsWithoutColons, auth.PasswordResetConfirmView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         lift_lockout(username=form.user.username)
+        services.close_other_ways_in(form.user)
         services.log(form.user, "set its password through a reset link")
         messages.success(self.request, _("Your password is set. Sign in as {name}.").format(name=form.user))
         return super().form_valid(form)

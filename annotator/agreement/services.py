@@ -25,9 +25,7 @@ def _fingerprint(layer: Layer, tolerance: int, hidden: Collection[int]) -> str:
     sources = [
         counted_sheets(layer, hidden).values_list("pk", "revision"),
         layer.golds.exclude(document__in=hidden).order_by("pk").values_list("pk", "revision"),
-        layer.pins.filter(boundaries__isnull=True)
-        .order_by("pk")
-        .values_list("pk"),  # an import fills these
+        layer.pins.filter(boundaries__isnull=True).order_by("pk").values_list("pk"),  # an import fills these
         layer.labels.order_by("pk", "any_of__pk").values_list("pk", "name", "any_of"),
         project.members.values_list("pk", "name"),
         project.rounds.values_list("pk", "name"),

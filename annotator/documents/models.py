@@ -8,6 +8,7 @@ class Document(models.Model):
     name = models.CharField(max_length=200)
     meta = models.JSONField(default=dict)
     checksum = models.CharField(max_length=64)  # SHA-256 of the text in UTF-8
+    fingerprint = models.CharField(max_length=64)  # as on a model's card: the same for copies of a text
     length = models.PositiveIntegerField()
     word_count = models.PositiveIntegerField()
 

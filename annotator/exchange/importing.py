@@ -25,6 +25,7 @@ from annotator.phrases import Phrase, nphrase, phrase
 from annotator.projects.layers import add_scheme
 from annotator.projects.models import Label, Layer, Member
 from annotator.projects.services import give_pseudonyms, log, manage
+from segmenters.folders import fingerprint
 from segmenters.passages import merged, overlapping
 from segmenters.record import SENTENCES, LabelSpan, Record, SheetRecord
 from segmenters.scheme import MULTI, SINGLE, Scheme, infer_scheme
@@ -197,7 +198,12 @@ class _Importer:
                 raise Conflict(name_is_taken())
             return locked(document), False
         document = self.project.documents.create(
-            name=one.name, meta=one.meta, checksum=digest, length=len(one.text), word_count=word_count
+            name=one.name,
+            meta=one.meta,
+            checksum=digest,
+            fingerprint=fingerprint(one.text),
+            length=len(one.text),
+            word_count=word_count,
         )
         markup = {"outline": one.outline, "settled": sorted(one.settled.items()), "suggested": one.suggested}
         Source.objects.create(document=document, text=one.text, **markup)
@@ -269,7 +275,7 @@ class _Importer:
             if layer.has_labels
             else boundary_marks(given.boundaries)
         )
-        if self._has(document, layer, round_, given.annotator, marks):
+        if self._has(document, layer, round_, given, marks):
             return False
         if given.annotator not in self.members:
             self.members[given.annotator] = self.project.members.create(
@@ -294,11 +300,14 @@ class _Importer:
         return True
 
     def _has(
-        self, document: Document, layer: Layer, round_: Round, annotator: str, marks: list[Marked]
+        self, document: Document, layer: Layer, round_: Round, given: SheetRecord, marks: list[Marked]
     ) -> bool:
         """Whether this sheet is here already, under the person's name or, from an export, their pseudonym."""
         sheets = document.sheets.filter(layer=layer, round=round_).select_related("member")
-        theirs = [sheet for sheet in sheets if annotator in (sheet.member.name, sheet.member.pseudonym)]
+        annotator, exported = given.annotator, given.round is not None
+        theirs = [
+            s for s in sheets if annotator == s.member.name or (exported and annotator == s.member.pseudonym)
+        ]
         stored = marks_of(theirs)
         if any(sorted(set(stored[sheet.pk])) == marks for sheet in theirs):
             return True

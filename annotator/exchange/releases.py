@@ -67,7 +67,7 @@ def split(documents: Iterable[Document], seed: int) -> dict[str, list[Document]]
     """By a hash of seed and text, so that copies stay together and every installation draws the same."""
     copies: dict[str, list[Document]] = {}
     for document in documents:
-        copies.setdefault(hashlib.sha256(f"{seed} {document.checksum}".encode()).hexdigest(), []).append(
+        copies.setdefault(hashlib.sha256(f"{seed} {document.fingerprint}".encode()).hexdigest(), []).append(
             document
         )
     drawn = sorted(copies)

@@ -78,7 +78,9 @@ def _layer(result: Entry, options: Options) -> str:
 def _person(completed_by: Any) -> str:
     if isinstance(completed_by, dict):
         completed_by = completed_by.get("email") or completed_by.get("id")
-    return f"annotator-{completed_by}" if isinstance(completed_by, int) else str(completed_by or "annotator")
+    return (
+        f"label-studio-{completed_by}" if isinstance(completed_by, int) else str(completed_by or "annotator")
+    )
 
 
 def _text_key(data: Entry, results: list[Entry]) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -33,13 +34,14 @@ class Entry:
     card: Card
     stored: StoredModel | None = None
     suggests: bool = True  # a model of one derived label cannot: nobody can set that label
+    outdated: bool = False  # a label that it knows by name has been renamed, merged or removed
 
     @cached_property
     def _texts(self) -> frozenset[str]:
         return frozenset(self.card.texts)
 
     def has_seen(self, document: Document) -> bool:
-        return document.checksum in self._texts
+        return document.fingerprint in self._texts
 
     @property
     def is_quick(self) -> bool:
@@ -67,15 +69,26 @@ def favourite(layer: Layer) -> str:
     return chosen or ("" if layer.has_labels else DEFAULT_MODEL)
 
 
+def plain_labels(layer: Layer) -> list[list[Any]]:
+    return [[pk, name] for pk, name in layer.labels.filter(derived=False).values_list("pk", "name")]
+
+
 def entries(layer: Layer) -> dict[str, Entry]:
+    """The models that can be used. An outdated one would be scored wrongly, and mislead the audit."""
+    return {reference: entry for reference, entry in all_entries(layer).items() if not entry.outdated}
+
+
+def all_entries(layer: Layer) -> dict[str, Entry]:
     """By reference, the favourite first."""
-    plain = list(layer.labels.filter(derived=False).values_list("name", flat=True))
+    today = plain_labels(layer)
+    plain = [name for _pk, name in today]
     names = labels.model_names(plain) if layer.has_labels else loading.model_names()
     found = [Entry(name, name, _built_in_card(name, layer.has_labels)) for name in names]
     for stored in layer.stored_models.all():
         card = Card(**stored.card)
         suggests = not layer.has_labels or card.settings.get("target", "") in ("", *plain)
-        found.append(Entry(stored.reference, stored.name, card, stored, suggests))
+        outdated = any(label not in today for label in stored.labels)
+        found.append(Entry(stored.reference, stored.name, card, stored, suggests, outdated))
     first = favourite(layer)
     return {entry.reference: entry for entry in sorted(found, key=lambda entry: entry.reference != first)}
 

@@ -37,7 +37,7 @@ def request_crossvalidation(
     manager: Member, layer: Layer, methods: list[str], target: str = "", paper: bool = False, seed: int = 0
 ) -> Job:
     manage(manager)
-    if len({document.checksum for document in material.require_gold(manager, layer)}) < 2:
+    if len({document.fingerprint for document in material.require_gold(manager, layer)}) < 2:
         raise Refused(_("Cross-validation needs final gold on at least two different documents."))
     chosen = [method_for(layer, name) for name in methods]
     for method in chosen:

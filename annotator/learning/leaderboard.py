@@ -85,7 +85,7 @@ def _answers(entry: Entry, label: Label | None) -> bool:
 
 def board(member: Member, layer: Layer, label: Label | None = None, only: Entry | None = None) -> Board:
     """In a label layer the counts are of sentences: for one label, or pooled over all that can be set."""
-    entries = [only] if only else catalogue.entries(layer).values()
+    entries = [entry for entry in catalogue.entries(layer).values() if only in (None, entry)]
     lines = [Line(entry) for entry in entries if _answers(entry, label)]
     documents = list(gold_documents(member, layer))
     asked = [

@@ -66,9 +66,9 @@ def records_for(layer: Layer, documents: Sequence[Document]) -> list[Record]:
 
 
 def held_out(documents: Iterable[Document], share: float) -> set[str]:
-    """The checksums of the texts to keep out of training.
+    """The fingerprints of the texts to keep out of training.
 
     Their order is as good as random, and the same for every training, so that models can be compared.
     """
-    checksums = sorted({document.checksum for document in documents})
-    return set(checksums[: min(math.ceil(round(share * len(checksums), 9)), len(checksums) - 1)])
+    fingerprints = sorted({document.fingerprint for document in documents})
+    return set(fingerprints[: min(math.ceil(round(share * len(fingerprints), 9)), len(fingerprints) - 1)])

@@ -13,6 +13,7 @@ class StoredModel(models.Model):
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="stored_models")
     name = models.CharField(max_length=200)
     card = models.JSONField()  # a copy of the one in the file, so that no list opens a model
+    labels = models.JSONField(default=list)  # [id, name] of the layer's labels when it was made
     file = models.CharField(max_length=200)  # the zipped model folder, in the default storage
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)

@@ -21,12 +21,13 @@ def quick_models(member: Member) -> dict[str, str]:
     return {reference: entry.title for reference, entry in found.items() if entry.is_quick}
 
 
-def _is_being_annotated(member: Member, text: str) -> bool:
+def refuse_own_sheet(member: Member, text: str) -> None:
     """Keeps someone from seeing a model's output on their own open sheet by oversight."""
     squeezed = "".join(text.split())
     probe = squeezed[max(0, len(squeezed) - _PROBE) // 2 :][:_PROBE]
     hidden = member.project.documents.filter(pk__in=hidden_documents(member))
-    return any(probe in "".join(words_of(document).text.split()) for document in hidden)
+    if probe and any(probe in "".join(words_of(document).text.split()) for document in hidden):
+        raise Refused(_("This text is from a document that you are still annotating. Finish it first."))
 
 
 def segment_pasted(member: Member, text: str, model: str) -> list[dict[str, Any]]:
@@ -36,8 +37,7 @@ def segment_pasted(member: Member, text: str, model: str) -> list[dict[str, Any]
         raise Refused(_("This text is too long for this page. Shorten it, or upload it as a document."))
     if model not in quick_models(member):
         raise Refused(_("This model does not exist any more. Choose another one."))
-    if _is_being_annotated(member, text):
-        raise Refused(_("This text is from a document that you are still annotating. Finish it first."))
+    refuse_own_sheet(member, text)
     found = catalogue.load_segmenter(sentence_layer(member.project), model).segment(text)
     return [
         {"text": text[start:end], "confidence": sure, "doubtful": is_doubtful(sure)}

@@ -25,10 +25,12 @@ from segmenters.folders import Card, Model
 def add_model(manager: Member, layer: Layer, name: str, card: Card, file: str) -> StoredModel:
     """List a model whose file is stored whole. A name that is taken gets a number."""
     manage(manager)
-    taken = {entry.title for entry in catalogue.entries(layer).values()}
+    taken = {entry.title for entry in catalogue.all_entries(layer).values()}
     names = (name if number == 1 else f"{name} {number}" for number in count(1))
     name = next(one for one in names if one not in taken)
-    stored = layer.stored_models.create(name=name, card=asdict(card), file=file, member_id=manager.pk)
+    stored = layer.stored_models.create(
+        name=name, card=asdict(card), labels=catalogue.plain_labels(layer), file=file, member_id=manager.pk
+    )
     log(manager, phrase("added the model {model} to {layer}", model=name, layer=layer))
     with suppress(Conflict):  # no gold, or a full queue: the leaderboard offers it again
         request_scores(manager, layer)
@@ -49,7 +51,8 @@ def choose_model(manager: Member, layer: Layer, reference: str) -> None:
 @transaction.atomic
 def remove_model(manager: Member, layer: Layer, reference: str) -> None:
     manage(manager)
-    if (stored := catalogue.find(layer, reference).stored) is None:
+    entry = catalogue.all_entries(layer).get(reference) or catalogue.find(layer, reference)
+    if (stored := entry.stored) is None:
         raise Refused(_("A built-in model cannot be removed."))
     for round_ in layer.rounds.filter(sheets__state__in=OPEN).distinct():
         if reference in round_.suggesters.values():

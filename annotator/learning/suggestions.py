@@ -13,7 +13,9 @@ from annotator.documents.texts import bare_record
 from annotator.jobs.models import Job
 from annotator.jobs.services import Run, enqueue
 from annotator.learning import catalogue
+from annotator.phrases import nphrase
 from annotator.projects.models import Layer, Member, Role
+from annotator.projects.services import log
 from segmenters.base import THRESHOLD
 from segmenters.doubt import is_doubtful
 from segmenters.suggesting import overruled
@@ -86,8 +88,29 @@ def _suggester(round_: Round, layer: Layer, reference: str) -> Suggester:
     return _label_suggester(round_, layer, reference)
 
 
+def _keep_gold_hidden(manager: Member, round_: Round, layer: Layer) -> None:
+    """On a document whose gold it has learnt, a model would suggest that gold, mark for mark."""
+    if entry := catalogue.entries(layer).get(round_.suggesters.get(str(layer.pk), "")):
+        untouched = round_.sheets.filter(layer=layer, with_suggestions=True, revision=0)
+        with_gold = Document.objects.filter(
+            pk__in=untouched.values("document"), golds__layer=layer, golds__ready=True
+        )
+        if learnt := [one for one in with_gold if entry.has_seen(one)]:
+            untouched.filter(document__in=learnt).update(with_suggestions=False)
+            text = nphrase(
+                "dealt {count} document of {round} without suggestions, as {model} was trained on it",
+                "dealt {count} documents of {round} without suggestions, as {model} was trained on them",
+                len(learnt),
+                round=round_,
+                model=entry.title,
+            )
+            log(manager, text)
+
+
 def request_suggestions(manager: Member, round_: Round) -> list[Job]:
     manager.require(Role.MANAGER)
+    for layer in round_.layers.all():
+        _keep_gold_hidden(manager, round_, layer)
     return [
         enqueue(
             manager,

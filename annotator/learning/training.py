@@ -102,7 +102,7 @@ def training_job(run: Run, layer_id: int, order: dict[str, Any]) -> None:
         run.progress(_LEARNING * fraction, message)
 
     model = segmenters.train(
-        material.records_for(layer, [document for document in texts if document.checksum not in held]),
+        material.records_for(layer, [document for document in texts if document.fingerprint not in held]),
         wanted.method,
         wanted.settings,
         seed=wanted.seed,
@@ -111,7 +111,7 @@ def training_job(run: Run, layer_id: int, order: dict[str, Any]) -> None:
         scheme=scheme_of(layer.project),
         start=catalogue.find(layer, wanted.start).open() if wanted.start else None,
     )
-    unseen = material.records_for(layer, [document for document in gold if document.checksum in held])
+    unseen = material.records_for(layer, [document for document in gold if document.fingerprint in held])
     unseen = [record for record in unseen if not model.card.has_seen(record.text)]
     model.card.scores |= _held_out_scores(model, layer, unseen, part_of(progress_of(run), _LEARNING, 1))
     if wanted.start:

@@ -75,9 +75,11 @@ def rows(target: Target, folds: Sequence[Sequence[list[LabelScore]]]) -> list[Ro
     count = len(target.labels)
     if count == 1:
         return found[:-1]
+    # A label that is neither in gold nor predicted has no F1, and must not add its perfect accuracy either.
+    by_fold = zip(*(row["folds"] for row in found[:count]), strict=True)
     macro = [
-        {name: _mean(row["folds"][fold][name] for row in found[:count]) for name in MEASURES}
-        for fold in range(len(folds))
+        {name: _mean(one[name] for one in fold if one["f1"] is not None) for name in MEASURES}
+        for fold in by_fold
     ]
     # Where every sentence has one label and gets one, "any label" says nothing.
     anything = totals[-1]

@@ -13,6 +13,7 @@ from django.utils import timezone
 from annotator.accounts import services
 from annotator.errors import Refused
 from annotator.projects.models import Role, User
+from annotator.scripting.tokens import create_token
 from tests.study import client_of
 
 OLD, NEW = "alte-Losung-7", "neue-Losung-8"
@@ -68,6 +69,8 @@ def test_only_a_trusted_proxy_can_name_the_client(student, settings, sender, for
 
 def test_a_reset_link_works_once_ends_old_sessions_and_lifts_a_lockout(study, student):
     old_session = client_of(study.a)
+    create_token(student, "script")
+    student.identities.create(issuer="https://example.org", subject="s")
     for _ in range(5):
         sign_in(student, "wrong")
     link = link_in(client_of(study.manager).post(f"/accounts/{student.pk}/reset/").text)
@@ -76,6 +79,7 @@ def test_a_reset_link_works_once_ends_old_sessions_and_lifts_a_lockout(study, st
     assert "has been used" in follow(link, OLD)
     assert (sign_in(student, OLD), sign_in(student, NEW)) == (200, 302)
     assert old_session.get(study.url("queue/")).status_code == 302
+    assert not student.tokens.exists() and not student.identities.exists()
 
 
 def test_a_reset_link_expires(study, student, monkeypatch):

@@ -8,7 +8,7 @@ from annotator.annotation.rounds import set_feedback
 from annotator.errors import Conflict
 from annotator.projects.models import Role
 from annotator.study import finishing
-from tests.study import after, client_of
+from tests.study import TEXT, after, client_of
 
 ONE, TWO, THREE = after("zulässig"), after("unbegründet"), after("Kosten")
 
@@ -124,3 +124,10 @@ def test_feedback_shows_gold_and_reasons_only_once_opened_and_never_others_sheet
     assert "Semikolon trennt" in page.text and "student-b" not in page.text and "Nur B" not in page.text
     study.round(study.a)
     assert client.get(url).status_code == 404
+
+
+def test_the_route_that_segments_refuses_the_text_of_ones_own_open_sheet(study, blind):
+    def segment(text):
+        return client_of(blind).post("/api/v1/segment/", {"text": text}, content_type="application/json")
+
+    assert (segment(TEXT).status_code, segment("Ein anderer Text. Ganz neu.").status_code) == (400, 200)

@@ -144,3 +144,9 @@ def test_rounds_that_share_no_document_keep_their_order_through_an_export(study)
     other = Study("Other")
     load(other, ("export.jsonl", exported(study)))
     assert [one.name for one in other.project.rounds.all()] == ["Pilot", "Main"]
+
+
+def test_a_stranger_named_like_a_pseudonym_keeps_their_sheet(study):
+    for name in ("x", "annotator-1"):
+        study.document(annotators={name: {"sentences": []}})
+    assert study.sentences.sheets.count() == 2

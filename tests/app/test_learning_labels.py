@@ -13,6 +13,7 @@ from annotator.learning.leaderboard import board
 from annotator.learning.training import Order, request_training
 from annotator.projects.layers import add_scheme
 from annotator.projects.models import Role
+from annotator.study.labels import remove_label
 from segmenters.scoring import Counts
 from tests.study import client_of, run_jobs
 
@@ -33,7 +34,7 @@ def add(study, count=1, steps=STEPS, text=TEXT):
     labels = {"part": [[SPANS[1][0], len(TEXT), "merits"]]} | ({} if steps is None else {"steps": steps})
     return study.load(
         *(
-            {"name": f"beschluss-{n}", "text": text + " " * n, "sentences": SPANS, "labels": labels}
+            {"name": f"beschluss-{n}", "text": text + "." * n, "sentences": SPANS, "labels": labels}
             for n in range(first, first + count)
         )
     )
@@ -172,3 +173,28 @@ def test_the_pages_of_a_layer_without_gold_or_models_open(study, steps, page):
     address = study.url(f"models/{page}?layer={study.layer('part').pk}")
     assert client_of(study.manager).get(address).status_code == 200
     assert client_of(study.a).get(address).status_code == 403
+
+
+def test_a_model_is_set_aside_once_one_of_its_labels_is_merged(study, steps):
+    add(study, 6)
+    request_training(study.manager, steps, Order("old", "majority"))
+    run_jobs()
+    reference = steps.stored_models.get().reference
+    remove_label(study.manager, study.label("necessity"), study.label("balancing"))
+    assert reference not in catalogue.choices(steps)
+    assert "old" not in [line.entry.title for line in board(study.manager, steps).lines]
+    assert "Train it again" in client_of(study.manager).get(study.url(f"models/{steps.pk}/{reference}/")).text
+    services.remove_model(study.manager, steps, reference)
+    assert not steps.stored_models.exists()
+
+
+def test_a_model_does_not_suggest_the_gold_that_it_was_trained_on(study, steps):
+    [learnt] = add(study)
+    request_training(study.manager, steps, Order("own", "majority", hold_out=0))
+    run_jobs()
+    [new] = add(study)
+    round_ = study.round(
+        study.a, layer=steps, suggesters={str(steps.pk): steps.stored_models.get().reference}
+    )
+    assert [one.document for one in round_.suggestions.all()] == [new]
+    assert not study.sheet(study.a, learnt).with_suggestions

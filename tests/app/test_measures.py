@@ -82,7 +82,7 @@ def test_kappa_and_alpha_match_statsmodels_and_nltk(seed):
 
 
 def test_fleiss_kappa_weighs_each_item_alike_whatever_its_number_of_raters():
-    # Observed (1 + 1/3) / 2. Shares of "a": (1 + 1/3) / 2, so chance is 5/9. The lone rating counts for nothing.
+    # Observed (1 + 1/3) / 2. Shares of "a": (1 + 1/3) / 2, so chance is 5/9. A lone rating is ignored.
     counts = rated([("a", "a"), ("a", "b", "b"), ("b", None)])
     assert value(counts, "fleiss_kappa") == pytest.approx((2 / 3 - 5 / 9) / (1 - 5 / 9))
 

@@ -214,7 +214,7 @@ class World:
             "sentences": [first],
             "labels": {"part": [[*first, "facts"], [first[1] + 1, len(TEXT), "merits"]]},
         }
-        document, *_ = study.load(*({"name": f"d{n}", "text": TEXT + " " * n, **gold} for n in range(5)))
+        document, *_ = study.load(*({"name": f"d{n}", "text": TEXT + "." * n, **gold} for n in range(5)))
         layer, manager = study.layer("part"), study.manager
         training = request_training(manager, layer, Order("model", "majority"))
         run_jobs()

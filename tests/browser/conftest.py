@@ -41,7 +41,7 @@ def study(server, transactional_db):
 
 @pytest.fixture
 def new_page(browser):
-    """Pages in browsers of their own. A script error, a breach of the CSP or a call elsewhere fails the test."""
+    """Pages in browsers of their own. A script error, a breach of the CSP or a call elsewhere fails."""
     contexts, faults = [], []
 
     def open_page(base_url, **options):

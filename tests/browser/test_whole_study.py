@@ -13,10 +13,12 @@ from tests.browser.actions import press, ready, status
 from tests.server import Server
 
 OWN_TEXTS = {
-    "urteil.txt": "Tenor\r\nDie Klage wird abgewiesen.\r\nDer Kläger verlangt von der Beklagten seit dem 3. Mai "
-    "die Rückzahlung einer Kaution, die er zu Beginn der Miete geleistet hat. Die Beklagte rechnet mit Schäden auf.",
-    "zeuge.txt": "Die Berufung ist zulässig. Sie bleibt aber ohne Erfolg, weil der Zeuge den Unfall nach seinen eigenen "
-    "Angaben nicht gesehen hat. Die Kosten trägt der Kläger. Die Revision wird nicht zugelassen.",
+    "urteil.txt": "Tenor\r\nDie Klage wird abgewiesen.\r\nDer Kläger verlangt von der Beklagten seit dem "
+    "3. Mai die Rückzahlung einer Kaution, die er zu Beginn der Miete geleistet hat. Die Beklagte rechnet "
+    "mit Schäden auf.",
+    "zeuge.txt": "Die Berufung ist zulässig. Sie bleibt aber ohne Erfolg, weil der Zeuge den Unfall nach "
+    "seinen eigenen Angaben nicht gesehen hat. Die Kosten trägt der Kläger. Die Revision wird nicht "
+    "zugelassen.",
 }
 
 

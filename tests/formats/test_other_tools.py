@@ -73,9 +73,9 @@ def test_label_studio_offsets_are_checked_against_the_quoted_text():
         ),
     )
     assert marked(record) == {
-        "annotator-2": [("kam", "V")],
+        "label-studio-2": [("kam", "V")],
         "a3@example.org": [("kam", "V")],
-        "annotator-4": [],
+        "label-studio-4": [],
     }
     assert {sheet.layer for sheet in record.sheets} == {"verb"}
 

@@ -10,7 +10,8 @@ import pytest
 
 import segmenters
 from segmenters import Record, SatzwerkError, folders, registry
-from segmenters.folders import Card, Model
+from segmenters.folders import Card, Model, fingerprint
+from segmenters.folds import split
 from tests.library.sentence_samples import TRAIN, quick_train, trained
 
 ROOT = Path(__file__).parents[2]
@@ -170,3 +171,12 @@ def test_a_failed_save_keeps_the_earlier_model_and_leaves_no_half(folder, monkey
             segmenters.save(trained("rules"), destination)
     assert list(folder.parent.iterdir()) == [folder]
     assert folders.read(folder) == trained("punkt")
+
+
+def test_a_copy_in_other_white_space_counts_as_the_same_text():
+    records = [
+        Record(str(n), text, {"fold": n})
+        for n, text in enumerate(["Er kam.\nSie ging.", "Er kam. Sie ging.", "Neu."])
+    ]
+    assert Card("rules", texts=[fingerprint(records[0].text)]).has_seen(records[1].text)
+    assert split(records, [0]) == ([records[2]], [records[0]])

@@ -22,6 +22,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 ("meta", models.JSONField(default=dict)),
                 ("checksum", models.CharField(max_length=64)),
+                ("fingerprint", models.CharField(max_length=64)),
                 ("length", models.PositiveIntegerField()),
                 ("word_count", models.PositiveIntegerField()),
                 (

@@ -102,6 +102,7 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(max_length=200)),
                 ("card", models.JSONField()),
+                ("labels", models.JSONField(default=list)),
                 ("file", models.CharField(max_length=200)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (

@@ -62,7 +62,9 @@ def leaderboard(request: HttpRequest, member: Member) -> HttpResponse:
         waiting=any(line.waiting for line in found.lines),
         unranked=not found.shared and any(line.counts for line in found.lines),
         favourite=catalogue.favourite(layer),
-        others=[one for one in catalogue.entries(layer).values() if all(one != x.entry for x in found.lines)],
+        others=[
+            one for one in catalogue.all_entries(layer).values() if all(one != x.entry for x in found.lines)
+        ],
         jobs=_jobs(layer),
         page=page,
         documents=[(one, [_cell(line, one) for line, _figures in table["rows"]]) for one in page],

@@ -25,7 +25,7 @@ def layer_in(request: HttpRequest, member: Member, labels_only: bool = False) ->
 
 
 def entry_or_404(layer: Layer, reference: str) -> Entry:
-    if entry := catalogue.entries(layer).get(reference):
+    if entry := catalogue.all_entries(layer).get(reference):
         return entry
     raise Http404
 

@@ -13,7 +13,8 @@ import segmenters
 from annotator.api import PageQuery, described, page_shape, paged, validated, whole
 from annotator.documents import models
 from annotator.exchange import uploads
-from annotator.projects.models import OVERSEERS, Role
+from annotator.learning.pasting import refuse_own_sheet
+from annotator.projects.models import OVERSEERS, Member, Role
 from annotator.scripting.routes.base import Job, accepted, member
 
 MAX_SEGMENTED = 500_000  # characters
@@ -84,5 +85,8 @@ class Segment(APIView):
     @described("segment_text", {200: Sentences}, TextInput)
     def post(self, request: Request) -> Response:
         """The default model's sentences, as offsets into the text as you sent it. Nothing is stored."""
-        found = _default_segmenter().segment(validated(TextInput, request)["text"])
+        text = validated(TextInput, request)["text"]
+        for membership in Member.objects.filter(user=request.user.pk):
+            refuse_own_sheet(membership, text)
+        found = _default_segmenter().segment(text)
         return Response(Sentences({"sentences": found}).data)
