@@ -85,10 +85,14 @@ def queried(shape: Shape, request: Request) -> dict[str, Any]:
     return _checked(shape, request.query_params.dict())
 
 
+@cache
+def _validator(shape: Shape) -> serializers.Serializer:
+    """Made once: copying a serializer's fields is a tenth of a save, and `run_validation` keeps no state."""
+    return shape()
+
+
 def _checked(shape: Shape, data: Any) -> dict[str, Any]:
-    instance = shape(data=data)
-    instance.is_valid(raise_exception=True)
-    return instance.validated_data
+    return _validator(shape).run_validation(data)
 
 
 def whole(**options: Any) -> serializers.IntegerField:

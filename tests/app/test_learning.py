@@ -82,7 +82,7 @@ def test_training_documents_are_marked_and_left_out_and_models_are_ranked_on_the
     stored = train(study, hold_out=0.4)
     found, line = line_of(study, stored.reference)
     assert (line.seen, len(line.counts), line.waiting) == (3, 2, 0)
-    assert found.shared == [one for one in documents if one.checksum not in stored.card["texts"]]
+    assert found.shared == [one for one in documents if one.fingerprint not in stored.card["texts"]]
     assert stored.card["scores"]["held_out"]["documents"] == 2
     page = client_of(study.expert).get(study.url("models/")).text
     assert page.count(">trained on<") == 3

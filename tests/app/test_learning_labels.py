@@ -80,9 +80,11 @@ def test_a_trained_model_suggests_and_one_of_a_derived_label_cannot(study, steps
         services.choose_model(study.manager, steps, derived.reference)
     assert len(scored(study, steps).lines) == 2
     assert len(scored(study, steps, "proportionality").lines) == 3
+    [new] = add(study, text=TEXT.replace("Kläger", "Mieter"))
     opened = study.round(study.a, layer=steps, suggesters={str(steps.pk): whole.reference})
     expected = [[start, end, study.label(name).pk] for start, end, name in STEPS]
-    assert [mark[:3] for mark in opened.suggestions.first().marks] == expected
+    expected[-1][1] = new.length
+    assert [mark[:3] for mark in opened.suggestions.get(document=new).marks] == expected
 
 
 def test_the_leaderboard_counts_sentences_in_scope_and_drops_an_output_once_they_change(study, steps):

@@ -214,11 +214,12 @@ class World:
             "sentences": [first],
             "labels": {"part": [[*first, "facts"], [first[1] + 1, len(TEXT), "merits"]]},
         }
-        document, *_ = study.load(*({"name": f"d{n}", "text": TEXT + "." * n, **gold} for n in range(5)))
+        study.load(*({"name": f"d{n}", "text": TEXT + "." * n, **gold} for n in range(5)))
         layer, manager = study.layer("part"), study.manager
         training = request_training(manager, layer, Order("model", "majority"))
         run_jobs()
         model = layer.stored_models.get()
+        document = study.document("unseen", text=TEXT + " Neu.", **gold)
         round_ = study.round(
             study.a,
             study.b,

@@ -59,11 +59,10 @@ class Command(commands.DatabaseCommand):
         self.stdout.write(f"Satzwerk is running at {address}/ and keeps its data in {settings.DATA_DIR}")
         if host in ANY_ADDRESS:
             self.warn(f"It answers to the names in SATZWERK_HOSTS: {', '.join(settings.ALLOWED_HOSTS[:-1])}")
+        setup = reverse("setup", args=[setup_token()])  # also loads the views, before anyone waits for them
         if not User.objects.exists():
             address = settings.PUBLIC_URL or address
-            self.stdout.write(
-                f"Create the first account here: {address}{reverse('setup', args=[setup_token()])}"
-            )
+            self.stdout.write(f"Create the first account here: {address}{setup}")
         self.stdout.flush()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # waitress then lets running requests end
         with nullcontext() if options["no_worker"] else working():
