@@ -85,7 +85,7 @@ def supervise(job: Job, stopping: threading.Event) -> None:
             _insist(conclude, stopping)
     finally:
         _supervised.discard(job.pk)
-    logger.info("Job %s: its process is gone after %.1f s", job.pk, time.monotonic() - started)
+    logger.info("Job %s stops running after %.1f s", job.pk, time.monotonic() - started)
 
 
 def _work(slow: bool, stopping: threading.Event) -> None:

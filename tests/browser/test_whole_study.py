@@ -117,7 +117,7 @@ def test_the_export_holds_exactly_the_experts_decisions(files, new_page, tmp_pat
 
         go(expert, "Disputes")
         expect(expert.locator("tbody tr")).to_have_count(1)
-        expert.get_by_role("link", name=disputed).click()
+        expert.get_by_role("link", name=disputed, exact=True).click()
         status(ready(expert), "3 disputes open")
         go_to_gap(expert, words, free)
         expect(expert.locator("#dispute h2")).to_contain_text("near miss")
