@@ -10,6 +10,7 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import exceptions, parsers, serializers
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -57,6 +58,13 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
         headers = {"WWW-Authenticate": challenge} if challenge else {}
         return Response(error_body(error.default_code, str(error.detail)), error.status_code, headers=headers)
     return None
+
+
+class FirstRenderer(DefaultContentNegotiation):
+    """Each route has one format, so the Accept header need not be parsed."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 class TooLarge(Refused):

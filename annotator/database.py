@@ -1,17 +1,21 @@
 """Getting the database ready, and locking its rows."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection, models
+from django.db import connection, models, transaction
 from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
 
 from annotator.prepared import fetch
 from segmenters.errors import SatzwerkError
+
+if sys.platform != "win32":
+    import fcntl
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -52,6 +56,21 @@ def prepare(upgrade: bool = True) -> None:
             raise SatzwerkError("A newer version of Satzwerk has used this database. Install that version.")
         if upgrade and is_behind(loader):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+@contextmanager
+def atomic_in_turn() -> Iterator[None]:
+    """A transaction for writes that come by the hundred.
+
+    SQLite's writers sleep ever longer between their tries, so under load its lock lies idle and some starve.
+    These wait for a file lock instead, which wakes them the moment it is free.
+    """
+    with ExitStack() as stack:
+        if sys.platform != "win32" and connection.vendor == "sqlite" and not connection.in_atomic_block:
+            turn = stack.enter_context((settings.DATA_DIR / "write.lock").open("ab", buffering=0))
+            fcntl.flock(turn, fcntl.LOCK_EX)
+        with transaction.atomic():
+            yield
 
 
 def _for_update(model: type[Row], pk: object) -> models.QuerySet[Row]:

@@ -5,10 +5,13 @@ from collections.abc import Callable
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from segmenters.errors import SatzwerkError
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
+)
 
 
 class PageMiddleware:
@@ -18,7 +21,8 @@ class PageMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
         # On a shared computer, the back button must not show the last person's sheet.
-        add_never_cache_headers(response)
+        response["Cache-Control"] = "no-store"
+        response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:

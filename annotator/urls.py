@@ -4,7 +4,8 @@ from annotator.health import health
 from annotator.languages import set_language
 from annotator.scripting import urls as scripting
 
-STEPS = ["study", "projects", "jobs", "documents", "annotation", "curation", "agreement", "exchange"]
+# Annotation comes first, as nearly every request is a save.
+STEPS = ["annotation", "study", "projects", "jobs", "documents", "curation", "agreement", "exchange"]
 STEPS += ["learning"]
 
 urlpatterns: list[object] = [path("", include(f"annotator.{step}.urls")) for step in STEPS]

@@ -17,8 +17,6 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import psutil
-
 from benchmarks.reporting import Target, argument_parser, print_table, summarise
 from tests.operations import postgres
 from tests.operations.installation import CSRF_TOKEN, Installation, wait_for
@@ -96,10 +94,12 @@ def drive(server: Any, clients: list[Client], seconds: float, pause: float) -> T
     async def together() -> None:
         await asyncio.gather(*(client.work(tally, seconds, pause) for client in clients))
 
-    tally, process = Tally(), psutil.Process(server.process.pid)
-    started, cpu = time.monotonic(), sum(process.cpu_times()[:2])
+    def cpu_seconds() -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in server.web_processes())
+
+    tally, started, cpu = Tally(), time.monotonic(), cpu_seconds()
     asyncio.run(together())
-    tally.duration, tally.server_cpu = time.monotonic() - started, sum(process.cpu_times()[:2]) - cpu
+    tally.duration, tally.server_cpu = time.monotonic() - started, cpu_seconds() - cpu
     return tally
 
 

@@ -3,7 +3,10 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -26,12 +29,15 @@ def satzwerk(data, *arguments, check=True, **environment):
 class Server:
     def __init__(self, data, **environment):
         self.environment = {**os.environ, "SATZWERK_DATA": str(data), "DATABASE_URL": "", **environment}
-        self.port = 0
+        self.port, self.arguments = 0, []
 
     def start(self):
         """On a free port, and after `kill` on the same one again."""
         self.process = subprocess.Popen(
-            command("serve", "--port", self.port), env=self.environment, stdout=subprocess.PIPE, text=True
+            command("serve", "--port", self.port, *self.arguments),
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            text=True,
         )
         self.url = next(word for word in self.process.stdout.readline().split() if "://" in word).rstrip("/")
         self.port = int(self.url.rpartition(":")[2])
@@ -39,6 +45,14 @@ class Server:
 
     def setup_link(self):
         return self.process.stdout.readline().split()[-1]
+
+    def web_processes(self):
+        first = psutil.Process(self.process.pid)
+        found = [first]
+        for child in first.children():
+            with suppress(psutil.NoSuchProcess):  # a job may end meanwhile
+                found += [child] * (child.cmdline() == first.cmdline())
+        return found
 
     def kill(self):
         self.process.kill()

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Change, Mark, Pin, Sheet, Suggestions
 from annotator.annotation.spans import Marked, intersection, remainders
-from annotator.database import locked
+from annotator.database import atomic_in_turn, locked
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
 from annotator.errors import Conflict, Refused
@@ -111,7 +111,7 @@ def apply_changes(member: Member, sheet: Sheet, changes: Sequence[dict[str, Any]
     if not changes:
         return sheet.revision
     words = words_of(sheet.document)  # before the lock: the first call reads the text
-    with transaction.atomic():
+    with atomic_in_turn():
         current = _own(member, sheet)
         for change in changes:
             if fetch(_change_with_key, sheet.pk, change["id"]):

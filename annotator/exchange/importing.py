@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import connection
 from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Mark, Pin, Round, Sheet
@@ -17,7 +17,7 @@ from annotator.annotation.spans import Marked, boundary_marks, intersection
 from annotator.curation import services as curation
 from annotator.curation.models import Gold
 from annotator.curation.queries import final_boundaries, scope_in_gold
-from annotator.database import locked
+from annotator.database import atomic_in_turn, locked
 from annotator.documents.models import Document, Source
 from annotator.documents.texts import checksum
 from annotator.errors import Conflict, Refused
@@ -55,7 +55,7 @@ def import_records(
     # Whatever reads every text comes before the lock, for which annotators wait.
     inferred = infer_scheme(records)
     measured = [(checksum(one.text), len(Words(one.text))) for one in records]
-    with transaction.atomic():
+    with atomic_in_turn():
         manage(manager)
         if scheme:
             add_scheme(manager, scheme)

@@ -22,7 +22,9 @@ class JobProcess:
             [sys.executable, "-P", "-m", "annotator.cli", "run_job", str(job.pk), str(job.attempt)],
             env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": self._folder.name},
             stdin=subprocess.PIPE,  # it closes when the worker dies, which tells the job to stop
-            start_new_session=True,
+            # Out of Ctrl-C's reach. Not a new session: Linux gives each session an equal share of the
+            # processor, however nice its processes are.
+            process_group=0 if os.name == "posix" else None,
         )
 
     def wait(self, seconds: float) -> int | None:

@@ -1,7 +1,6 @@
 from functools import partial
 from typing import cast
 
-from csp.decorators import csp_update
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
@@ -13,6 +12,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from annotator.api import not_found
+from annotator.middleware import CONTENT_SECURITY_POLICY
 from annotator.pages import form_for, submit
 from annotator.projects.models import User
 from annotator.scripting.tokens import create_token, revoke_token
@@ -41,9 +41,11 @@ def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
     return redirect("tokens")
 
 
-@csp_update({"img-src": ["'self'", "data:"]})  # Swagger UI's stylesheet embeds its icons
 def docs(request: HttpRequest) -> HttpResponse:
-    return render(request, "scripting/docs.html")
+    page = render(request, "scripting/docs.html")
+    # Swagger UI's stylesheet embeds its icons.
+    page["Content-Security-Policy"] = f"{CONTENT_SECURITY_POLICY}; img-src 'self' data:"
+    return page
 
 
 @csrf_exempt

@@ -31,7 +31,7 @@ def _run(job_id: int, attempt: int) -> None:
         # People who are annotating come first. But an import that waits for the processor while it holds
         # SQLite's one write lock makes them all wait.
         if hasattr(os, "nice") and (job.slow or connection.vendor != "sqlite"):
-            os.nice(10)
+            os.nice(19)
         try:
             signal.signal(signal.SIGTERM, _stop)
             threading.Thread(target=_stop_with_the_worker, daemon=True).start()
