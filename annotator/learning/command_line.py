@@ -111,14 +111,24 @@ def settings_for(methods: Sequence[Method], options: Options) -> list[Settings]:
     return found
 
 
-def read_gold(options: Options, warn: Callable[[str], None]) -> list[Record]:
-    """The documents that have gold sentences."""
-    records = list(read_paths(options["paths"], warn))
-    gold = with_gold(records)
-    if len(gold) < len(records):
-        warn(
-            f"Left out {len(records) - len(gold)} of {len(records)} documents, which have no gold sentences."
-        )
+def read_gold(options: Options, warn: Callable[[str], None], layer: str = SENTENCES) -> list[Record]:
+    """The documents that have gold in the layer, each once, though a file and its folder are both named."""
+    records: list[Record] = []
+    alike: dict[tuple[str, str], list[Record]] = {}
+    repeats = 0
+    for record in read_paths(options["paths"], warn):
+        earlier = alike.setdefault((record.name, record.text), [])
+        if record in earlier:
+            repeats += 1
+        else:
+            earlier.append(record)
+            records.append(record)
+    if repeats:
+        warn(f"Documents that were given more than once count once. Repeats left out: {repeats}.")
+    gold = with_gold(records, layer)
+    if left_out := len(records) - len(gold):
+        lacking = "sentences" if layer == SENTENCES else f'in "{layer}"'
+        warn(f"Left out {left_out} of {len(records)} documents, which have no gold {lacking}.")
     return gold
 
 

@@ -18,7 +18,7 @@ from segmenters.loading import model_names
 from segmenters.method import LABELS
 from segmenters.record import Record
 from segmenters.scheme import Scheme, infer_scheme
-from segmenters.training import choose_method, with_gold
+from segmenters.training import choose_method
 
 Warn = Callable[[str], None]
 
@@ -63,16 +63,8 @@ def with_warnings(records: Iterable[Record], target: Target, warn: Warn) -> Iter
         warn(f"Documents without sentences, split by the default segmenter: {unsegmented}.")
 
 
-def _read_gold(options: Options, layer: str, warn: Warn) -> list[Record]:
-    records = list(read_paths(options["paths"], warn))
-    gold = with_gold(records, layer)
-    if left_out := len(records) - len(gold):
-        warn(f'Left out {left_out} of {len(records)} documents, which have no gold in "{layer}".')
-    return gold
-
-
 def _read_material(options: Options, warn: Warn) -> tuple[list[Record], Scheme]:
-    records = _read_gold(options, options["layer"], warn)
+    records = command_line.read_gold(options, warn, options["layer"])
     scheme = infer_scheme(records) | _scheme(options)
     return list(with_warnings(records, Target.of(scheme, options["layer"]), warn)), scheme
 
@@ -111,7 +103,8 @@ def train(options: Options, warn: Warn) -> str:
 def evaluate(options: Options, warn: Warn) -> str:
     model = open_model(options["model"])
     classifier = load_classifier(model, options)
-    records = list(with_warnings(_read_gold(options, model.card.layer, warn), classifier.target, warn))
+    gold = command_line.read_gold(options, warn, model.card.layer)
+    records = list(with_warnings(gold, classifier.target, warn))
     if registry.find(model.card.method, LABELS).needs_gold:
         command_line.warn_if_seen(model.card, records, warn)
     with command_line.progress_bar("Evaluating") as progress:

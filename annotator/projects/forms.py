@@ -49,7 +49,7 @@ class ScopeField(forms.ModelChoiceField):
         return f"{label.layer}: {label}"
 
 
-class LayerForm(forms.Form):
+class NamedForm(forms.Form):
     name = forms.CharField(label=gettext_lazy("Name"), max_length=200, help_text=NAME_IN_FILES)
     title = forms.CharField(
         label=gettext_lazy("Title"),
@@ -57,6 +57,9 @@ class LayerForm(forms.Form):
         required=False,
         help_text=gettext_lazy("What annotators see, if not the name."),
     )
+
+
+class LayerForm(NamedForm):
     kind = forms.ChoiceField(
         label=gettext_lazy("Kind"),
         choices={
@@ -79,14 +82,7 @@ class LayerForm(forms.Form):
         )
 
 
-class LabelForm(forms.Form):
-    name = forms.CharField(label=gettext_lazy("Name"), max_length=200, help_text=NAME_IN_FILES)
-    title = forms.CharField(
-        label=gettext_lazy("Title"),
-        max_length=200,
-        required=False,
-        help_text=gettext_lazy("What annotators see, if not the name."),
-    )
+class LabelForm(NamedForm):
     colour = forms.RegexField("^#[0-9a-fA-F]{6}$", label=gettext_lazy("Colour"), widget=forms.ColorInput)
     key = forms.CharField(
         label=gettext_lazy("Key"),

@@ -44,6 +44,13 @@ def test_the_default_trains_labels_within_the_scope_and_is_scored():
     assert "too high" in run("evaluate --model model six.jsonl")[1]
 
 
+@pytest.mark.parametrize("model", ["rules", "proportionality-rules"])
+def test_a_file_given_twice_is_scored_once(model):
+    twice, warnings = run(f"evaluate --model {model} --format json two.jsonl two.jsonl")
+    assert twice == run(f"evaluate --model {model} --format json two.jsonl")[0]
+    assert "Repeats left out: 2" in warnings
+
+
 def test_the_shipped_rules_label_plain_text():
     out, warnings = run("label --model proportionality-rules note.txt")
     assert json.loads(out)["labels"] == {"steps": [[40, 74, "necessity"]]}
