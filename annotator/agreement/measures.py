@@ -158,8 +158,10 @@ class Estimate(NamedTuple):
 @cached(LRUCache(50_000_000, getsizeof=lambda weights: weights.nbytes), lock=threading.Lock())
 def _weights(documents: int) -> Any:
     """How often each document counts: once in the first row, and as drawn in each resample below it."""
-    draws = np.random.default_rng(SEED).multinomial(documents, [1 / documents] * documents, RESAMPLES)
-    return np.vstack([np.ones(documents), draws])
+    weights, generator = np.ones((1 + RESAMPLES, documents)), np.random.default_rng(SEED)
+    for block in np.array_split(weights[1:], 10):  # all at once would hold the table twice
+        block[:] = generator.multinomial(documents, [1 / documents] * documents, len(block))
+    return weights
 
 
 def estimate(documents: Sequence[Counts], measures: Sequence[str]) -> dict[str, Estimate]:
