@@ -50,6 +50,14 @@ def test_a_manager_trains_a_model_and_reaches_its_card(study, page_of):
     assert serious_violations(page) == []
 
 
+def test_choosing_another_layer_stays_on_the_tab(study, page_of):
+    study.preset()
+    page = page_of(study.manager)
+    page.goto(study.url("models/train/?method=crf"))
+    page.get_by_role("link", name="Text part").click()
+    expect(page.locator(".methods")).to_contain_text("Majority")
+
+
 def test_label_rules_show_their_precision_while_they_are_typed(study, page_of):
     study.preset()
     add(study)
