@@ -1,7 +1,6 @@
 """How the shipped model is made: python -m segmenters.sentences.network.recipe CORPUS/train OUTPUT"""
 
 import argparse
-import json
 import random
 import sys
 from collections import Counter
@@ -12,15 +11,12 @@ from segmenters import folders
 from segmenters.errors import SatzwerkError
 from segmenters.folders import Card, Model, fingerprint
 from segmenters.method import Point, Training
-from segmenters.normalise import normalise
 from segmenters.record import Record
 from segmenters.sentences.network import fitting, layouts, prose
+from segmenters.sentences.network.corpus import FOLDS, held_out, read_corpus
 from segmenters.sentences.network.sentence_numbers import numbered
-from segmenters.words import Words
 
-TYPES = {"ges": "law", "jug": "judgment", "agb": "terms", "prv": "privacy", "wiki": "wikipedia"}
 SETTINGS = {"epochs": 36, "other_layouts": 0.5}
-FOLDS = 4
 COPIES = {"privacy": 3}  # the corpus has only five privacy policies
 ARTICLES = 250  # of made-up prose in each epoch
 NUMBERED_SHARE = 0.2  # of the statutes come once more in each epoch, with sentence numbers
@@ -31,23 +27,6 @@ NOTES = (
     "github.com/sebischair/Legal-Sentence-Boundary-Detection), on copies of it in other layouts and with "
     "sentence numbers, and on prose from a model-written grammar. For German only."
 )
-
-
-def read_corpus(folder: Path) -> list[Record]:
-    records = []
-    for path in sorted(folder.glob("*.json")):
-        source = json.loads(path.read_bytes())
-        text, move = normalise(source["Text"])
-        boundaries = Words(text).boundaries(move(mark["end"]) for mark in source["Annotations"])
-        records.append(Record(path.stem, text, {"type": TYPES[path.stem.split("_")[0]]}, boundaries))
-    if not records:
-        raise SatzwerkError(f"{folder} holds no corpus files. Name the folder german-legal-sentences/train.")
-    return records
-
-
-def held_out(records: Sequence[Record], fold: int) -> list[Record]:
-    """Every fourth document. Their names start with their type, so each fold has all types."""
-    return list(records[fold::FOLDS])
 
 
 def _texts(records: Sequence[Record], gold: Sequence[str], other_layouts: float) -> fitting.Texts:
