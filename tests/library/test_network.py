@@ -23,6 +23,7 @@ from segmenters.sentences.network.corpus import read_corpus
 from segmenters.sentences.network.inference import WEIGHTS_FILE
 from segmenters.sentences.network.layouts import CUT
 from segmenters.words import Words, is_joiner
+from tests.server import ROOT
 
 JUDGMENT = [
     "Gründe",
@@ -55,6 +56,11 @@ def test_the_default_model_is_the_shipped_network_and_is_small():
 
 def test_it_cuts_after_a_heading_but_not_in_citations_or_at_a_wrapped_line(model):
     assert sentences(model, TEXT) == JUDGMENT
+
+
+def test_its_benchmark_imports_no_torch():
+    script = "import sys, benchmarks.shipped_model; sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT)
 
 
 def test_it_runs_without_importing_torch():
