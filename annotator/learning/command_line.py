@@ -111,19 +111,23 @@ def settings_for(methods: Sequence[Method], options: Options) -> list[Settings]:
     return found
 
 
-def read_gold(options: Options, warn: Callable[[str], None], layer: str = SENTENCES) -> list[Record]:
-    """The documents that have gold in the layer, each once, though a file and its folder are both named."""
-    records: list[Record] = []
+def _without_repeats(records: Sequence[Record]) -> list[Record]:
+    # A record has no hash, so each is compared with the earlier ones of its name and text.
     alike: dict[tuple[str, str], list[Record]] = {}
-    repeats = 0
-    for record in read_paths(options["paths"], warn):
+    kept = []
+    for record in records:
         earlier = alike.setdefault((record.name, record.text), [])
-        if record in earlier:
-            repeats += 1
-        else:
+        if record not in earlier:
             earlier.append(record)
-            records.append(record)
-    if repeats:
+            kept.append(record)
+    return kept
+
+
+def read_gold(options: Options, warn: Callable[[str], None], layer: str = SENTENCES) -> list[Record]:
+    """The documents that have gold in the layer, each once, even if a file and its folder are both named."""
+    given = list(read_paths(options["paths"], warn))
+    records = _without_repeats(given)
+    if repeats := len(given) - len(records):
         warn(f"Documents that were given more than once count once. Repeats left out: {repeats}.")
     gold = with_gold(records, layer)
     if left_out := len(records) - len(gold):
