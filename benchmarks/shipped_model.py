@@ -24,8 +24,8 @@ from segmenters.base import THRESHOLD, Segmenter
 from segmenters.doubt import is_doubtful
 from segmenters.loading import open_model
 from segmenters.record import Record
-from segmenters.sentences.network.corpus import held_out, read_corpus
 from segmenters.sentences.network.layouts import CUT, mark, unmark
+from segmenters.thesis_corpus import held_out, read_corpus
 
 Judged = Sequence[tuple[Segmenter, Record]]  # each document with a model that has not seen it
 

@@ -6,10 +6,8 @@ from typing import Any
 from annotator.formats.checks import SourceText, clean_name, expect, optional
 from segmenters.language import gettext as _
 from segmenters.record import Record
+from segmenters.thesis_corpus import TYPES
 from segmenters.words import Words
-
-# The corpus states a document's type only in the prefix of its file name.
-TYPES = {"ges": "law", "jug": "judgment", "agb": "terms", "prv": "privacy", "wiki": "wikipedia"}
 
 
 def recognises(value: Any) -> bool:

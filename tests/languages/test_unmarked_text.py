@@ -29,7 +29,7 @@ SHOWS_TEXT = re.compile(
 )
 # What only the terminal, the server's log or the API's reference shows stays English.
 FOR_THE_TERMINAL = re.compile(
-    r"/management/|/migrations/|command|/backup|/database.py|/network/(recipe|corpus).py|projects/access.py"
+    r"/management/|/migrations/|command|/backup|/database.py|/thesis_corpus.py|projects/access.py"
 )
 NEVER_SHOWN = ("ExportForm.", "FindingForm.", "exchange.Upload.state")
 

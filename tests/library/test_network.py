@@ -19,9 +19,9 @@ from segmenters.doubt import is_doubtful
 from segmenters.folders import Model
 from segmenters.loading import open_model
 from segmenters.sentences.network import features
-from segmenters.sentences.network.corpus import read_corpus
 from segmenters.sentences.network.inference import WEIGHTS_FILE
 from segmenters.sentences.network.layouts import CUT
+from segmenters.thesis_corpus import read_corpus
 from segmenters.words import Words, is_joiner
 from tests.server import ROOT
 

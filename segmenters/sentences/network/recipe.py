@@ -13,8 +13,8 @@ from segmenters.folders import Card, Model, fingerprint
 from segmenters.method import Point, Training
 from segmenters.record import Record
 from segmenters.sentences.network import fitting, layouts, prose
-from segmenters.sentences.network.corpus import FOLDS, held_out, read_corpus
 from segmenters.sentences.network.sentence_numbers import numbered
+from segmenters.thesis_corpus import FOLDS, held_out, read_corpus
 
 SETTINGS = {"epochs": 36, "other_layouts": 0.5}
 COPIES = {"privacy": 3}  # the corpus has only five privacy policies

@@ -9,6 +9,7 @@ from segmenters.normalise import normalise
 from segmenters.record import Record
 from segmenters.words import Words
 
+# The corpus states a document's type only in the prefix of its file name.
 TYPES = {"ges": "law", "jug": "judgment", "agb": "terms", "prv": "privacy", "wiki": "wikipedia"}
 FOLDS = 4
 
