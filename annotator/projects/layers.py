@@ -101,10 +101,11 @@ def delete_layer(manager: Member, layer: Layer) -> None:
 
 
 def new_label(layer: Layer) -> Label:
-    """An unsaved label with the next free colour and key."""
+    """An unsaved label with the next free key and the least used colour."""
     keys = list(layer.labels.values_list("key", flat=True))
     key = next((key for key in KEYS if key not in keys), "")
-    return Label(layer=layer, colour=COLOURS[len(keys) % len(COLOURS)], key=key)
+    used = [colour.lower() for colour in layer.labels.values_list("colour", flat=True)]
+    return Label(layer=layer, colour=min(COLOURS, key=used.count), key=key)
 
 
 @transaction.atomic

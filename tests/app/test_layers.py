@@ -91,3 +91,10 @@ def test_a_label_that_limits_a_layer_can_only_be_merged(study, steps):
         remove_label(study.manager, study.label("merits"), None)
     remove_label(study.manager, study.label("merits"), study.label("overlap"))
     assert study.layer("steps").scope.name == "overlap"
+
+
+def test_a_new_label_is_offered_a_colour_that_its_layer_does_not_use(study):
+    study.preset()
+    for name in ("part", "steps", "context"):
+        layer = study.layer(name)
+        assert layers.new_label(layer).colour not in {label.colour for label in layer.labels.all()}
