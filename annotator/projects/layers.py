@@ -102,10 +102,10 @@ def delete_layer(manager: Member, layer: Layer) -> None:
 
 def new_label(layer: Layer) -> Label:
     """An unsaved label with the next free key and the least used colour."""
-    keys = list(layer.labels.values_list("key", flat=True))
+    labels = list(layer.labels.all())
+    keys, colours = {label.key for label in labels}, [label.colour.lower() for label in labels]
     key = next((key for key in KEYS if key not in keys), "")
-    used = [colour.lower() for colour in layer.labels.values_list("colour", flat=True)]
-    return Label(layer=layer, colour=min(COLOURS, key=used.count), key=key)
+    return Label(layer=layer, colour=min(COLOURS, key=colours.count), key=key)
 
 
 @transaction.atomic
