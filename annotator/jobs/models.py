@@ -19,7 +19,7 @@ class Job(models.Model):
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     title = models.TextField()
     language = models.CharField(max_length=10, default="en")  # of its title and messages
-    function = models.CharField(max_length=200)  # a dotted path, set by code and never by a user
+    function = models.CharField(max_length=200)  # as in `names.FUNCTIONS`; never set by a user
     arguments = models.JSONField(default=dict)
     slow = models.BooleanField(default=False)  # slow jobs have a lane of their own and hold up no others
     state = models.CharField(max_length=20, choices=State, default=State.QUEUED, db_index=True)

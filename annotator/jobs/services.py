@@ -17,13 +17,13 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone, translation
-from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from annotator.database import locked
 from annotator.errors import Conflict
 from annotator.faults import fault_behind
 from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.names import function_named, name_of
 from annotator.phrases import phrase
 from annotator.projects.access import operator
 from annotator.projects.models import Member, Role
@@ -79,11 +79,11 @@ def enqueue(
     """The calling service checks the role. The same work is not queued twice."""
     if member.pk:
         locked(member)  # against a double click; an import may hold the project's lock for long
-    path = f"{function.__module__}.{function.__name__}"
+    name = name_of(function)
     arguments = json.loads(json.dumps(arguments))  # as they come back from the database
     active = list(member.project.jobs.filter(state__in=ACTIVE))
     for job in active:
-        if (job.function, job.arguments, job.member_id) == (path, arguments, member.pk):
+        if (job.function, job.arguments, job.member_id) == (name, arguments, member.pk):
             return job
     if len(active) >= MAX_ACTIVE:
         message = _("The project has {count} jobs waiting. Let some finish, or cancel them.")
@@ -91,7 +91,7 @@ def enqueue(
     return member.project.jobs.create(
         member_id=member.pk,
         title=title,
-        function=path,
+        function=name,
         arguments=arguments,
         slow=slow,
         language=translation.get_language() or settings.LANGUAGE_CODE,
@@ -111,7 +111,7 @@ def retry(member: Member, job: Job) -> Job:
     member.require(Role.MANAGER)
     if job.state not in (Job.State.FAILED, Job.State.CANCELLED):
         raise Conflict(_("Only a failed or cancelled job can be started again."))
-    return enqueue(member, job.title, import_string(job.function), job.slow, **job.arguments)
+    return enqueue(member, job.title, function_named(job.function), job.slow, **job.arguments)
 
 
 def fail(job: Job, message: str) -> None:
@@ -166,7 +166,7 @@ def execute(job: Job) -> None:
     with translation.override(job.language):
         try:
             run = Run(job)
-            import_string(job.function)(run, **job.arguments)
+            function_named(job.function)(run, **job.arguments)
             this_attempt(job).update(state=Job.State.DONE, progress=1, message="", result=run.result)
         except Stopped:
             pass
