@@ -12,8 +12,8 @@ from django.http.request import split_domain_port
 from django.utils.functional import SimpleLazyObject
 from platformdirs import user_data_dir
 
-from annotator import assets
-from annotator.environment import log_level, networks, origin, parsed, require, stored_secret_key
+from annotator.config import assets
+from annotator.config.environment import log_level, networks, origin, parsed, require, stored_secret_key
 
 env = environ.Env()
 
@@ -59,7 +59,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
     }
 else:
-    # The threshold only reaches the statements of annotator.prepared.
+    # The threshold only reaches the statements of annotator.core.fast_queries.
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 10,
         "prepare_threshold": 0,
@@ -79,6 +79,7 @@ INSTALLED_APPS = [
     "annotator.exchange",
     "annotator.study",
     "annotator.scripting",
+    "annotator.operations",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -91,8 +92,8 @@ INSTALLED_APPS = [
     "axes",
 ]
 MIDDLEWARE = [
-    "annotator.proxy.ProxyMiddleware",
-    "annotator.logs.RequestLogMiddleware",
+    "annotator.operations.proxy.ProxyMiddleware",
+    "annotator.operations.logs.RequestLogMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -103,7 +104,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "annotator.middleware.PageMiddleware",
+    "annotator.core.web.middleware.PageMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotator.urls"
@@ -114,7 +115,7 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
-                "annotator.filters",
+                "annotator.core.web.filters",
                 "django.templatetags.static",
                 "django.templatetags.i18n",
                 "django.templatetags.l10n",
@@ -147,7 +148,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
-AXES_CLIENT_IP_CALLABLE = "annotator.proxy.client_address"
+AXES_CLIENT_IP_CALLABLE = "annotator.operations.proxy.client_address"
 AXES_LOCKOUT_CALLABLE = "annotator.accounts.signing_in.locked_out"
 PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
 
@@ -176,10 +177,10 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": ["annotator.api.BoundedJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["annotator.core.web.api.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotator.api.FirstRenderer",
-    "EXCEPTION_HANDLER": "annotator.api.error_response",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotator.core.web.api.FirstRenderer",
+    "EXCEPTION_HANDLER": "annotator.core.web.api.error_response",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "URL_FORMAT_OVERRIDE": None,  # ?format= chooses an export's format
 }
@@ -206,7 +207,7 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "filters": {"tidy": {"()": "annotator.logs.FailureFilter"}},
+    "filters": {"tidy": {"()": "annotator.operations.logs.FailureFilter"}},
     "loggers": {
         "annotator": {"level": parsed("SATZWERK_LOG_LEVEL", log_level, "INFO")},
         "axes": {"level": "ERROR"},  # it would write what people typed as their name

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
-from annotator.health import health
-from annotator.languages import set_language
+from annotator.core.web.languages import set_language
+from annotator.operations.health import health
 from annotator.scripting import urls as scripting
 
 # Annotation comes first, as nearly every request is a save.
@@ -13,4 +13,4 @@ urlpatterns += [*scripting.urlpatterns, *scripting.unknown_routes]
 urlpatterns += [path("language/", set_language, name="set_language")]
 urlpatterns += [path("health/", health, name="health"), path("", include("annotator.accounts.urls"))]
 
-handler500 = "annotator.health.server_error"
+handler500 = "annotator.operations.health.server_error"

@@ -5,7 +5,7 @@ import os
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
 
-from annotator import database
+from annotator.core import database
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
 application = get_wsgi_application()

@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 from annotator.formats.reading import read_paths
 from benchmarks.reporting import Target, argument_parser, corpora_folder, print_table, summarise
-from segmenters import labels, registry
+from segmenters import labels
 from segmenters.labels.evaluation import Result
 from segmenters.labels.scoring import ANY, MACRO, MEASURES, Row
 from segmenters.method import LABELS, Method, Settings
+from segmenters.store import registry
 
 
 class Corpus(NamedTuple):

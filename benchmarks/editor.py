@@ -25,11 +25,11 @@ from django.conf import settings
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from annotator.annotation.models import Sheet, Suggestions
-from annotator.exchange.importing import import_records
+from annotator.exchange.imports.storing import import_records
 from annotator.formats.reading import read_paths
 from benchmarks.reporting import Target, argument_parser, corpora_folder, print_table, summarise
-from segmenters.record import Record
-from segmenters.words import Words
+from segmenters.text.record import Record
+from segmenters.text.words import Words
 from tests.server import Server
 from tests.study import Study, client_of
 

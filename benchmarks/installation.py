@@ -9,6 +9,6 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 settings.ALLOWED_HOSTS.append("testserver")
 
-from annotator.database import prepare  # noqa: E402
+from annotator.core.database import prepare  # noqa: E402
 
 prepare()

@@ -18,13 +18,13 @@ from importlib.util import find_spec
 import segmenters
 from annotator.formats.reading import read_paths
 from benchmarks.reporting import Target, argument_parser, corpora_folder, print_table, summarise
-from segmenters import folders, registry
 from segmenters.base import Candidates, Segmenter, certain
-from segmenters.loading import open_model
 from segmenters.method import Settings
-from segmenters.record import Record
-from segmenters.scoring import Score, by_type, compare
-from segmenters.words import WORD, Words
+from segmenters.scoring.boundaries import Score, by_type, compare
+from segmenters.store import folders, registry
+from segmenters.store.loading import open_model
+from segmenters.text.record import Record
+from segmenters.text.words import WORD, Words
 
 TYPES = {
     "law": "Laws",

@@ -21,11 +21,11 @@ from nltk.tokenize.punkt import PunktSentenceTokenizer
 import segmenters
 from benchmarks.reporting import Target, argument_parser, corpora_folder, print_table, summarise
 from segmenters.base import THRESHOLD, Segmenter
-from segmenters.doubt import is_doubtful
-from segmenters.loading import open_model
-from segmenters.record import Record
+from segmenters.sentences.doubt import is_doubtful
 from segmenters.sentences.network.layouts import CUT, mark, unmark
-from segmenters.thesis_corpus import held_out, read_corpus
+from segmenters.sentences.thesis_corpus import held_out, read_corpus
+from segmenters.store.loading import open_model
+from segmenters.text.record import Record
 
 Judged = Sequence[tuple[Segmenter, Record]]  # each document with a model that has not seen it
 

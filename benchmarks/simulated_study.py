@@ -4,8 +4,8 @@ import random
 from collections.abc import Iterator
 from itertools import groupby
 
-from segmenters.record import LabelSpan, Record, SheetRecord
-from segmenters.words import Span
+from segmenters.text.record import LabelSpan, Record, SheetRecord
+from segmenters.text.words import Span
 
 ROUNDS = [(29, 3), (56, 3), (215, 2)]  # decisions, and annotators for each
 DECISIONS, SENTENCES, STUDENTS = 300, 55_000, 13

@@ -21,7 +21,7 @@ from django.test import Client
 from annotator.agreement.models import StoredReport
 from annotator.agreement.report import build_report
 from annotator.annotation.rounds import set_feedback
-from annotator.exchange.importing import import_records
+from annotator.exchange.imports.storing import import_records
 from annotator.projects.models import Role
 from benchmarks.reporting import Target, argument_parser, print_table, summarise
 from benchmarks.simulated_study import decisions

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from segmenters.tokens import detokenise, tokenise
-from segmenters.words import Ints, Words
+from segmenters.text.tokens import detokenise, tokenise
+from segmenters.text.words import Ints, Words
 
 THRESHOLD = 0.5
 

@@ -15,10 +15,10 @@ from importlib.util import find_spec
 from typing import Any, Protocol
 
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
-from segmenters.language import gettext_lazy
-from segmenters.record import SENTENCES, Record
-from segmenters.scheme import LayerSpec, Scheme
+from segmenters.text.record import SENTENCES, Record
+from segmenters.text.scheme import LayerSpec, Scheme
+from segmenters.translation import gettext as _
+from segmenters.translation import gettext_lazy
 
 LABELS = "labels"  # the other kind of method beside SENTENCES
 

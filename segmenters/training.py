@@ -6,17 +6,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from segmenters import registry
 from segmenters.errors import SatzwerkError
-from segmenters.folders import Card, Model, fingerprint
-from segmenters.folds import split
-from segmenters.language import gettext as _
-from segmenters.loading import ModelSource, build, open_model
 from segmenters.method import LABELS, Method, Point, Progress, Training, part_of, silent
-from segmenters.record import SENTENCES, Record
-from segmenters.scheme import LayerSpec, Scheme, infer_scheme
-from segmenters.scoring import Score, score_documents
-from segmenters.words import WORD
+from segmenters.scoring.boundaries import Score, score_documents
+from segmenters.scoring.folds import split
+from segmenters.store import registry
+from segmenters.store.folders import Card, Model, fingerprint
+from segmenters.store.loading import ModelSource, build, open_model
+from segmenters.text.record import SENTENCES, Record
+from segmenters.text.scheme import LayerSpec, Scheme, infer_scheme
+from segmenters.text.words import WORD
+from segmenters.translation import gettext as _
 
 _LEARNING = 0.95  # of the progress; the rest is scoring
 _TRAINING_SAMPLE = 3

@@ -8,8 +8,8 @@ from gensim.models import KeyedVectors, Word2Vec
 from numpy.typing import NDArray
 
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
 from segmenters.method import Progress
+from segmenters.translation import gettext as _
 
 Vectors = tuple[list[str], NDArray[np.float32]]
 

@@ -10,8 +10,8 @@ from annotator.annotation import sheets
 from annotator.annotation.models import Sheet
 from annotator.curation import services as curation
 from annotator.curation.queries import gold_of
-from annotator.exchange.exporting import export
-from annotator.exchange.importing import import_records
+from annotator.exchange.exports.records import export
+from annotator.exchange.imports.storing import import_records
 from annotator.formats import scheme_json
 from annotator.formats.reading import read_bytes
 from annotator.jobs import services as jobs

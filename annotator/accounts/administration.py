@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.accounts import services
 from annotator.accounts.forms import NewAccountForm
-from annotator.pages import form_for, page_of, submit
+from annotator.core.web.pages import form_for, page_of, submit
 from annotator.projects.models import User
 
 

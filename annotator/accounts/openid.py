@@ -18,7 +18,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
 from annotator.accounts import services
-from annotator.errors import Refused
+from annotator.core.errors import Refused
 from annotator.projects.models import User
 from annotator.projects.views.accounts import PASSWORD_BACKEND
 

@@ -13,7 +13,7 @@ from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
 from annotator.accounts.models import Identity
-from annotator.errors import Conflict, Refused
+from annotator.core.errors import Conflict, Refused
 from annotator.projects.models import User
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotator.prepared import fetch
+from annotator.core.fast_queries import fetch
 from annotator.projects.models import User
 
 

@@ -16,7 +16,7 @@ from django.views.generic.edit import FormMixin
 
 from annotator.accounts import services
 from annotator.accounts.forms import EmailForm, ForgottenForm
-from annotator.pages import form_for, submit
+from annotator.core.web.pages import form_for, submit
 from annotator.projects.models import User
 
 logger = logging.getLogger(__name__)

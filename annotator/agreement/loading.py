@@ -13,7 +13,7 @@ from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
 from annotator.documents.texts import batches, sources_of
 from annotator.projects.models import Layer
-from segmenters.words import Words
+from segmenters.text.words import Words
 
 
 @dataclass

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from cachetools import LRUCache, cached
 
-from segmenters.alignment import match_gaps, match_spans
-from segmenters.words import Span
+from segmenters.scoring.alignment import match_gaps, match_spans
+from segmenters.text.words import Span
 
 Counts = dict[Hashable, float]
 Totals = Mapping[Hashable, Any]  # the same keys, with one array of sums each

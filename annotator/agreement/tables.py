@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from django.utils.translation import gettext_lazy, override
 
 from annotator.agreement.report import COLUMNS, Row
-from annotator.filters import score
-from annotator.formats.spreadsheet import csv_lines
+from annotator.core.web.filters import score
+from annotator.formats.tables.spreadsheet import csv_lines
 
 TITLES = {
     "strict_f1": gettext_lazy("Strict F1"),

@@ -10,8 +10,8 @@ from annotator.agreement import measures
 from annotator.agreement.measures import Counts, new_counts
 from annotator.annotation.spans import Marked, intersection
 from annotator.annotation.units import Units
-from segmenters.passages import merged, passages, sentence_labels
-from segmenters.words import Span, Words
+from segmenters.text.passages import merged, passages, sentence_labels
+from segmenters.text.words import Span, Words
 
 Tally = dict[int | None, Counts]  # by label id; None is the layer's own row
 

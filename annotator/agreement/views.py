@@ -17,13 +17,13 @@ from annotator.agreement.statistics import Statistics, statistics_of
 from annotator.agreement.tallies import LabelTallies
 from annotator.annotation.queries import finished_sheets, hidden_documents, latest_of_each
 from annotator.annotation.sheets import end_blindness
-from annotator.formats.spreadsheet import csv_lines
+from annotator.core.web.pages import download, number, page_of
+from annotator.formats.tables.spreadsheet import csv_lines
 from annotator.jobs.models import Job
-from annotator.pages import download, number, page_of
 from annotator.projects.access import project_view
 from annotator.projects.models import OVERSEERS, Layer, Member
-from segmenters.alignment import DEFAULT_TOLERANCE
-from segmenters.record import SENTENCES
+from segmenters.scoring.alignment import DEFAULT_TOLERANCE
+from segmenters.text.record import SENTENCES
 
 CSV, SVG = "text/csv; charset=utf-8", "image/svg+xml"
 SENTENCES_SHOWN = 20  # a document, behind a cell of the confusion matrix

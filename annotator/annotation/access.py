@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 
 from annotator.annotation.models import Sheet
-from annotator.prepared import fetch
+from annotator.core.fast_queries import fetch
 from annotator.projects.models import Role
 
 

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotator.annotation import sheets
 from annotator.annotation.access import own_sheet
 from annotator.annotation.state import sheet_state
-from annotator.api import described, validated
+from annotator.core.web.api import described, validated
 
 MAX_CHANGES = 200
 MAX_NOTE = 5000

@@ -7,18 +7,18 @@ from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Round, Sheet, Suggestions
 from annotator.annotation.spans import BOUNDARY, intersection
-from annotator.database import locked
+from annotator.core.database import locked
+from annotator.core.errors import Conflict, Refused
+from annotator.core.phrases import phrase
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
-from annotator.errors import Conflict, Refused
 from annotator.formats.checks import clean_name
-from annotator.phrases import phrase
 from annotator.projects.models import Layer, Member, Role
 from annotator.projects.services import log
-from segmenters.doubt import is_doubtful
-from segmenters.passages import overlapping
-from segmenters.scheme import SINGLE
-from segmenters.words import Words
+from segmenters.sentences.doubt import is_doubtful
+from segmenters.text.passages import overlapping
+from segmenters.text.scheme import SINGLE
+from segmenters.text.words import Words
 
 Scored = tuple[int, int, int, float]  # start, end, label id, confidence
 

@@ -12,14 +12,14 @@ from django.utils.translation import gettext as _
 from annotator.annotation import dealing
 from annotator.annotation.models import OPEN, Pin, Round, Sheet
 from annotator.annotation.sheets import record
-from annotator.database import locked
+from annotator.core.database import locked
+from annotator.core.errors import Conflict, Refused
+from annotator.core.phrases import nphrase, phrase
 from annotator.documents.models import Document
-from annotator.errors import Conflict, Refused
 from annotator.formats.checks import clean_name
-from annotator.phrases import nphrase, phrase
 from annotator.projects.models import Layer, Member, Project
 from annotator.projects.services import give_pseudonyms, log, manage
-from segmenters.words import Span
+from segmenters.text.words import Span
 
 
 @dataclass

@@ -11,15 +11,15 @@ from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Change, Mark, Pin, Sheet, Suggestions
 from annotator.annotation.spans import Marked, intersection, remainders
-from annotator.database import atomic_in_turn, locked
+from annotator.core.database import atomic_in_turn, locked
+from annotator.core.errors import Conflict, Refused
+from annotator.core.fast_queries import fetch, insert, update
+from annotator.core.phrases import nphrase, phrase, wording_of
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
-from annotator.errors import Conflict, Refused
-from annotator.phrases import nphrase, phrase, wording_of
-from annotator.prepared import fetch, insert, update
 from annotator.projects.models import Member, Role
-from segmenters.scheme import SINGLE
-from segmenters.words import Span, Words
+from segmenters.text.scheme import SINGLE
+from segmenters.text.words import Span, Words
 
 
 def record(sheet: Sheet, member: Member | None, text: str, key: str = "", span: Span | None = None) -> None:

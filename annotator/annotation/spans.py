@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
-from segmenters.words import Span, Words
+from segmenters.text.words import Span, Words
 
 Marked = tuple[int, int, int]  # start, end, label id
 BOUNDARY = 0  # the label id of a boundary

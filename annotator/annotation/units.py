@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from annotator.annotation.spans import Marked
-from segmenters.passages import carriers, merged, passages, sentence_labels
-from segmenters.words import Span, Words
+from segmenters.text.passages import carriers, merged, passages, sentence_labels
+from segmenters.text.words import Span, Words
 
 
 @dataclass

@@ -9,8 +9,8 @@ from annotator.annotation.models import Sheet
 from annotator.annotation.queries import may_oversee, queue_of
 from annotator.annotation.sheets import end_blindness
 from annotator.annotation.state import pinned_sentences, sheet_state
+from annotator.core.web.pages import number, page_of
 from annotator.documents.texts import excerpt, for_browser, words_of
-from annotator.pages import number, page_of
 from annotator.projects.access import member_of, project_view
 from annotator.projects.changes import changed_paragraphs
 from annotator.projects.layers import describe_labels

@@ -5,7 +5,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api import described, validated
+from annotator.core.web.api import described, validated
 from annotator.curation import services
 from annotator.curation.access import overseen
 from annotator.curation.case import load_case

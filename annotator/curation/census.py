@@ -8,7 +8,7 @@ from annotator.curation.models import Census
 from annotator.curation.queries import final_boundaries, last_pinned
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
-from segmenters.record import SENTENCES
+from segmenters.text.record import SENTENCES
 
 
 def out_of_scope(layer_id: int) -> int:

@@ -13,9 +13,9 @@ from typing import Any, Protocol
 
 from annotator.annotation.spans import BOUNDARY, Marked, joined, remainders
 from annotator.annotation.units import Units
-from segmenters.alignment import DEFAULT_TOLERANCE, match_gaps
-from segmenters.passages import merged
-from segmenters.words import Span, Words
+from segmenters.scoring.alignment import DEFAULT_TOLERANCE, match_gaps
+from segmenters.text.passages import merged
+from segmenters.text.words import Span, Words
 
 Value = frozenset[int]
 GoldMark = tuple[int, int, int, str]  # start, end, label id, provenance

@@ -9,8 +9,8 @@ from annotator.annotation.units import Units
 from annotator.curation.models import Gold
 from annotator.documents.models import Document
 from annotator.projects.models import Layer
-from segmenters.record import SENTENCES
-from segmenters.words import Span, Words
+from segmenters.text.record import SENTENCES
+from segmenters.text.words import Span, Words
 
 
 def gold_summaries() -> QuerySet[Gold]:

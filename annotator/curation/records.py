@@ -8,8 +8,8 @@ from annotator.curation.models import Gold
 from annotator.documents.models import Document
 from annotator.documents.texts import bare_record, batches, sources_of
 from annotator.projects.models import Label, Project
-from segmenters.passages import merged
-from segmenters.record import SENTENCES, Record
+from segmenters.text.passages import merged
+from segmenters.text.record import SENTENCES, Record
 
 
 class Namer:

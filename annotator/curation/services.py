@@ -11,19 +11,19 @@ from annotator.annotation.models import OPEN, Round, Sheet
 from annotator.annotation.queries import require_oversight
 from annotator.annotation.sheets import lock_finished
 from annotator.annotation.spans import BOUNDARY
+from annotator.core.database import locked
+from annotator.core.errors import Conflict, Refused
+from annotator.core.phrases import phrase
 from annotator.curation.case import Case, load_case
 from annotator.curation.census import take_census
 from annotator.curation.comparison import Dispute, GoldMark, touching
 from annotator.curation.models import Gold, Provenance
 from annotator.curation.queries import gold_of, last_pinned
-from annotator.database import locked
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
-from annotator.errors import Conflict, Refused
-from annotator.phrases import phrase
 from annotator.projects.models import Layer, Member, Role
 from annotator.projects.services import log
-from segmenters.scheme import SINGLE
+from segmenters.text.scheme import SINGLE
 
 Places = list[tuple[int, int, list[int]]]
 

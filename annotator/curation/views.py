@@ -7,13 +7,13 @@ from django.views.decorators.http import require_POST
 
 from annotator.annotation.queries import hidden_documents
 from annotator.annotation.sheets import end_blindness
+from annotator.core.web.pages import number, page_of
 from annotator.curation import services, worklist
 from annotator.curation.access import overseen
 from annotator.curation.case import load_case
 from annotator.curation.queries import gold_of
 from annotator.curation.state import case_state
 from annotator.documents.texts import for_browser
-from annotator.pages import number, page_of
 from annotator.projects.access import project_view
 from annotator.projects.layers import describe_labels, sentence_layer
 from annotator.projects.models import OVERSEERS, Member, Role

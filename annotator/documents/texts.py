@@ -8,8 +8,8 @@ from typing import Any
 from cachetools import LRUCache, cached
 
 from annotator.documents.models import Document, Source
-from segmenters.record import Record
-from segmenters.words import Words
+from segmenters.text.record import Record
+from segmenters.text.words import Words
 
 CACHED_CHARACTERS = 25_000_000
 _BATCH_CHARACTERS, _BATCH_DOCUMENTS = 2_000_000, 200

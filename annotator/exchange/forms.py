@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from annotator.exchange.models import Upload
-from annotator.exchange.releases import MAX_DESCRIPTION, MAX_SEED
+from annotator.exchange.releases.services import MAX_DESCRIPTION, MAX_SEED
 from annotator.formats.writing import FORMATS
 
 ROLE_TITLES = {

@@ -6,13 +6,16 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.annotation.queries import hidden_documents
+from annotator.core.web.pages import form_for, number, page_of, submit
 from annotator.curation.worklist import visible_golds
-from annotator.exchange import downloads, exporting, release_changes, uploads
-from annotator.exchange import releases as releasing
+from annotator.exchange.exports import downloads
+from annotator.exchange.exports import records as exporting
 from annotator.exchange.forms import ExportForm, ReadingForm, ReleaseForm
+from annotator.exchange.imports import uploads
 from annotator.exchange.models import Upload
+from annotator.exchange.releases import changes as release_changes
+from annotator.exchange.releases import services as releasing
 from annotator.formats.writing import FORMATS
-from annotator.pages import form_for, number, page_of, submit
 from annotator.projects.access import project_view
 from annotator.projects.models import OVERSEERS, Member, Role
 

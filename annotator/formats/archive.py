@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotator.formats.checks import MAX_BYTES, FormatError, check_size
-from segmenters.language import gettext as _
-from segmenters.language import thousands
+from segmenters.translation import gettext as _
+from segmenters.translation import thousands
 
 MAX_FILES = 20_000
 MAX_UNPACKED = 1024**3

@@ -9,10 +9,10 @@ from itertools import islice
 from typing import Any
 
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
-from segmenters.language import thousands
-from segmenters.normalise import normalise
-from segmenters.words import WORD, Span
+from segmenters.text.normalise import normalise
+from segmenters.text.words import WORD, Span
+from segmenters.translation import gettext as _
+from segmenters.translation import thousands
 
 Warn = Callable[[str], None]
 

@@ -1,8 +1,8 @@
 """One record from the shares of a document that several files hold."""
 
 from annotator.formats.checks import Warn
-from segmenters.language import gettext as _
-from segmenters.record import SENTENCES, Record
+from segmenters.text.record import SENTENCES, Record
+from segmenters.translation import gettext as _
 
 
 def merge(first: Record, other: Record, warn: Warn) -> None:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from annotator.formats.checks import FormatError, clean_name, expect, optional
-from segmenters.language import gettext as _
-from segmenters.record import SENTENCES
+from segmenters.text.record import SENTENCES
+from segmenters.translation import gettext as _
 
 DEFAULT_LAYER = "label"
 # What a table's column can hold. "labels": names of labels. "flag": yes or no for the label in its header.

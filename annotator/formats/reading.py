@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from annotator.formats import recognition, table_reading
+from annotator.formats import recognition
 from annotator.formats.archive import Allowance, member_name, open_zip, unpack
 from annotator.formats.checks import MAX_BYTES, FormatError, NoDocument, Warn, check_size, decode
+from annotator.formats.corpora.xmi import TYPE_SYSTEM
 from annotator.formats.merging import merge
 from annotator.formats.options import Options
-from annotator.formats.table_reading import Preview
-from annotator.formats.xmi import TYPE_SYSTEM
-from segmenters.language import gettext as _
-from segmenters.language import gettext_lazy
-from segmenters.record import Record
+from annotator.formats.tables import reading as table_reading
+from annotator.formats.tables.reading import Preview
+from segmenters.text.record import Record
+from segmenters.translation import gettext as _
+from segmenters.translation import gettext_lazy
 
 __all__ = [
     "MAX_BYTES",

@@ -7,30 +7,18 @@ from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import Any
 
-from annotator.formats import (
-    conll,
-    doccano,
-    jsonl,
-    judgment_xml,
-    label_studio,
-    pdf,
-    plain_text,
-    statute_xml,
-    table_cells,
-    table_reading,
-    thesis_json,
-    web_page,
-    word,
-    xmi,
-)
 from annotator.formats.archive import check_office_size, open_zip
 from annotator.formats.checks import FormatError, NoDocument, Warn, decode, json_values, place
-from annotator.formats.markup import parse_xml
+from annotator.formats.corpora import conll, doccano, jsonl, label_studio, thesis_json, xmi
 from annotator.formats.options import Options
-from annotator.formats.table_columns import known_headers
-from segmenters.language import gettext as _
-from segmenters.language import gettext_lazy
-from segmenters.record import Record
+from annotator.formats.sources import judgment_xml, pdf, plain_text, statute_xml, web_page, word
+from annotator.formats.sources.markup import parse_xml
+from annotator.formats.tables import cells as table_cells
+from annotator.formats.tables import reading as table_reading
+from annotator.formats.tables.columns import known_headers
+from segmenters.text.record import Record
+from segmenters.translation import gettext as _
+from segmenters.translation import gettext_lazy
 
 _KINDS = {
     "text": [".txt", ".text", ".md"],

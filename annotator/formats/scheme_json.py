@@ -6,11 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from annotator.assets import FIXTURES
+from annotator.config.assets import FIXTURES
 from annotator.formats.checks import FormatError, clean_name, decode, expect, parse_json, storable
-from segmenters.language import gettext as _
-from segmenters.record import SENTENCES
-from segmenters.scheme import MULTI, SINGLE, LabelSpec, LayerSpec, Scheme
+from segmenters.text.record import SENTENCES
+from segmenters.text.scheme import MULTI, SINGLE, LabelSpec, LayerSpec, Scheme
+from segmenters.translation import gettext as _
 
 VERSION = 1
 MAX_BYTES = 1024 * 1024

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from annotator.formats import conll, jsonl, plain_text, table_writing, thesis_json, xmi
 from annotator.formats.archive import file_name, zip_chunks
-from segmenters.language import gettext_lazy
-from segmenters.record import Record
-from segmenters.scheme import Scheme
+from annotator.formats.corpora import conll, jsonl, thesis_json, xmi
+from annotator.formats.sources import plain_text
+from annotator.formats.tables import writing as table_writing
+from segmenters.text.record import Record
+from segmenters.text.scheme import Scheme
+from segmenters.translation import gettext_lazy
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The names under which jobs are stored. A name never changes, so a queued job outlives a move of its code."""
+"""The names under which jobs are stored. They never change, so a queued job outlives a move of its code."""
 
 from collections.abc import Callable
 
@@ -6,16 +6,16 @@ from django.utils.module_loading import import_string
 
 FUNCTIONS = {
     "agreement-report": "annotator.agreement.services.report_job",
-    "crossvalidation": "annotator.learning.crossvalidating.crossvalidation_job",
-    "examine-upload": "annotator.exchange.uploads.examine_job",
-    "import-upload": "annotator.exchange.uploads.import_job",
-    "model-outputs": "annotator.learning.predictions.output_job",
+    "crossvalidation": "annotator.learning.evaluation.crossvalidating.crossvalidation_job",
+    "examine-upload": "annotator.exchange.imports.uploads.examine_job",
+    "import-upload": "annotator.exchange.imports.uploads.import_job",
+    "model-outputs": "annotator.learning.applying.predictions.output_job",
     "open-round": "annotator.study.opening.open_label_round",
-    "ranking": "annotator.learning.ranking.ranking_job",
-    "release": "annotator.exchange.releases.release_job",
-    "score-models": "annotator.learning.predictions.score_job",
-    "suggestions": "annotator.learning.suggestions.suggest_job",
-    "training": "annotator.learning.training.training_job",
+    "ranking": "annotator.learning.applying.ranking.ranking_job",
+    "release": "annotator.exchange.releases.services.release_job",
+    "score-models": "annotator.learning.applying.predictions.score_job",
+    "suggestions": "annotator.learning.suggesting.services.suggest_job",
+    "training": "annotator.learning.training.services.training_job",
 }
 
 

@@ -19,12 +19,12 @@ from django.db.models import F, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from annotator.database import locked
-from annotator.errors import Conflict
-from annotator.faults import fault_behind
+from annotator.core.database import locked
+from annotator.core.errors import Conflict
+from annotator.core.faults import fault_behind
+from annotator.core.phrases import phrase
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.names import function_named, name_of
-from annotator.phrases import phrase
 from annotator.projects.access import operator
 from annotator.projects.models import Member, Role
 from annotator.projects.services import log

@@ -3,9 +3,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from annotator.core.web.pages import page_of
 from annotator.jobs import services
 from annotator.jobs.models import Job
-from annotator.pages import page_of
 from annotator.projects.access import project_view
 from annotator.projects.models import OVERSEERS, Member, Role
 

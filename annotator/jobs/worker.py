@@ -15,7 +15,7 @@ from django.db import Error, close_old_connections, connection
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from annotator.faults import DISK_FULL, NO_DATABASE
+from annotator.core.faults import DISK_FULL, NO_DATABASE
 from annotator.jobs import services
 from annotator.jobs.models import Job
 from annotator.jobs.process import JobProcess

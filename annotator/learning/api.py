@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from annotator.annotation.access import own_sheet
 from annotator.curation.access import overseen
-from annotator.learning import live
+from annotator.learning.evaluation import one_document
 from annotator.learning.views.checking import compared
 
 
@@ -16,11 +16,11 @@ from annotator.learning.views.checking import compared
 def evaluation(request: Request, document_id: int, layer_id: int) -> Response:
     member, document, layer = overseen(request, document_id, layer_id)
     entries = compared(request, layer)
-    outputs = live.outputs_for(member, document, layer, entries)
-    return Response(live.against_gold(document, layer, entries, outputs))
+    outputs = one_document.outputs_for(member, document, layer, entries)
+    return Response(one_document.against_gold(document, layer, entries, outputs))
 
 
 @extend_schema(exclude=True)
 @api_view(["GET"])
 def sheet_evaluation(request: Request, sheet_id: int) -> Response:
-    return Response(live.against_own_sheet(own_sheet(request, sheet_id)))
+    return Response(one_document.against_own_sheet(own_sheet(request, sheet_id)))

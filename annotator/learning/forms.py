@@ -4,13 +4,14 @@ from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from annotator.learning import catalogue, pasting
+from annotator.learning.applying import pasting
+from annotator.learning.catalogue import entries as catalogue
 from annotator.learning.models import MAX_NAME
-from annotator.learning.setting_titles import TITLES
-from annotator.learning.training import Order, offered_settings
+from annotator.learning.training.services import Order, offered_settings
+from annotator.learning.training.setting_titles import TITLES
 from annotator.projects.models import Layer, Member
-from segmenters import registry
 from segmenters.method import LABELS, Method, Setting, Settings
+from segmenters.store import registry
 
 _PREFIX = "setting_"
 _MAX_LINES_TEXT = 200_000

@@ -1,14 +1,14 @@
 from django.urls import include, path
 
 from annotator.learning import api
-from annotator.learning.views import board, checking, labels, making
+from annotator.learning.views import board, checking, labels, training
 
 pages = [
     path("", board.leaderboard, name="models"),
     path("score/", board.score, name="score_models"),
-    path("train/", making.train, name="train"),
-    path("train/<int:job_id>/", making.progress, name="training"),
-    path("rules/", making.edit_rules, name="rules"),
+    path("train/", training.train, name="train"),
+    path("train/<int:job_id>/", training.progress, name="training"),
+    path("rules/", training.edit_rules, name="rules"),
     path("audit/", checking.gold_audit, name="audit"),
     path("paste/", checking.paste, name="paste"),
     path("crossvalidation/", labels.crossvalidations, name="crossvalidations"),

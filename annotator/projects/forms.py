@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotator.projects.models import Label, Layer, Project, Role, User
-from segmenters.scheme import MULTI, SINGLE
+from segmenters.text.scheme import MULTI, SINGLE
 
 NAME_IN_FILES = gettext_lazy("As it stands in exported files. Changing it keeps every mark.")
 

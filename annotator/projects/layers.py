@@ -6,13 +6,13 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotator.errors import Conflict, Refused
+from annotator.core.errors import Conflict, Refused
+from annotator.core.phrases import phrase
 from annotator.formats.checks import clean_name
-from annotator.phrases import phrase
 from annotator.projects.models import Label, Layer, Member, Project
 from annotator.projects.services import log, manage
-from segmenters.record import SENTENCES
-from segmenters.scheme import MULTI, SINGLE, LabelSpec, LayerSpec, Scheme
+from segmenters.text.record import SENTENCES
+from segmenters.text.scheme import MULTI, SINGLE, LabelSpec, LayerSpec, Scheme
 
 # Paul Tol's colours, which stay apart for colour-blind readers.
 COLOURS = ["#4477aa", "#ee7733", "#228833", "#aa3377", "#22aa99", "#ccaa22", "#cc3311", "#7755cc", "#888888"]

@@ -7,9 +7,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from annotator.phrases import phrase, translate
-from segmenters.record import SENTENCES
-from segmenters.scheme import MULTI, SINGLE
+from annotator.core.phrases import phrase, translate
+from segmenters.text.record import SENTENCES
+from segmenters.text.scheme import MULTI, SINGLE
 
 
 class User(AbstractUser):

@@ -13,13 +13,13 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from annotator.assets import FIXTURES
-from annotator.database import locked
-from annotator.errors import Conflict, Refused
+from annotator.config.assets import FIXTURES
+from annotator.core.database import locked
+from annotator.core.errors import Conflict, Refused
+from annotator.core.phrases import phrase, wording_of
 from annotator.formats.checks import clean_name
-from annotator.phrases import phrase, wording_of
 from annotator.projects.models import ROLE_PHRASES, Event, Guidelines, Invitation, Member, Project, Role, User
-from segmenters.record import SENTENCES
+from segmenters.text.record import SENTENCES
 
 _PSEUDONYM = re.compile(r"annotator-[1-9][0-9]*")
 

@@ -13,8 +13,8 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from annotator.database import locked
-from annotator.errors import Conflict
+from annotator.core.database import locked
+from annotator.core.errors import Conflict
 from annotator.formats.checks import clean_name
 from annotator.projects.models import User
 from annotator.scripting.models import Token

@@ -11,9 +11,9 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from annotator.api import not_found
-from annotator.middleware import CONTENT_SECURITY_POLICY
-from annotator.pages import form_for, submit
+from annotator.core.web.api import not_found
+from annotator.core.web.middleware import CONTENT_SECURITY_POLICY
+from annotator.core.web.pages import form_for, submit
 from annotator.projects.models import User
 from annotator.scripting.tokens import create_token, revoke_token
 

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from annotator.annotation.access import own_sheet
 from annotator.annotation.api import SheetState
 from annotator.annotation.state import sheet_state
-from annotator.api import described, validated
+from annotator.core.web.api import described, validated
 from annotator.study import finishing
 
 

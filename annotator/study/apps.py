@@ -1,13 +1,13 @@
 from django.apps import AppConfig
 from django.utils import translation
 
-from segmenters import language
+from segmenters import translation as library
 
 
 class StudyConfig(AppConfig):
     name = "annotator.study"
 
     def ready(self) -> None:
-        from annotator.languages import thousands  # it imports models, which are ready only now
+        from annotator.core.web.languages import thousands  # it imports models, which are ready only now
 
-        language.use(language.Translator(translation.gettext, translation.ngettext, thousands))
+        library.use(library.Translator(translation.gettext, translation.ngettext, thousands))

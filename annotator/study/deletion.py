@@ -7,12 +7,12 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Change, Mark, Sheet
-from annotator.errors import Refused
+from annotator.core.errors import Refused
+from annotator.core.storage import delete_folder
 from annotator.exchange.models import Upload
 from annotator.learning.models import StoredModel
 from annotator.projects.models import Member, Project
 from annotator.projects.services import manage
-from annotator.storage import delete_folder
 
 logger = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from annotator.curation.queries import gold_of
 from annotator.curation.state import describe_comparison
 from annotator.documents.texts import words_of
 from annotator.projects.models import Member
-from segmenters.alignment import DEFAULT_TOLERANCE
+from segmenters.scoring.alignment import DEFAULT_TOLERANCE
 
 
 def sheets_with_feedback(member: Member) -> QuerySet[Sheet]:

@@ -4,9 +4,9 @@ from django.db import transaction
 
 from annotator.annotation import sheets
 from annotator.annotation.models import OPEN, Round, Sheet
+from annotator.core.database import locked
+from annotator.core.phrases import phrase
 from annotator.curation import services as curation
-from annotator.database import locked
-from annotator.phrases import phrase
 from annotator.projects.models import Member
 from annotator.projects.services import log, manage
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotator.annotation.rounds import annotators_of
-from annotator.learning import catalogue
+from annotator.learning.catalogue import entries as catalogue
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Member, Project
 from annotator.study.opening import Plan

@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Sheet
 from annotator.annotation.sheets import record
+from annotator.core.database import locked
+from annotator.core.errors import Conflict, Refused
+from annotator.core.phrases import phrase
 from annotator.curation.models import Decision
 from annotator.curation.services import sheets_changed
-from annotator.database import locked
 from annotator.documents.models import Document
-from annotator.errors import Conflict, Refused
-from annotator.phrases import phrase
 from annotator.projects.models import Label, Layer, Member
 from annotator.projects.services import log, manage
 

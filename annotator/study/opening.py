@@ -12,20 +12,20 @@ from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Round, Sheet
 from annotator.annotation.rounds import Task, annotators_of, check_new_round, deal_round
+from annotator.core.errors import Refused
+from annotator.core.phrases import phrase, wording_of
 from annotator.curation.queries import final_boundaries, scope_in_gold
 from annotator.curation.services import round_opened
 from annotator.documents.models import Document
 from annotator.documents.texts import bare_record
-from annotator.errors import Refused
 from annotator.jobs.models import Job
 from annotator.jobs.services import Run, enqueue
-from annotator.learning import catalogue
-from annotator.learning.suggestions import request_suggestions
-from annotator.phrases import phrase, wording_of
+from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.suggesting.services import request_suggestions
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Layer, Member, Project, Role
-from segmenters.suggesting import suggest
-from segmenters.words import Words
+from segmenters.sentences.suggesting import suggest
+from segmenters.text.words import Words
 
 
 @dataclass

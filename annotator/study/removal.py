@@ -13,10 +13,10 @@ from django.utils.translation import gettext as _
 from annotator.accounts import services as accounts
 from annotator.agreement.models import StoredReport
 from annotator.annotation.models import Change
-from annotator.database import locked
-from annotator.errors import Refused
+from annotator.core.database import locked
+from annotator.core.errors import Refused
+from annotator.core.phrases import Wording, phrase, translate
 from annotator.jobs.models import ACTIVE, Job
-from annotator.phrases import Wording, phrase, translate
 from annotator.projects.models import Member, Project, Role, User
 from annotator.projects.services import give_pseudonyms, join, log, manage
 

@@ -7,13 +7,13 @@ from django.utils.translation import get_language, gettext_noop
 from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Sheet
-from annotator.assets import FIXTURES
+from annotator.config.assets import FIXTURES
 from annotator.curation.services import sheets_changed
-from annotator.exchange.importing import import_records
+from annotator.exchange.imports.storing import import_records
 from annotator.formats import scheme_json
 from annotator.formats.reading import read_path
-from annotator.learning import catalogue
-from annotator.learning.suggestions import request_suggestions
+from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.suggesting.services import request_suggestions
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Project, User
 from annotator.projects.services import create_project, give_pseudonyms

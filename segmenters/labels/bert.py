@@ -18,8 +18,8 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
 from segmenters.method import Files, Settings
+from segmenters.translation import gettext as _
 
 _BATCH_TOKENS = 1024
 # A frozen encoder learns nothing from a text, so all folds and methods may share its vectors.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from segmenters.labels.target import Flags, Floats, Sentences, Target
-from segmenters.record import LabelSpan, Record
-from segmenters.words import Span
+from segmenters.text.record import LabelSpan, Record
+from segmenters.text.words import Span
 
 Judgement = tuple[Floats, Flags]  # probabilities and decisions: a row a sentence, a column a label
 

@@ -20,9 +20,9 @@ from segmenters.labels.classifier import Classifier, Judgement
 from segmenters.labels.linear import Linear, logistic, support_vectors
 from segmenters.labels.target import Examples, Flags, Floats, Target
 from segmenters.labels.tfidf import Matrix, Tfidf
-from segmenters.language import gettext as _
 from segmenters.method import Files, Settings, Training
-from segmenters.words import Ints
+from segmenters.text.words import Ints
+from segmenters.translation import gettext as _
 
 _UNITS = ("words", "characters")
 _INNER_FOLDS = 5

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from segmenters import registry
 from segmenters.errors import SatzwerkError
-from segmenters.folds import DEFAULT_FOLDS, folds, split
 from segmenters.labels import scoring
 from segmenters.labels.classifier import Classifier
 from segmenters.labels.loading import load
 from segmenters.labels.target import Sentences, Target
-from segmenters.language import gettext as _
 from segmenters.method import LABELS, Progress, part_of, silent
-from segmenters.record import Record
-from segmenters.scheme import Scheme, infer_scheme
+from segmenters.scoring.folds import DEFAULT_FOLDS, folds, split
+from segmenters.store import registry
+from segmenters.text.record import Record
+from segmenters.text.scheme import Scheme, infer_scheme
 from segmenters.training import train, with_gold
+from segmenters.translation import gettext as _
 
 Result = dict[str, Any]
 _Judged = tuple[dict[str, Any], list[scoring.LabelScore]]

@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 
 from segmenters.labels.target import Flags, Floats
 from segmenters.method import Files
-from segmenters.words import Ints
+from segmenters.text.words import Ints
 
 _NEVER = -30.0  # the score of a class without an example
 

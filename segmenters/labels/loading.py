@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from segmenters import loading, registry
 from segmenters.errors import SatzwerkError
-from segmenters.folders import Card, Model
 from segmenters.labels.classifier import Classifier
 from segmenters.labels.methods import PROPORTIONALITY_RULES
 from segmenters.labels.target import Target
-from segmenters.language import gettext as _
 from segmenters.method import LABELS
+from segmenters.store import loading, registry
+from segmenters.store.folders import Card, Model
+from segmenters.translation import gettext as _
 
 _STEPS = ["legitimate-aim", "suitability", "necessity", "balancing", "unspecific"]
 _STEPS_TARGET = Target(

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from segmenters.language import gettext_lazy
 from segmenters.method import LABELS, Method, Need, Setting, Settings, extra
+from segmenters.translation import gettext_lazy
 
 BEST = ["context"]
 

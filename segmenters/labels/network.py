@@ -14,8 +14,8 @@ from segmenters.labels.classifier import Classifier, Judgement
 from segmenters.labels.layers import HIDDEN, BiLstm, Crf, Embeddings, Softmax, Standardised
 from segmenters.labels.sentence_vectors import SentenceVectors
 from segmenters.labels.target import Examples, Target
-from segmenters.language import gettext as _
 from segmenters.method import Files, Progress, Settings, Training, part_of
+from segmenters.translation import gettext as _
 
 _WEIGHTS = "network.safetensors"
 _ENCODING = 0.3  # of the progress

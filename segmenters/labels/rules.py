@@ -11,8 +11,8 @@ import regex
 from segmenters.errors import SatzwerkError
 from segmenters.labels.classifier import Classifier, Judgement
 from segmenters.labels.target import Target
-from segmenters.language import gettext as _
 from segmenters.method import Files, Settings, Training
+from segmenters.translation import gettext as _
 
 MAX_RULES = 200
 MAX_LENGTH = 1000  # characters of a rule

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from segmenters.labels.target import Flags, Target
-from segmenters.language import gettext_lazy
-from segmenters.scoring import Counts
+from segmenters.scoring.boundaries import Counts
+from segmenters.translation import gettext_lazy
 
 MEASURES = ("precision", "recall", "f1", "accuracy")
 LABEL, DERIVED, ANY, MACRO = "label", "derived", "any", "macro"  # the kinds of rows

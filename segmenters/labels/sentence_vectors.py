@@ -8,7 +8,7 @@ from safetensors import numpy as tensors
 
 from segmenters.labels.target import Floats
 from segmenters.method import Files, Progress, Training
-from segmenters.words import WORD
+from segmenters.text.words import WORD
 
 _ALPHA = 0.001  # a word of this frequency counts half
 _WINDOW = 5

@@ -9,8 +9,8 @@ from segmenters.labels.linear import Linear, support_vectors
 from segmenters.labels.sentence_vectors import SentenceVectors
 from segmenters.labels.target import Examples, Target
 from segmenters.labels.tfidf import Tfidf
-from segmenters.language import gettext as _
 from segmenters.method import Files, Settings, Training, part_of
+from segmenters.translation import gettext as _
 
 _SHARPNESS = 3  # turns a margin into a rough probability: 0.95 at a margin of 1
 

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from segmenters.base import Segmenter
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
-from segmenters.loading import load
 from segmenters.method import Files, Training
-from segmenters.passages import carriers, passages, sentence_ranges
-from segmenters.record import LabelSpan, Record
-from segmenters.scheme import SINGLE, Scheme
-from segmenters.suggesting import suggest
-from segmenters.words import Ints, Span, Words
+from segmenters.sentences.suggesting import suggest
+from segmenters.store.loading import load
+from segmenters.text.passages import carriers, passages, sentence_ranges
+from segmenters.text.record import LabelSpan, Record
+from segmenters.text.scheme import SINGLE, Scheme
+from segmenters.text.words import Ints, Span, Words
+from segmenters.translation import gettext as _
 
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.floating]

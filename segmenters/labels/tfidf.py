@@ -14,7 +14,7 @@ from sklearn.preprocessing import normalize
 
 from segmenters.labels.target import Floats
 from segmenters.method import Files
-from segmenters.words import Ints
+from segmenters.text.words import Ints
 
 Matrix: TypeAlias = sparse.csr_matrix
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
-from segmenters.tokens import tokenise
-from segmenters.words import WORD
+from segmenters.text.tokens import tokenise
+from segmenters.text.words import WORD
+from segmenters.translation import gettext as _
 
 _CITING = """
     aaO Abs Absch Abschn Abt ABl AllMBl Alt Anh Anl Anm Art Artt Aufl Ausg Az Bd Bde Bearb Begr Beih Bek Bem

@@ -11,12 +11,12 @@ import numpy as np
 import pycrfsuite
 
 from segmenters.base import Candidates, Segmenter
-from segmenters.language import gettext as _
 from segmenters.method import Files, Settings, Training
 from segmenters.sentences import crf_features, programs
 from segmenters.sentences.examples import examples
-from segmenters.tokens import Tokens
-from segmenters.words import Words
+from segmenters.text.tokens import Tokens
+from segmenters.text.words import Words
+from segmenters.translation import gettext as _
 
 FILE = "model.crfsuite"
 JOB = "job.json"

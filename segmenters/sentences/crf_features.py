@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
 from segmenters.sentences.abbreviations import ABBREVIATIONS
-from segmenters.tokens import CLOSING, NEWLINE, OPENING, STOPS, Tokens, signature
-from segmenters.words import Ints
+from segmenters.text.tokens import CLOSING, NEWLINE, OPENING, STOPS, Tokens, signature
+from segmenters.text.words import Ints
+from segmenters.translation import gettext as _
 
 WIDEST_WINDOW = 20
 _CHUNK = 2000  # places in one sequence, which bounds the memory that their features take

@@ -9,10 +9,10 @@ from typing import Any
 import pycrfsuite
 
 from segmenters.method import Point, Training
-from segmenters.record import Record
 from segmenters.sentences import crf_features
 from segmenters.sentences.crf import END, FILE, INSIDE, JOB
 from segmenters.sentences.examples import examples
+from segmenters.text.record import Record
 
 _READING = 0.2  # the share of the time that goes into features
 

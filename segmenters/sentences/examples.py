@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
 from segmenters.method import Training
-from segmenters.tokens import Flags, Tokens
-from segmenters.words import Ints, Words
+from segmenters.text.tokens import Flags, Tokens
+from segmenters.text.words import Ints, Words
+from segmenters.translation import gettext as _
 
 
 class Example(NamedTuple):

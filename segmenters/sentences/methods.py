@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from segmenters.language import gettext_lazy
 from segmenters.method import Method, Need, Setting, extra
+from segmenters.translation import gettext_lazy
 
 SHIPPED_MODELS = {"satzwerk": Path(__file__).parent / "network" / "shipped"}  # name: its model folder
 DEFAULT_MODEL = "satzwerk"

@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 from segmenters.base import Candidates, Segmenter, certain
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
 from segmenters.method import Files, Settings, Training
 from segmenters.sentences import opennlp_model, programs
-from segmenters.words import Words
+from segmenters.text.words import Words
+from segmenters.translation import gettext as _
 
 FILE = "opennlp.json"
 

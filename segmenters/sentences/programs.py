@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
+from segmenters.translation import gettext as _
 
 
 def environment_with(variables: Mapping[str, str]) -> dict[str, str]:

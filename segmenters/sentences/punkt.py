@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer, PunktTrainer
 
 from segmenters.base import Candidates, Segmenter, certain
-from segmenters.language import gettext as _
 from segmenters.method import Files, Settings, Training
-from segmenters.record import Record
 from segmenters.sentences import abbreviations
-from segmenters.words import Words
+from segmenters.text.record import Record
+from segmenters.text.words import Words
+from segmenters.translation import gettext as _
 
 FILE = "punkt.json"
 _BATCH = 1_000_000  # characters. Punkt judges a word by the counts so far, so single documents are too few.

@@ -11,12 +11,12 @@ import torch
 from torch import Tensor, nn
 
 from segmenters.base import Candidates, Segmenter
-from segmenters.language import gettext as _
 from segmenters.method import Files, Progress, Settings, Training, part_of
-from segmenters.scoring import Counts
+from segmenters.scoring.boundaries import Counts
 from segmenters.sentences.examples import examples
-from segmenters.tokens import NEWLINE, Tokens, signature
-from segmenters.words import Ints, Words
+from segmenters.text.tokens import NEWLINE, Tokens, signature
+from segmenters.text.words import Ints, Words
+from segmenters.translation import gettext as _
 
 WEIGHTS, VOCABULARY = "rnn.safetensors", "vocabulary.json"
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from segmenters.base import Candidates, Segmenter
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
 from segmenters.method import Files, Settings
 from segmenters.sentences import abbreviations
 from segmenters.sentences.token_classes import TokenClasses
 from segmenters.sentences.window_rules import WindowRule, parse
-from segmenters.tokens import Tokens, cuttable
-from segmenters.words import Words
+from segmenters.text.tokens import Tokens, cuttable
+from segmenters.text.words import Words
+from segmenters.translation import gettext as _
 
 MOST_RULES = 1000
 

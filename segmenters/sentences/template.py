@@ -13,8 +13,8 @@ from typing import NamedTuple
 from segmenters.base import Candidates, Segmenter, certain
 from segmenters.method import Files, Settings
 from segmenters.sentences.layout import Line, lines_of
-from segmenters.tokens import STOPS
-from segmenters.words import Words
+from segmenters.text.tokens import STOPS
+from segmenters.text.words import Words
 
 _NUMBERING = re.compile(
     r"""(?P<before>§\s*|[(\[]|[A-ZÄÖÜ]\w{1,20}\.?\s+|(?:\d{1,2}\.){1,3}(?=\d))?

@@ -8,8 +8,8 @@ import numpy as np
 
 from segmenters.sentences.abbreviations import ABBREVIATIONS, STARTERS
 from segmenters.sentences.layout import Line, lines_of
-from segmenters.tokens import CLOSING, NEWLINE, OPENING, QUOTES, STOPS, Flags, Tokens
-from segmenters.words import Span
+from segmenters.text.tokens import CLOSING, NEWLINE, OPENING, QUOTES, STOPS, Flags, Tokens
+from segmenters.text.words import Span
 
 _ROMAN = re.compile(r"[IVX]{1,6}")
 _ATTACHED = re.compile(r"(?<=[^\W_][^\w\s])[^\W_]")  # as in "example.org" or "1.2"

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
 from segmenters.sentences.token_classes import CLASSES, LINE_BREAK_CLASSES, TokenClasses
-from segmenters.tokens import CLOSING, NEWLINE, OPENING, QUOTES, tokenise
-from segmenters.words import SOFT_HYPHEN, Ints
+from segmenters.text.tokens import CLOSING, NEWLINE, OPENING, QUOTES, tokenise
+from segmenters.text.words import SOFT_HYPHEN, Ints
+from segmenters.translation import gettext as _
 
 CUT = "//"
 LONGEST_WINDOW = 15

@@ -11,7 +11,7 @@ from django.test import Client
 from django.utils import timezone
 
 from annotator.accounts import services
-from annotator.errors import Refused
+from annotator.core.errors import Refused
 from annotator.projects.models import Role, User
 from annotator.scripting.tokens import create_token
 from tests.study import client_of

@@ -2,9 +2,9 @@
 
 import pytest
 
+from annotator.core.errors import Conflict, Refused
 from annotator.curation import services, worklist
 from annotator.curation.case import load_case
-from annotator.errors import Conflict, Refused
 from annotator.study import finishing
 from tests.study import TEXT, after, client_of, span
 

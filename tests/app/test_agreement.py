@@ -12,7 +12,7 @@ from nltk.metrics.agreement import AnnotationTask
 from annotator.agreement import services
 from annotator.agreement.report import COLUMNS, build_report
 from annotator.agreement.statistics import statistics_of
-from segmenters.words import WORD
+from segmenters.text.words import WORD
 from tests.server import satzwerk
 from tests.study import TEXT, after, client_of, run_jobs, span
 

@@ -20,10 +20,10 @@ for name in ("manager", "first", "second"):
     print(create_token(User.objects.create(username=name, is_superuser=name == "manager"), "test"))
 """
 OPEN_SHEET = """
-from annotator.exchange.importing import import_records
+from annotator.exchange.imports.storing import import_records
 from annotator.projects.models import Member
 from annotator.study.opening import Plan, open_round
-from segmenters.record import Record
+from segmenters.text.record import Record
 manager = Member.objects.get(name="manager")
 import_records(manager, "test", [Record("second", "Eins. Zwei. Drei.")])
 print(open_round(manager, Plan("Own", [1], [manager.pk], 1, name_contains="second")).sheets.get().pk)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from annotator.annotation.rounds import set_feedback
-from annotator.errors import Conflict
+from annotator.core.errors import Conflict
 from annotator.projects.models import Role
 from annotator.study import finishing
 from tests.study import TEXT, after, client_of

@@ -1,7 +1,7 @@
 import pytest
 
-from annotator.errors import Conflict
-from annotator.exchange import exporting
+from annotator.core.errors import Conflict
+from annotator.exchange.exports import records as exporting
 from annotator.formats.writing import FORMATS
 from annotator.projects.models import Role
 from annotator.study import finishing

@@ -12,8 +12,8 @@ import pytest
 from annotator.agreement.report import build_report
 from annotator.curation.models import Gold
 from annotator.curation.services import sheets_changed
-from annotator.exchange.exporting import export
-from annotator.exchange.files import import_results, read_all
+from annotator.exchange.exports.records import export
+from annotator.exchange.imports.files import import_results, read_all
 from annotator.formats.reading import read_paths
 from tests.server import Server, command, satzwerk
 from tests.study import TEXT, Study, after, span

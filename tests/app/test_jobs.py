@@ -4,7 +4,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone, translation
 
-from annotator.errors import Conflict, Refused
+from annotator.core.errors import Conflict, Refused
 from annotator.jobs import services
 from annotator.jobs.models import Job
 from annotator.projects.services import log

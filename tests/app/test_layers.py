@@ -3,7 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.errors import Conflict, Refused
+from annotator.core.errors import Conflict, Refused
 from annotator.projects import layers
 from annotator.study.labels import remove_label
 from tests.study import TEXT, Study, client_of, span

@@ -8,15 +8,20 @@ from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
 
 import segmenters
-from annotator.errors import Conflict, Refused
+from annotator.core.errors import Conflict, Refused
 from annotator.jobs import services as jobs
 from annotator.jobs.models import Job
-from annotator.learning import audit, catalogue, pasting, predictions, rules, services, training
-from annotator.learning.leaderboard import board
+from annotator.learning.applying import pasting, predictions
+from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.catalogue import services
+from annotator.learning.evaluation import audit
+from annotator.learning.evaluation.leaderboard import board
 from annotator.learning.models import StoredModel
-from annotator.learning.training import Order, request_training
+from annotator.learning.training import rules
+from annotator.learning.training import services as training
+from annotator.learning.training.services import Order, request_training
 from annotator.projects.models import Role
-from segmenters import registry
+from segmenters.store import registry
 from tests.study import client_of, run_jobs
 
 TEXT = "Die Klage ist zulässig. Sie ist aber unbegründet. Die Kosten trägt der Kläger. Das Urteil gilt."

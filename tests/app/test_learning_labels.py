@@ -5,16 +5,20 @@ import io
 
 import pytest
 
-from annotator.errors import Refused
+from annotator.core.errors import Refused
 from annotator.formats import scheme_json
-from annotator.learning import audit, catalogue, predictions, rules, services
-from annotator.learning.crossvalidating import request_crossvalidation
-from annotator.learning.leaderboard import board
-from annotator.learning.training import Order, request_training
+from annotator.learning.applying import predictions
+from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.catalogue import services
+from annotator.learning.evaluation import audit
+from annotator.learning.evaluation.crossvalidating import request_crossvalidation
+from annotator.learning.evaluation.leaderboard import board
+from annotator.learning.training import rules
+from annotator.learning.training.services import Order, request_training
 from annotator.projects.layers import add_scheme
 from annotator.projects.models import Role
 from annotator.study.labels import remove_label
-from segmenters.scoring import Counts
+from segmenters.scoring.boundaries import Counts
 from tests.study import client_of, run_jobs
 
 SHIPPED = "proportionality-rules"

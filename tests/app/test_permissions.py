@@ -13,10 +13,11 @@ from django.urls import get_resolver
 from django.utils.http import urlsafe_base64_encode
 
 from annotator.annotation.rounds import set_feedback
-from annotator.exchange import releases, uploads
-from annotator.learning.crossvalidating import request_crossvalidation
-from annotator.learning.ranking import request_ranking
-from annotator.learning.training import Order, request_training
+from annotator.exchange.imports import uploads
+from annotator.exchange.releases import services as releases
+from annotator.learning.applying.ranking import request_ranking
+from annotator.learning.evaluation.crossvalidating import request_crossvalidation
+from annotator.learning.training.services import Order, request_training
 from annotator.projects.models import User
 from annotator.projects.services import invite, setup_token
 from annotator.scripting.tokens import create_token

@@ -6,8 +6,8 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from annotator.core.errors import Refused
 from annotator.documents.search import search
-from annotator.errors import Refused
 from annotator.projects import services
 from annotator.projects.models import Project, User
 from tests.study import client_of, run_jobs

@@ -5,14 +5,14 @@ import zipfile
 
 import pytest
 
-from annotator.errors import Conflict
-from annotator.exchange import releases
-from annotator.exchange.files import import_results, read_all
-from annotator.exchange.release_changes import LayerChange, compare
+from annotator.core.errors import Conflict
+from annotator.core.storage import stored_files
+from annotator.exchange.imports.files import import_results, read_all
+from annotator.exchange.releases import services as releases
+from annotator.exchange.releases.changes import LayerChange, compare
 from annotator.projects.layers import scheme_of
 from annotator.projects.models import Role
 from annotator.projects.services import save_guidelines
-from annotator.storage import stored_files
 from tests.server import satzwerk
 from tests.study import TEXT, Study, after, client_of, run_jobs, span
 

@@ -8,13 +8,13 @@ from django.test import Client
 
 from annotator.annotation import rounds
 from annotator.annotation.models import Mark
-from annotator.errors import Refused
-from annotator.exchange import uploads
-from annotator.exchange.releases import request_release
-from annotator.learning.training import Order, request_training
+from annotator.core.errors import Refused
+from annotator.core.storage import stored_files
+from annotator.exchange.imports import uploads
+from annotator.exchange.releases.services import request_release
+from annotator.learning.training.services import Order, request_training
 from annotator.projects.models import Project, Role, User
 from annotator.projects.services import set_roles
-from annotator.storage import stored_files
 from annotator.study import removal
 from annotator.study.deletion import delete_project
 from tests.study import Study, after, client_of, run_jobs, span

@@ -8,7 +8,7 @@ import pytest
 
 from annotator.annotation import dealing
 from annotator.annotation.rounds import reassign
-from annotator.errors import Conflict, Refused
+from annotator.core.errors import Conflict, Refused
 from tests.study import TEXT, after, client_of, run_jobs, span
 
 

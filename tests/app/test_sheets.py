@@ -8,9 +8,9 @@ from django.test.utils import CaptureQueriesContext
 
 from annotator.annotation import sheets
 from annotator.annotation.queries import marks_of
-from annotator.learning.suggestions import request_suggestions
+from annotator.learning.suggesting.services import request_suggestions
 from annotator.projects.services import save_guidelines
-from segmenters.words import WORD
+from segmenters.text.words import WORD
 from tests.study import TEXT, Study, after, client_of, run_jobs, span
 
 ONE = after("zulässig")

@@ -5,9 +5,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from annotator.exchange import uploads
+from annotator.core.storage import stored_files
+from annotator.exchange.imports import uploads
 from annotator.exchange.models import Upload
-from annotator.storage import stored_files
 from tests.study import TEXT, client_of, run_jobs
 
 

@@ -5,7 +5,7 @@ import random
 from playwright.sync_api import expect
 
 from annotator.annotation.models import Suggestions
-from segmenters.words import Words
+from segmenters.text.words import Words
 from tests.browser.actions import click, point_of, press, ready, status
 from tests.study import TEXT, after
 

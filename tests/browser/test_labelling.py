@@ -6,7 +6,7 @@ from annotator.annotation.queries import marks_of
 from annotator.annotation.rounds import set_feedback
 from annotator.annotation.units import Units
 from annotator.projects.layers import label_names
-from segmenters.words import Words
+from segmenters.text.words import Words
 from tests.browser.actions import press, ready, status
 
 LINES = [f"Dies ist der Satz Nummer {n}." for n in range(8)]

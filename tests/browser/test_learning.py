@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from annotator.learning.crossvalidating import request_crossvalidation
+from annotator.learning.evaluation.crossvalidating import request_crossvalidation
 from tests.app.test_learning import ENDS, ODD, add_gold
 from tests.app.test_learning_labels import SENTENCES, add
 from tests.browser.actions import click, press, ready, serious_violations, status

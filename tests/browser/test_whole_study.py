@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import segmenters
 from annotator.formats.reading import read_path
-from segmenters.words import Words
+from segmenters.text.words import Words
 from tests.browser.actions import press, ready, status
 from tests.server import Server
 

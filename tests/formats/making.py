@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from annotator.formats.options import Options
 from annotator.formats.reading import read_bytes, read_files
 from annotator.formats.writing import FORMATS
-from segmenters.record import PROVENANCES, SENTENCES, PinRecord, Record, SheetRecord
-from segmenters.scheme import MULTI, LayerSpec
-from segmenters.words import Words
+from segmenters.text.record import PROVENANCES, SENTENCES, PinRecord, Record, SheetRecord
+from segmenters.text.scheme import MULTI, LayerSpec
+from segmenters.text.words import Words
 
 SCHEME = {name: LayerSpec(name, MULTI) for name in ("part", "Stufen ä")}
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from annotator.formats import scheme_json
 from annotator.formats.checks import FormatError, decode
 from annotator.formats.options import Options
-from segmenters.normalise import normalise
+from segmenters.text.normalise import normalise
 from tests.formats.making import error_of, one, quoted, read, reimported, sentences
 
 TEXT = "Die Klage ist zulässig. Sie ist unbegründet."

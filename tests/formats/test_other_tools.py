@@ -3,7 +3,7 @@ import json
 import pytest
 
 from annotator.formats.reading import read_files, read_path
-from segmenters.record import Record
+from segmenters.text.record import Record
 from tests.formats.making import error_of, exported, one, quoted, read, sentences, zipped
 
 TEXT = "Er 😀 kam.\r\nSie ging."  # "kam" is at 5 in code points, and at 6 in UTF-16

@@ -14,10 +14,10 @@ from hypothesis import given, settings
 from annotator.formats.archive import zip_chunks
 from annotator.formats.checks import FormatError
 from annotator.formats.reading import read_paths
-from annotator.formats.spreadsheet import csv_lines
+from annotator.formats.tables.spreadsheet import csv_lines
 from annotator.formats.writing import FORMATS
-from segmenters.record import SENTENCES, Record, SheetRecord
-from segmenters.words import WORD
+from segmenters.text.record import SENTENCES, Record, SheetRecord
+from segmenters.text.words import WORD
 from tests.formats.making import SCHEME, exported, full_records, quoted, records, reimported, sentences
 
 LISTED = "Es gilt:\n1. 😀 dies,\n2. jenes. =1+1 ist kein Satz."

@@ -9,7 +9,7 @@ from django.utils import translation
 from lxml import html
 
 import segmenters
-from annotator.errors import Refused
+from annotator.core.errors import Refused
 from annotator.formats.checks import FormatError
 from annotator.formats.reading import read_bytes
 from annotator.jobs.services import enqueue
@@ -124,7 +124,7 @@ def refuse(run):
 
 
 def test_a_job_speaks_the_language_of_whoever_started_it(study, monkeypatch):
-    monkeypatch.setattr("annotator.jobs.services.import_string", lambda path: refuse)
+    monkeypatch.setattr("annotator.jobs.services.function_named", lambda path: refuse)
     with translation.override("de"):
         enqueue(study.manager, "Eins", refuse)
     enqueue(study.expert, "Two", refuse)

@@ -2,9 +2,9 @@
 
 import random
 
-from segmenters.record import Record
-from segmenters.scheme import MULTI, LabelSpec, LayerSpec
-from segmenters.words import Words
+from segmenters.text.record import Record
+from segmenters.text.scheme import MULTI, LabelSpec, LayerSpec
+from segmenters.text.words import Words
 
 SCHEME = {
     "part": LayerSpec("part", labels=[LabelSpec("facts"), LabelSpec("merits"), LabelSpec("unused")]),

@@ -6,10 +6,10 @@ from functools import cache
 import pytest
 
 import segmenters
-from segmenters import registry
-from segmenters.record import Record
-from segmenters.scoring import Score, score_documents
-from segmenters.words import Words
+from segmenters.scoring.boundaries import Score, score_documents
+from segmenters.store import registry
+from segmenters.text.record import Record
+from segmenters.text.words import Words
 
 SUBJECTS = ["Der Verein", "Die Behörde", "Das Gericht", "Der Mieter", "Die Gemeinde", "Jeder Gläubiger"]
 ACTS = [

@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import segmenters
-from segmenters import Record, SatzwerkError, crossvalidation
-from segmenters.folds import folds
-from segmenters.scoring import Counts, Score, by_type, compare
-from segmenters.suggesting import suggest
+from segmenters import Record, SatzwerkError
+from segmenters.scoring import crossvalidation
+from segmenters.scoring.boundaries import Counts, Score, by_type, compare
+from segmenters.scoring.folds import folds
+from segmenters.sentences.suggesting import suggest
 from tests.library.sentence_samples import TRAIN
 
 gap_lists = st.sets(st.integers(1, 40)).map(sorted)

@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotator.formats import jsonl, scheme_json
-from annotator.learning import label_tables
+from annotator.formats import scheme_json
+from annotator.formats.corpora import jsonl
+from annotator.learning.evaluation import label_tables
 from segmenters import labels
 from tests.library.label_samples import SCHEME, TEST, TRAIN
 

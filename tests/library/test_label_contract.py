@@ -8,7 +8,7 @@ import pytest
 import segmenters
 from segmenters import labels
 from segmenters.method import LABELS
-from segmenters.record import Record
+from segmenters.text.record import Record
 from tests.library.label_samples import (
     FACTS,
     PLAIN,

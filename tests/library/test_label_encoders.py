@@ -8,7 +8,7 @@ import pytest
 import segmenters
 from segmenters import SatzwerkError, labels
 from segmenters.method import LABELS
-from segmenters.record import Record
+from segmenters.text.record import Record
 from tests.library.label_samples import TEST, TRAIN, write_tiny_bert
 
 torch = pytest.importorskip("torch", reason="needs the extra `neural`")

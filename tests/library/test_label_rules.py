@@ -6,7 +6,7 @@ import segmenters
 from annotator.formats import scheme_json
 from segmenters import SatzwerkError, labels
 from segmenters.labels.target import Target
-from segmenters.record import Record
+from segmenters.text.record import Record
 from tests.library.label_samples import SCHEME, TRAIN
 
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 import segmenters
-from segmenters import Record, SatzwerkError, folders, registry
-from segmenters.folders import Card, Model, fingerprint
-from segmenters.folds import split
+from segmenters import Record, SatzwerkError
+from segmenters.scoring.folds import split
+from segmenters.store import folders, registry
+from segmenters.store.folders import Card, Model, fingerprint
 from tests.library.sentence_samples import TRAIN, quick_train, trained
 
 ROOT = Path(__file__).parents[2]

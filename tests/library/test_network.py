@@ -15,14 +15,14 @@ from safetensors.numpy import save as write_arrays
 
 import segmenters
 from benchmarks import shipped_model as benchmark
-from segmenters.doubt import is_doubtful
-from segmenters.folders import Model
-from segmenters.loading import open_model
+from segmenters.sentences.doubt import is_doubtful
 from segmenters.sentences.network import features
 from segmenters.sentences.network.inference import WEIGHTS_FILE
 from segmenters.sentences.network.layouts import CUT
-from segmenters.thesis_corpus import read_corpus
-from segmenters.words import Words, is_joiner
+from segmenters.sentences.thesis_corpus import read_corpus
+from segmenters.store.folders import Model
+from segmenters.store.loading import open_model
+from segmenters.text.words import Words, is_joiner
 from tests.server import ROOT
 
 JUDGMENT = [

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotator.formats import jsonl
-from segmenters import folders
+from annotator.formats.corpora import jsonl
+from segmenters.store import folders
 from tests.library.sentence_samples import TEST, TRAIN
 
 MANAGE = Path(__file__).parents[2] / "manage.py"

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import segmenters
-from segmenters import folders, registry
-from segmenters.tokens import tokenise
-from segmenters.words import Words, is_joiner
+from segmenters.store import folders, registry
+from segmenters.text.tokens import tokenise
+from segmenters.text.words import Words, is_joiner
 from tests.library.sentence_samples import TEST, TRAIN, f1, quick_train, trained
 
 METHODS = [*segmenters.methods(), "template+punkt"]

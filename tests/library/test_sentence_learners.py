@@ -9,10 +9,10 @@ import pytest
 
 import segmenters
 from segmenters import Record, SatzwerkError
-from segmenters.folders import Model
 from segmenters.sentences import crf, crf_features
-from segmenters.tokens import Tokens
-from segmenters.words import Words
+from segmenters.store.folders import Model
+from segmenters.text.tokens import Tokens
+from segmenters.text.words import Words
 from tests.library.sentence_samples import TEST, TRAIN, f1, quick_train, record_of, require, statute, trained
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import segmenters
 from annotator.formats.reading import read_paths
 from segmenters import SatzwerkError
-from segmenters.tokens import detokenise, tokenise
+from segmenters.text.tokens import detokenise, tokenise
 from tests.library.sentence_samples import f1, statute, trained
 
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segmenters.alignment import match_gaps, match_spans
-from segmenters.normalise import normalise
-from segmenters.passages import passages, sentence_labels, sentence_ranges
-from segmenters.words import WORD, Words
+from segmenters.scoring.alignment import match_gaps, match_spans
+from segmenters.text.normalise import normalise
+from segmenters.text.passages import passages, sentence_labels, sentence_ranges
+from segmenters.text.words import WORD, Words
 
 TEXTS = st.text("ab Z9².,;()„“§-_\n\r\u00ad\u0308\u00a0\ufeffäu😀𝔤\u1100\u1161", max_size=40)
 GAPS = st.sets(st.integers(1, 25), max_size=7).map(sorted)

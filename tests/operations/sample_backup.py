@@ -15,9 +15,9 @@ USERNAME, PASSWORD = "manager", "only-for-this-sample"
 
 
 def write(path):
-    from annotator.database import prepare
-    from annotator.exchange.backup import write_backup
-    from annotator.exchange.releases import request_release
+    from annotator.core.database import prepare
+    from annotator.exchange.releases.services import request_release
+    from annotator.operations.backup import write_backup
     from annotator.projects.access import operator
     from annotator.projects.models import User
     from annotator.study.sample import create_sample

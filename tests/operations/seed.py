@@ -28,7 +28,7 @@ def corpus(prefix, documents, sentences):
 
 
 def seed(size):
-    from annotator.database import prepare
+    from annotator.core.database import prepare
     from annotator.documents.texts import words_of
     from annotator.projects.models import Role
     from tests.study import Study, client_of
@@ -54,7 +54,7 @@ def seed(size):
 
 
 def train():
-    from annotator.learning.training import Order, request_training
+    from annotator.learning.training.services import Order, request_training
     from annotator.projects.layers import sentence_layer
     from annotator.projects.models import Member
 

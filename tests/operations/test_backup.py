@@ -3,7 +3,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from annotator.exchange.backup import MANIFEST
+from annotator.operations.backup import MANIFEST
 from tests.operations import sample_backup
 from tests.operations.installation import Browser, Class, Installation
 

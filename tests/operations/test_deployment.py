@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from requests.adapters import HTTPAdapter
 
-from annotator.environment import stored_secret_key
+from annotator.config.environment import stored_secret_key
 from tests.operations.installation import Browser, Installation, wait_for
 from tests.operations.postgres import free_port
 from tests.server import ROOT

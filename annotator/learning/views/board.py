@@ -10,15 +10,18 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotator import pages
+from annotator.core.web import pages
 from annotator.documents.models import Document
 from annotator.jobs.models import ACTIVE, Job
-from annotator.learning import archives, catalogue, charts, predictions, services
-from annotator.learning.leaderboard import Board, Line, board
+from annotator.learning.applying import predictions
+from annotator.learning.catalogue import archives, services
+from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.evaluation.leaderboard import Board, Line, board
+from annotator.learning.training import charts
 from annotator.learning.views.common import entry_or_404, layer_in, show, to_leaderboard
 from annotator.projects.access import project_view
 from annotator.projects.models import OVERSEERS, Layer, Member, Role
-from segmenters.folders import Model
+from segmenters.store.folders import Model
 
 
 def _table(found: Board, layer: Layer) -> dict[str, Any]:

@@ -13,14 +13,16 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from annotator.annotation.sheets import end_blindness
 from annotator.annotation.state import describe_units
 from annotator.annotation.units import Units
+from annotator.core.errors import Conflict
+from annotator.core.web.pages import form_for, number, page_of, submit
 from annotator.curation.access import overseen
 from annotator.documents.texts import for_browser, words_of
-from annotator.errors import Conflict
-from annotator.learning import audit, catalogue, live, pasting, predictions, verdicts
-from annotator.learning.catalogue import Entry
+from annotator.learning.applying import pasting, predictions
+from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.catalogue.entries import Entry
+from annotator.learning.evaluation import audit, one_document, verdicts
 from annotator.learning.forms import FindingForm, PasteForm
 from annotator.learning.views.common import entry_or_404, layer_in, show
-from annotator.pages import form_for, number, page_of, submit
 from annotator.projects.access import project_view
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import OVERSEERS, Layer, Member
@@ -48,7 +50,7 @@ def evaluation(request: HttpRequest, document_id: int, layer_id: int) -> HttpRes
         job = predictions.request_outputs(member, document, layer, references)
         return redirect("job", member.project_id, job.pk)
     try:
-        outputs = live.outputs_for(member, document, layer, entries)
+        outputs = one_document.outputs_for(member, document, layer, entries)
     except Conflict as error:
         if error.code != "not_run":
             raise
@@ -61,7 +63,7 @@ def evaluation(request: HttpRequest, document_id: int, layer_id: int) -> HttpRes
         ],
         "sentences": layer.has_labels
         and describe_units(Units.of(words_of(document), outputs[0]["boundaries"]), outputs[0]["sentences"]),
-        "evaluation": live.against_gold(document, layer, entries, outputs),
+        "evaluation": one_document.against_gold(document, layer, entries, outputs),
         "api": reverse("api_evaluation", args=[document.pk, layer.pk], query={"model": references}),
         "gold_api": reverse("api_case", args=[document.pk, layer.pk]),
     }

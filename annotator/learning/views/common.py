@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from annotator.annotation.queries import hidden_documents
-from annotator.learning import catalogue
-from annotator.learning.catalogue import Entry
-from annotator.pages import number
+from annotator.core.web.pages import number
+from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.catalogue.entries import Entry
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Layer, Member
 

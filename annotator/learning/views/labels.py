@@ -7,12 +7,15 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
 from annotator.annotation.sheets import end_blindness
-from annotator.learning import catalogue, charts, label_tables, ranking
-from annotator.learning.crossvalidating import request_crossvalidation, results_for
+from annotator.core.web.pages import download, form_for, page_of, submit
+from annotator.learning.applying import ranking
+from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.evaluation import label_tables
+from annotator.learning.evaluation.crossvalidating import request_crossvalidation, results_for
 from annotator.learning.forms import CrossvalidationForm, RankingForm
 from annotator.learning.models import Crossvalidation
+from annotator.learning.training import charts
 from annotator.learning.views.common import layer_in, show
-from annotator.pages import download, form_for, page_of, submit
 from annotator.projects.access import project_view
 from annotator.projects.models import OVERSEERS, Member, Role
 from segmenters.labels import scoring

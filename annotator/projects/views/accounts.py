@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
-from annotator.pages import form_for, submit
+from annotator.core.web.pages import form_for, submit
 from annotator.projects import services
 from annotator.projects.forms import AccountForm
 from annotator.projects.models import User

@@ -3,7 +3,7 @@ from functools import partial
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotator.pages import form_for, number, submit
+from annotator.core.web.pages import form_for, number, submit
 from annotator.projects import services
 from annotator.projects.access import project_view
 from annotator.projects.changes import changed_paragraphs

@@ -7,14 +7,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotator.errors import Refused
+from annotator.core.errors import Refused
+from annotator.core.web.pages import download, form_for, submit
 from annotator.formats import scheme_json
-from annotator.pages import download, form_for, submit
 from annotator.projects import layers as services
 from annotator.projects.access import project_view
 from annotator.projects.forms import LabelForm, LayerForm
 from annotator.projects.models import Layer, Member, Role
-from segmenters.record import SENTENCES
+from segmenters.text.record import SENTENCES
 
 
 def label_layer(member: Member, layer_id: int) -> Layer:

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotator.pages import form_for, page_of, submit
+from annotator.core.web.pages import form_for, page_of, submit
 from annotator.projects import services
 from annotator.projects.access import project_view
 from annotator.projects.forms import InvitationForm

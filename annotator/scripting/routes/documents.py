@@ -10,10 +10,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 import segmenters
-from annotator.api import PageQuery, described, page_shape, paged, validated, whole
+from annotator.core.web.api import PageQuery, described, page_shape, paged, validated, whole
 from annotator.documents import models
-from annotator.exchange import uploads
-from annotator.learning.pasting import refuse_own_sheet
+from annotator.exchange.imports import uploads
+from annotator.learning.applying.pasting import refuse_own_sheet
 from annotator.projects.models import OVERSEERS, Member, Role
 from annotator.scripting.routes.base import Job, accepted, member
 

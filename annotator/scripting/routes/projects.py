@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.api import PageQuery, described, page_shape, paged, validated, whole
+from annotator.core.web.api import PageQuery, described, page_shape, paged, validated, whole
 from annotator.formats import scheme_json
 from annotator.projects import models, services
 from annotator.projects.layers import add_scheme

@@ -12,17 +12,19 @@ from rest_framework.views import APIView
 
 from annotator.agreement.report import MAX_TOLERANCE
 from annotator.agreement.services import report_for
-from annotator.api import PageQuery, described, page_shape, paged, queried, validated, whole
+from annotator.core.web.api import PageQuery, described, page_shape, paged, queried, validated, whole
 from annotator.curation import models as curation
 from annotator.curation.services import declare_ready
 from annotator.curation.worklist import visible_golds
 from annotator.documents.models import Document
-from annotator.exchange import downloads, release_changes, releases
+from annotator.exchange.exports import downloads
+from annotator.exchange.releases import changes as release_changes
+from annotator.exchange.releases import services as releases
 from annotator.formats.writing import FORMATS
 from annotator.jobs.services import cancel
 from annotator.projects.models import OVERSEERS, Role
 from annotator.scripting.routes.base import Job, accepted, member
-from segmenters.alignment import DEFAULT_TOLERANCE
+from segmenters.scoring.alignment import DEFAULT_TOLERANCE
 
 FILE = {(200, "*/*"): OpenApiTypes.BINARY}
 

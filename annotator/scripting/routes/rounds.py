@@ -11,7 +11,7 @@ from annotator.annotation import models, rounds
 from annotator.annotation.outside_suggestions import store_suggestions
 from annotator.annotation.queries import hidden_documents
 from annotator.annotation.state import pinned_sentences
-from annotator.api import PageQuery, described, page_shape, paged, validated, whole
+from annotator.core.web.api import PageQuery, described, page_shape, paged, validated, whole
 from annotator.projects.models import Member, Role
 from annotator.scripting.routes.base import Job, accepted, member
 from annotator.study.opening import Plan, open_round

@@ -3,10 +3,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annotator.annotation.queries import hidden_documents, may_oversee
+from annotator.core.web.pages import page_of
 from annotator.curation.worklist import visible_golds
 from annotator.documents.models import Document
 from annotator.documents.texts import for_browser
-from annotator.pages import page_of
 from annotator.projects.access import member_of, project_view
 from annotator.projects.models import OVERSEERS, Member
 

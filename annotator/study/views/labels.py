@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
-from annotator.pages import number
+from annotator.core.web.pages import number
 from annotator.projects.access import project_view
 from annotator.projects.models import Label, Member, Role
 from annotator.study import labels

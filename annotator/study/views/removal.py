@@ -13,8 +13,8 @@ from django.utils.translation import gettext_lazy
 from annotator.accounts.services import require_administrator
 from annotator.annotation.models import OPEN, Sheet
 from annotator.annotation.queries import hidden_documents
-from annotator.exchange.exporting import exportable
-from annotator.pages import form_for, submit
+from annotator.core.web.pages import form_for, submit
+from annotator.exchange.exports.records import exportable
 from annotator.projects.access import project_view
 from annotator.projects.models import Member, Role, User
 from annotator.study import deletion, removal

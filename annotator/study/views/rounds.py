@@ -8,8 +8,8 @@ from django.views.decorators.http import require_POST
 
 from annotator.annotation import rounds as services
 from annotator.annotation.models import OPEN
+from annotator.core.web.pages import form_for, number, page_of, submit
 from annotator.jobs.models import Job
-from annotator.pages import form_for, number, page_of, submit
 from annotator.projects.access import project_view
 from annotator.projects.models import Member, Role
 from annotator.study import finishing, progress

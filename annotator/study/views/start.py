@@ -11,8 +11,8 @@ from django.views.decorators.http import require_POST
 from annotator.annotation.models import OPEN
 from annotator.annotation.queries import queue_of
 from annotator.annotation.rounds import annotators_of
+from annotator.core.web.pages import form_for, submit
 from annotator.curation import worklist
-from annotator.pages import form_for, submit
 from annotator.projects.access import project_view
 from annotator.projects.forms import ProjectForm
 from annotator.projects.models import Member, User

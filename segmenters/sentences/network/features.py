@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from segmenters.sentences.network import symbols as sym
 from segmenters.sentences.network.measures import Floats, measure
 from segmenters.sentences.network.symbols import SIGN, Bytes, Spelling
-from segmenters.words import SOFT_HYPHEN, Ints, Words, is_joiner
+from segmenters.text.words import SOFT_HYPHEN, Ints, Words, is_joiner
 
 Keys = NDArray[np.uint64]
 

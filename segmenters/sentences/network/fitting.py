@@ -13,12 +13,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from segmenters.base import THRESHOLD
 from segmenters.errors import SatzwerkError
-from segmenters.language import gettext as _
 from segmenters.method import Files, Training
 from segmenters.sentences.network import batches, layouts
 from segmenters.sentences.network.features import Keys, blocks
 from segmenters.sentences.network.inference import WEIGHTS_FILE, Weights
 from segmenters.sentences.network.layers import Batch, Layers
+from segmenters.translation import gettext as _
 
 Texts = Callable[[random.Random], list[str]]  # the marked texts of one epoch
 

@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 from segmenters.base import Candidates, Segmenter
 from segmenters.sentences.network.features import WINDOW, WORDS_BEFORE, Features, blocks, word_rows
 from segmenters.sentences.network.measures import PLAIN_STOP, Floats
-from segmenters.words import Words
+from segmenters.text.words import Words
 
 Weights = Mapping[str, NDArray[Any]]
 

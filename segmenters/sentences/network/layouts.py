@@ -8,8 +8,8 @@ import random
 import re
 from itertools import accumulate
 
-from segmenters.record import Record
-from segmenters.words import Words
+from segmenters.text.record import Record
+from segmenters.text.words import Words
 
 CUT = "\ufdd0"  # a noncharacter, which Unicode keeps out of texts for such uses
 

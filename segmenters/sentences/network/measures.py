@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from segmenters.sentences.network import symbols as sym
 from segmenters.sentences.network.symbols import SIGN, Spelling
-from segmenters.words import Ints
+from segmenters.text.words import Ints
 
 Floats = NDArray[np.float32]
 Column = NDArray[np.number] | NDArray[np.bool_]

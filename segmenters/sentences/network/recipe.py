@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from segmenters import folders
 from segmenters.errors import SatzwerkError
-from segmenters.folders import Card, Model, fingerprint
 from segmenters.method import Point, Training
-from segmenters.record import Record
 from segmenters.sentences.network import fitting, layouts, prose
 from segmenters.sentences.network.sentence_numbers import numbered
-from segmenters.thesis_corpus import FOLDS, held_out, read_corpus
+from segmenters.sentences.thesis_corpus import FOLDS, held_out, read_corpus
+from segmenters.store import folders
+from segmenters.store.folders import Card, Model, fingerprint
+from segmenters.text.record import Record
 
 SETTINGS = {"epochs": 36, "other_layouts": 0.5}
 COPIES = {"privacy": 3}  # the corpus has only five privacy policies

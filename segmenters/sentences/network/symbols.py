@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from segmenters.words import Ints, code_points
+from segmenters.text.words import Ints, code_points
 
 Bytes = NDArray[np.uint8]
 

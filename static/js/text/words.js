@@ -1,6 +1,6 @@
 /**
  * A text whose offsets count code points, as the server's do, and its words.
- * `cutIn` and `isJoiner` repeat segmenters/words.py; a test holds the two together.
+ * `cutIn` and `isJoiner` repeat segmenters/text/words.py; a test holds the two together.
  *
  * @typedef {{start: number, end: number}} Span
  */

@@ -4,8 +4,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError
 
-from annotator import commands
 from annotator.accounts import services
+from annotator.core import commands
 from annotator.projects.models import User
 
 

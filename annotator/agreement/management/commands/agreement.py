@@ -4,11 +4,11 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from annotator import commands
 from annotator.agreement import tables
 from annotator.agreement.report import MAX_TOLERANCE, build_report
+from annotator.core import commands
 from annotator.projects.access import operator_of
-from segmenters.alignment import DEFAULT_TOLERANCE
+from segmenters.scoring.alignment import DEFAULT_TOLERANCE
 
 FORMATS = {
     "text": tables.as_text,

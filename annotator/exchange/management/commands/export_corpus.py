@@ -3,9 +3,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotator import commands
+from annotator.core import commands
 from annotator.curation.worklist import visible_golds
-from annotator.exchange.exporting import export
+from annotator.exchange.exports.records import export
 from annotator.formats.writing import FORMATS
 from annotator.projects.access import operator_of
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from annotator import commands
-from annotator.exchange.files import import_results, read_all
-from annotator.exchange.release_file import is_unpacked
+from annotator.core import commands
+from annotator.exchange.imports.files import import_results, read_all
+from annotator.exchange.releases.package import is_unpacked
 from annotator.formats import scheme_json
 from annotator.formats.checks import clean_name
 from annotator.formats.options import Options

@@ -7,8 +7,8 @@ from typing import Any
 
 from django.db import connection
 
-from annotator import commands
-from annotator.faults import fault_behind
+from annotator.core import commands
+from annotator.core.faults import fault_behind
 from annotator.jobs import services
 from annotator.jobs.models import Job
 

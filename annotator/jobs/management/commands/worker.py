@@ -3,7 +3,7 @@ import sys
 import time
 from typing import Any
 
-from annotator import commands
+from annotator.core import commands
 from annotator.jobs.worker import working
 
 

@@ -2,14 +2,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotator import commands
-from annotator.learning import command_line, label_commands
-from segmenters import registry
-from segmenters.crossvalidation import crossvalidate
+from annotator.core import commands
+from annotator.learning.management import command_line, label_commands
 from segmenters.errors import SatzwerkError
-from segmenters.folds import DEFAULT_FOLDS, folds
-from segmenters.record import SENTENCES
-from segmenters.scoring import by_type
+from segmenters.scoring.boundaries import by_type
+from segmenters.scoring.crossvalidation import crossvalidate
+from segmenters.scoring.folds import DEFAULT_FOLDS, folds
+from segmenters.store import registry
+from segmenters.text.record import SENTENCES
 
 
 def _methods_and_paths(groups: list[list[str]], paths: list[str], layer: str) -> tuple[list[str], list[str]]:

@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 import segmenters
-from annotator import commands
-from annotator.learning import command_line, label_commands
-from segmenters.loading import open_model
-from segmenters.scoring import by_type, score_documents
+from annotator.core import commands
+from annotator.learning.management import command_line, label_commands
+from segmenters.scoring.boundaries import by_type, score_documents
 from segmenters.sentences.methods import DEFAULT_MODEL
+from segmenters.store.loading import open_model
 
 
 class Command(commands.Command):

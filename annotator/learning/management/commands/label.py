@@ -1,13 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotator import commands
-from annotator.formats import jsonl
+from annotator.core import commands
+from annotator.formats.corpora import jsonl
 from annotator.formats.reading import read_paths
-from annotator.learning import label_commands
+from annotator.learning.management import label_commands
 from segmenters.labels.loading import open_model
 from segmenters.labels.target import boundaries_of
-from segmenters.record import Record
+from segmenters.text.record import Record
 
 
 class Command(commands.Command):

@@ -2,12 +2,12 @@ from argparse import ArgumentParser
 from typing import Any
 
 import segmenters
-from annotator import commands
-from annotator.formats import jsonl
+from annotator.core import commands
+from annotator.formats.corpora import jsonl
 from annotator.formats.reading import read_paths
-from segmenters.record import Record
-from segmenters.suggesting import suggest
-from segmenters.words import Words
+from segmenters.sentences.suggesting import suggest
+from segmenters.text.record import Record
+from segmenters.text.words import Words
 
 
 class Command(commands.Command):

@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 import segmenters
-from annotator import commands
+from annotator.core import commands
 from annotator.formats.reading import read_paths
-from annotator.learning import command_line, label_commands
-from segmenters import folders, registry
-from segmenters.record import SENTENCES
+from annotator.learning.management import command_line, label_commands
+from segmenters.store import folders, registry
+from segmenters.text.record import SENTENCES
 from segmenters.training import choose_method
 
 

@@ -4,10 +4,10 @@ import json
 from collections import Counter
 
 import numpy as np
+from segmenters.words import Words
 
 from segmenters.base import Candidates, Segmenter
 from segmenters.method import Files, Settings, Training
-from segmenters.words import Words
 
 
 class Signs(Segmenter):

@@ -1,0 +1,1 @@
+"""Where the installation's settings and files come from."""

@@ -1,0 +1,1 @@
+"""What every step shares: errors, locks, typed JSON and stored phrases."""

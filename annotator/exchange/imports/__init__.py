@@ -1,0 +1,1 @@
+"""From uploaded files to stored documents, sheets and gold."""

@@ -1,0 +1,57 @@
+"""What was understood of a file, for the manager to check before anything is stored."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from annotator.documents.texts import checksum
+from annotator.exchange.imports.storing import about, name_is_taken
+from annotator.formats.reading import FileResult
+from annotator.projects.models import Project
+from segmenters.text.record import SENTENCES
+
+EXCERPT_CHARACTERS = 160
+
+
+@dataclass
+class Finding:
+    name: str
+    format: str
+    warnings: list[str]
+    error: str | None
+    documents: int
+    known: int  # of the documents, those that the project or an earlier file has
+    gold_marks: int
+    sheet_marks: int
+    layers: list[str]
+    annotators: list[str]
+    excerpt: str  # the start of its first text, in which wrong umlauts or columns show
+
+
+def findings(project: Project, results: Iterable[FileResult]) -> Iterator[Finding]:
+    checksums = dict(project.documents.values_list("name", "checksum"))
+    for result in results:
+        records, error = result.records, result.error
+        known = sum(one.name in checksums for one in records)
+        own: dict[str, str] = {}
+        for one in records:
+            digest = checksum(one.text)
+            if checksums.get(one.name, own.setdefault(one.name, digest)) != digest:
+                error = error or about(one, name_is_taken())
+        if not error:
+            checksums |= own
+        sheets = [sheet for one in records for sheet in one.sheets]
+        layers = {layer for one in records for layer in one.labels} | {sheet.layer for sheet in sheets}
+        layers |= {SENTENCES for one in records if one.boundaries is not None}
+        yield Finding(
+            name=result.name,
+            format=str(result.format),
+            warnings=result.warnings,
+            error=error,
+            documents=len(records),
+            known=known,
+            gold_marks=sum(len(one.boundaries or ()) + sum(map(len, one.labels.values())) for one in records),
+            sheet_marks=sum(len(sheet.boundaries) + len(sheet.labels) for sheet in sheets),
+            layers=sorted(layers),
+            annotators=sorted({sheet.annotator for sheet in sheets}),
+            excerpt=records[0].text[:EXCERPT_CHARACTERS] if records else "",
+        )

@@ -1,0 +1,188 @@
+"""An upload's way: received, read, confirmed, imported. Its files lie in the storage only meanwhile."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotator.core.database import locked
+from annotator.core.errors import Conflict, Refused
+from annotator.core.storage import delete_folder
+from annotator.exchange.imports.files import import_results, read_all
+from annotator.exchange.imports.preview import findings
+from annotator.exchange.models import Upload
+from annotator.formats.checks import FormatError
+from annotator.formats.options import Options
+from annotator.formats.reading import MAX_BYTES, FileResult, preview_table
+from annotator.formats.tables.columns import guess_roles
+from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.services import Run, enqueue
+from annotator.projects.models import Member, Role
+
+MAX_UPLOAD_BYTES = 1024**3
+MAX_INLINE_BYTES, MAX_INLINE_FILES = 1024**2, 30
+KEPT_FOR = timedelta(days=1)
+MAX_WARNINGS = 20  # shown for a file
+_CELL_CHARACTERS = 100
+
+Progress = Callable[[float, str], None]
+
+
+def receive(manager: Member, files: Sequence[UploadedFile], options: dict[str, Any] | None = None) -> Upload:
+    manager.require(Role.MANAGER)
+    Options.from_json(options or {})
+    if not files:
+        raise Refused(_("Choose one or more files."))
+    size = sum(file.size or 0 for file in files)
+    if size > MAX_UPLOAD_BYTES:
+        raise Refused(_("An upload may have 1 GB at most. Upload the files in several parts."))
+    remove_expired()
+    names = [file.name or "" for file in files]
+    packed = any(name.lower().endswith(".zip") for name in names)  # a zip may hold much more than its size
+    upload = manager.uploads.create(
+        names=names,
+        large=size * (20 if packed else 1) > MAX_INLINE_BYTES or len(files) > MAX_INLINE_FILES,
+        options=options or {},
+    )
+    for index, file in enumerate(files):
+        default_storage.save(upload.path(index), file)
+    return upload
+
+
+def remove_expired() -> None:
+    for upload in Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).exclude(
+        job__state__in=ACTIVE
+    ):
+        _remove_files(upload)
+        upload.delete()
+
+
+def _remove_files(upload: Upload) -> None:
+    delete_folder(f"uploads/{upload.key}")
+
+
+def _current(manager: Member, upload: Upload, *states: str) -> Upload:
+    manager.require(Role.MANAGER)
+    current = locked(upload)
+    if current.state not in states or (current.job and current.job.active):
+        raise Conflict(_("This upload is being worked on, or is imported already."))
+    return current
+
+
+@transaction.atomic
+def discard(manager: Member, upload: Upload) -> None:
+    current = _current(manager, upload, *Upload.State.values)
+    _remove_files(current)
+    current.delete()
+
+
+def examine(
+    manager: Member, upload: Upload, options: dict[str, Any], columns: Sequence[dict[str, str]] = ()
+) -> None:
+    """Find out what the files hold. `columns` has a mapping for each of the upload's tables."""
+    Options.from_json(options)
+    with transaction.atomic():
+        current = _current(manager, upload, Upload.State.UNREAD, Upload.State.READ)
+        for table, roles in zip(current.tables or [], columns, strict=False):
+            table["columns"] = roles
+        current.state, current.options = Upload.State.UNREAD, options
+        if current.large:
+            current.job = enqueue(manager, _("Reading uploaded files"), examine_job, upload_id=current.pk)
+        current.save()
+    if not current.large:
+        _examine(current, lambda fraction, message: None)
+
+
+def confirm(manager: Member, upload: Upload, as_job: bool = False) -> Job | None:
+    with transaction.atomic():
+        current = _current(manager, upload, Upload.State.UNREAD, Upload.State.READ, Upload.State.CONFIRMED)
+        current.state, current.job = Upload.State.CONFIRMED, None
+        if current.large or as_job:
+            current.job = enqueue(manager, _("Importing uploaded files"), import_job, upload_id=current.pk)
+        current.save()
+    if current.job is None:
+        _import(manager, current, lambda fraction, message: None)
+    return current.job
+
+
+def _of_job(run: Run, upload_id: int) -> Upload:
+    if (upload := Upload.objects.filter(pk=upload_id).first()) is None:
+        raise Refused(_("These files have been removed. Upload them again."))
+    run.result = {"url": reverse("upload_report", args=[run.job.project_id, upload_id])}
+    return upload
+
+
+def examine_job(run: Run, upload_id: int) -> None:
+    if (upload := _of_job(run, upload_id)).state == Upload.State.UNREAD:
+        _examine(upload, run.progress)
+
+
+def import_job(run: Run, upload_id: int) -> None:
+    """Safe to run again, as a file that is in already changes nothing."""
+    if (upload := _of_job(run, upload_id)).state == Upload.State.CONFIRMED:
+        _import(run.member, upload, run.progress)
+    run.result["files"] = upload.report
+
+
+def _examine(upload: Upload, progress: Progress) -> None:
+    if upload.tables is None:
+        upload.tables = _tables(upload)
+    report = [_brief(found) for found in findings(upload.member.project, _results(upload, progress))]
+    unread = Upload.objects.filter(pk=upload.pk, state=Upload.State.UNREAD)
+    unread.update(tables=upload.tables, report=report, state=Upload.State.READ)
+
+
+def _import(manager: Member, upload: Upload, progress: Progress) -> None:
+    upload.report = [_brief(outcome) for outcome in import_results(manager, _results(upload, progress))]
+    Upload.objects.filter(pk=upload.pk).update(report=upload.report, tables=[], state=Upload.State.IMPORTED)
+    _remove_files(upload)
+
+
+def _brief(line: Any) -> dict[str, Any]:
+    warnings = line.warnings[:MAX_WARNINGS]
+    if more := len(line.warnings) - len(warnings):
+        warnings.append(_("Further warnings: {count}").format(count=more))
+    return {**asdict(line), "warnings": warnings}
+
+
+def _file(upload: Upload, index: int) -> tuple[str, bytes]:
+    with default_storage.open(upload.path(index)) as file:
+        return upload.names[index], file.read(MAX_BYTES + 1)
+
+
+def _tables(upload: Upload) -> list[dict[str, Any]]:
+    """Tables with the same headers share one mapping."""
+    tables: dict[tuple[str, ...], dict[str, Any]] = {}
+    for index in range(len(upload.names)):
+        with suppress(FormatError):  # reading the file reports it
+            if preview := preview_table(*_file(upload, index)):
+                rows = [[cell[:_CELL_CHARACTERS] for cell in row] for row in preview.rows[:3]]
+                table = {"headers": preview.headers, "rows": rows, "columns": preview.columns, "files": []}
+                tables.setdefault(tuple(preview.headers), table)["files"].append(index)
+    return list(tables.values())
+
+
+def _results(upload: Upload, progress: Progress) -> Iterator[FileResult]:
+    mapped = [table for table in upload.tables or [] if table["columns"] != guess_roles(table["headers"])]
+    apart = {index for table in mapped for index in table["files"]}
+    by_headers = [index for index in range(len(upload.names)) if index not in apart]
+    groups: list[tuple[list[int], dict[str, str]]] = [
+        (by_headers, {}),
+        *((table["files"], table["columns"]) for table in mapped),
+    ]
+    done = 0
+    for indices, columns in groups:
+        files = (_file(upload, index) for index in indices)
+        for result in read_all(files, Options.from_json({**upload.options, "columns": columns})):
+            # How many files the zips hold shows only as they are read.
+            progress(done / max(len(upload.names), done + 10), result.name)
+            done += 1
+            yield result

@@ -1,0 +1,1 @@
+"""Frozen, citable copies of gold."""

@@ -1,0 +1,135 @@
+"""A release's README. It is English, like all exported data, and names nobody."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.utils import translation
+
+from annotator.agreement.report import Row
+from annotator.agreement.tables import TITLES
+from annotator.core.web.filters import score
+from annotator.exchange.releases.package import PARTS
+from segmenters.scoring.alignment import DEFAULT_TOLERANCE
+from segmenters.text.record import PROVENANCES, SENTENCES, Record
+from segmenters.text.scheme import Scheme
+from segmenters.text.words import Words
+
+_FILES = """\
+- `train.jsonl`, `dev.jsonl`, `test.jsonl`: one document a line, with its `text`, gold `sentences` and
+  `labels`, each gold mark's `provenance`, and the sheets of the `annotators` under pseudonyms. Offsets count
+  Unicode code points, end exclusive.
+- `scheme.json`: the label layers and their definitions.
+- `guidelines/`: every version. Each sheet names the one under which it was made.
+- `release.json`: the format's version, the split's seed and the rounds in their order.
+- `SHA256SUMS`: the checksums of all other files."""
+
+
+class Counts:
+    """Taken from the very records that are written."""
+
+    def __init__(self, scheme: Scheme) -> None:
+        self.derived = {
+            (name, one.name) for name, layer in scheme.items() for one in layer.labels if one.any_of
+        }
+        self.parts: dict[str, Counter[str]] = {part: Counter() for part in PARTS}
+        self.documents: Counter[str] = Counter()
+        self.provenance: dict[str, Counter[str]] = defaultdict(Counter)
+        self.labels: Counter[tuple[str, str]] = Counter()
+        self.sheets: dict[str | None, Counter[str | None]] = defaultdict(Counter)  # round, suggesting model
+        self.annotators: dict[str | None, set[str]] = defaultdict(set)
+
+    def add(self, part: str, record: Record) -> None:
+        words = len(Words(record.text))
+        sentences = 0 if record.boundaries is None or not words else len(record.boundaries) + 1
+        self.parts[part].update(documents=1, words=words, sentences=sentences)
+        self.documents.update(record.provenance.keys())
+        self.provenance[SENTENCES].update(record.provenance.get(SENTENCES, []))
+        for layer, spans in record.labels.items():
+            for (_, _, label), origin in zip(spans, record.provenance[layer], strict=True):
+                self.labels[layer, label] += 1
+                self.provenance[layer][origin] += (layer, label) not in self.derived
+        for sheet in record.sheets:
+            self.sheets[sheet.round][sheet.suggestions] += 1
+            self.annotators[sheet.round].add(sheet.annotator)
+
+
+def _plain(value: object) -> str:
+    """People's words must not turn into Markdown."""
+    return re.sub(r"([\\`*_\[\]<>|&~#])", r"\\\1", " ".join(str(value).split()))
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *([*map(_plain, row)] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _agreement(rows: list[Row]) -> list[str]:
+    def value(row: Row) -> str:
+        if row["value"] is None:
+            return f"undefined: {row['reason']}"
+        interval = "" if row["low"] is None else f" ({score(row['low'])} to {score(row['high'])})"
+        return score(row["value"]) + interval
+
+    def sheets(row: Row) -> str:
+        return (row["round"] or "each person's latest") + (
+            f", {row['group']} suggestions" if row["group"] else ""
+        )
+
+    if not rows:
+        return ["Undefined: the release holds no annotator's sheet."]
+    lines = (
+        [row["layer"], sheets(row), TITLES[row["measure"]], value(row), row["documents"]] for row in rows
+    )
+    return [
+        "Between the annotators, before adjudication, on the sheets in this release. Documents whose gold "
+        f"was not final are not among them. Lenient boundaries lie at most {DEFAULT_TOLERANCE} words apart. "
+        "In brackets are 95% intervals from resampling documents; fewer than five documents give none.",
+        _table(["Layer", "Sheets", "Measure", "Value", "Documents"], lines),
+    ]
+
+
+def _rounds(manifest: dict[str, Any], counts: Counts) -> Iterable[list[object]]:
+    for entry in manifest["rounds"]:
+        sheets = counts.sheets[entry["name"]]
+        aided = [f"{model}: {sheets[model]}" for model in sorted(filter(None, sheets))]
+        people = len(counts.annotators[entry["name"]])
+        yield [entry["name"], entry["guidelines"] or "–", people, sheets.total(), "; ".join(aided) or "none"]
+
+
+@translation.override("en")
+def write(manifest: dict[str, Any], counts: Counts, agreement: list[Row]) -> str:
+    parts = {**counts.parts, "all": sum(counts.parts.values(), Counter())}
+    blocks = [
+        f"# {_plain(manifest['project'])}: {_plain(manifest['name'])}",
+        manifest["description"],
+        f"A gold corpus, released with Satzwerk on {manifest['created'][:10]}.",
+        "## Size and split",
+        f"Split by document with the seed {manifest['seed']}. Copies of one text are in the same part.",
+        _table(
+            ["Part", "Documents", "Words", "Gold sentences"],
+            ([part, found["documents"], found["words"], found["sentences"]] for part, found in parts.items()),
+        ),
+        "## Gold marks and their provenance",
+        "A mark is a boundary between sentences, or a labelled span. Derived labels are not counted here.",
+        _table(
+            ["Layer", "Documents", "Unanimous", "Single annotator", "Majority", "Expert", "Imported"],
+            (
+                [layer, documents, *(counts.provenance[layer][origin] for origin in PROVENANCES)]
+                for layer, documents in sorted(counts.documents.items())
+            ),
+        ),
+    ]
+    if counts.labels:
+        labels = ([*label, spans] for label, spans in sorted(counts.labels.items()))
+        blocks += ["## Labels", _table(["Layer", "Label", "Spans"], labels)]
+    if manifest["rounds"]:
+        header = ["Round", "Guidelines", "Annotators", "Sheets", "Sheets that began with suggestions"]
+        blocks += [
+            "## Rounds",
+            "Shared suggestions raise agreement.",
+            _table(header, _rounds(manifest, counts)),
+        ]
+    blocks += ["## Agreement", *_agreement(agreement), "## Files", _FILES]
+    return "\n\n".join(filter(None, blocks)) + "\n"

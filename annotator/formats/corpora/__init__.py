@@ -1,0 +1,1 @@
+"""Annotated corpora, ours and other tools'."""

@@ -1,0 +1,1 @@
+"""Texts without annotation, as courts and offices write them."""

@@ -1,0 +1,154 @@
+"""From CSV and XLSX files to a header and rows of text, however the table was laid out."""
+
+import csv
+import datetime
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from annotator.formats.archive import library_errors
+from annotator.formats.checks import MAX_CHARACTERS, FormatError, Warn, decode, lines_of
+from annotator.formats.tables.spreadsheet import unguard
+from segmenters.translation import gettext as _
+from segmenters.translation import thousands
+
+Row = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells
+Known = Callable[[list[str]], int]  # how many of a row's cells are known headers
+
+MAX_COLUMNS = 1_000
+_SEPARATORS = "\t;,|"
+_SAMPLE = 50  # rows in which the header is sought
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[ \t]*(?:\r\n?|\n)', re.IGNORECASE)
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
+
+
+@dataclass
+class Table:
+    headers: list[str]  # distinct and never empty
+    rows: list[Row]
+    header_row: int
+
+
+def _filled(rows: Iterable[Iterable[str]]) -> Iterator[Row]:
+    for number, row in enumerate(rows, 1):
+        cells = [cell.strip() for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if len(cells) > MAX_COLUMNS:
+            raise FormatError(
+                _("row {number} has more than {limit} columns; delete those not needed").format(
+                    number=number, limit=thousands(MAX_COLUMNS)
+                )
+            )
+        if cells:
+            yield number, cells
+
+
+def _header_at(sample: list[Row], known: Known) -> tuple[int, int]:
+    """The first row with the most known names, else the first of the fullest; and how many names it has."""
+    names = [known(cells) for _, cells in sample]
+    if any(names):
+        return names.index(max(names)), max(names)
+    filled = [sum(map(bool, cells)) for _, cells in sample]
+    # One less will do, as an index column has no name.
+    return next((at for at, count in enumerate(filled) if count >= max(2, max(filled) - 1)), 0), 0
+
+
+def _table(rows: list[Row], known: Known) -> Table:
+    if not rows:
+        raise FormatError(_("the table is empty"))
+    at = _header_at(rows[:_SAMPLE], known)[0]
+    header_row, names = rows[at]
+    below = [row for row in rows[at + 1 :] if row[1] != names]
+    unnamed = [""] * max((len(cells) - len(names) for _, cells in below), default=0)
+    headers: dict[str, None] = {}
+    for column, name in enumerate(names + unnamed, 1):
+        name = " ".join(name.split()) or f"column {column}"
+        headers[f"{name} (column {column})" if name in headers else name] = None
+    return Table(list(headers), below, header_row)
+
+
+def _csv_rows(source: str, separator: str) -> Iterator[list[str]]:
+    reader = csv.reader(lines_of(source), delimiter=separator, strict=True, skipinitialspace=True)
+    start = 1
+    try:
+        for row in reader:
+            yield [unguard(cell) for cell in row]
+            start = reader.line_num + 1
+    except csv.Error:
+        raise FormatError(
+            _(
+                "line {start}: a cell opens with a quotation mark that does not close at the cell's end; "
+                "put the cell in quotation marks and double those inside, or save the table as .xlsx"
+            ).format(start=start)
+        ) from None
+
+
+def read_csv(data: bytes, known: Known) -> Table:
+    source = decode(data)
+
+    def fit(separator: str) -> tuple[int, float, int]:
+        sample: list[Row] = []
+        with suppress(FormatError):
+            sample.extend(islice(_filled(_csv_rows(source, separator)), _SAMPLE))
+        if not sample:
+            return 0, 0, 0
+        at, names = _header_at(sample, known)
+        width = len(sample[at][1])
+        fitting = sum(len(cells) <= width for _, cells in sample[at:]) / len(sample[at:])
+        return names, fitting * (width > 1 or names > 0) * len(sample[at:]), width
+
+    stated = _SEPARATOR_LINE.match(source)
+    separator = stated[1] if stated else max(_SEPARATORS, key=fit)
+    rows = list(_csv_rows(source, separator))
+    table = _table(list(_filled(rows))[bool(stated) :], known)
+    for number, cells in table.rows:
+        if len(cells) > len(rows[table.header_row - 1]):
+            raise FormatError(
+                _(
+                    "row {number} has more cells than the header; give every column a header, and put "
+                    "text that holds {separator} in quotation marks"
+                ).format(number=number, separator=repr(separator))
+            )
+    return table
+
+
+def _text(value: object) -> str:
+    from openpyxl.utils.escape import unescape
+
+    if isinstance(value, str):
+        return unescape(value)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    return "" if value is None else str(value)
+
+
+def read_xlsx(data: bytes, known: Known, warn: Warn) -> Table:
+    import openpyxl
+
+    sheets = {}
+    with (
+        library_errors(_("this Excel file is damaged ({cause}); save or download it again")),
+        warnings.catch_warnings(action="ignore"),
+        closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
+    ):
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs state a wrong size
+            rows = list(_filled(map(_text, row) for row in sheet.iter_rows(values_only=True)))
+            if rows and sheet.sheet_state == "visible":
+                sheets[sheet.title] = rows
+    chosen = max(sheets, key=lambda title: _header_at(sheets[title][:_SAMPLE], known)[1], default="")
+    if len(sheets) > 1:
+        warn(
+            _('read only the sheet "{chosen}"; to import another, save it as a file of its own').format(
+                chosen=chosen
+            )
+        )
+    return _table(sheets.get(chosen, []), known)

@@ -1,0 +1,1 @@
+"""A model's marks as the start of a sheet."""

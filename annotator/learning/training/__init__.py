@@ -1,0 +1,1 @@
+"""Training on gold, and a manager's own rules."""

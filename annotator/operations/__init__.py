@@ -1,0 +1,1 @@
+"""Running an installation: the server, its log and health, and backups."""

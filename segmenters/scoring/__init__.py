@@ -1,0 +1,1 @@
+"""Alignment, scores and cross-validation."""

@@ -1,0 +1,1 @@
+"""Words, offsets, the document record and schemes."""
