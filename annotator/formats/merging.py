@@ -1,7 +1,8 @@
 """One record from the shares of a document that several files hold."""
 
 from annotator.formats.checks import Warn
-from segmenters.text.record import SENTENCES, Record
+from segmenters.text.record import Record
+from segmenters.text.scheme import gold_sheets, set_gold
 from segmenters.translation import gettext as _
 
 
@@ -24,12 +25,12 @@ def merge(first: Record, other: Record, warn: Warn) -> None:
     first.settled = first.settled or other.settled
     first.suggested = other.suggested | first.suggested
 
-    has_gold = {*first.labels, *([] if first.boundaries is None else [SENTENCES])}
-    first.provenance |= {layer: found for layer, found in other.provenance.items() if layer not in has_gold}
-    if first.boundaries is None:
-        first.boundaries = other.boundaries
-    first.labels = other.labels | first.labels
-    if other.boundaries not in (None, first.boundaries) or first.labels | other.labels != first.labels:
+    gold = {sheet.layer: sheet for sheet in gold_sheets(first)}
+    first.provenance |= {layer: found for layer, found in other.provenance.items() if layer not in gold}
+    for sheet in gold_sheets(other):
+        if sheet.layer not in gold:
+            set_gold(first, sheet)
+    if any(gold.get(sheet.layer, sheet) != sheet for sheet in gold_sheets(other)):
         warn(
             _("{document}: an earlier file has other gold for this document; kept that").format(
                 document=first.name

@@ -1,4 +1,4 @@
-"""The file that defines label layers. docs/formats.md describes it."""
+"""The file that defines layers. docs/formats.md describes it."""
 
 import json
 import re
@@ -7,13 +7,26 @@ from pathlib import Path
 from typing import Any
 
 from annotator.config.assets import FIXTURES
-from annotator.formats.checks import FormatError, clean_name, decode, expect, parse_json, storable
+from annotator.formats.checks import FormatError, clean_name, decode, expect, optional, parse_json, storable
 from segmenters.text.record import SENTENCES
-from segmenters.text.scheme import MULTI, SINGLE, LabelSpec, LayerSpec, Scheme
+from segmenters.text.scheme import (
+    FIELD_TYPES,
+    FIELDS,
+    MULTI,
+    SINGLE,
+    SPANS,
+    WITH_OPTIONS,
+    FieldSpec,
+    LabelSpec,
+    LayerSpec,
+    Scheme,
+)
 from segmenters.translation import gettext as _
 
 VERSION = 1
+VERSION_WITH_SPANS_AND_FIELDS = 2
 MAX_BYTES = 1024 * 1024
+_PARTS = {SINGLE: ["labels"], MULTI: ["labels"], SPANS: ["labels", "links"], FIELDS: ["fields"]}
 PRESETS = {path.stem: path for path in sorted((FIXTURES / "schemes").glob("*.json"))}
 
 
@@ -37,10 +50,10 @@ def read(data: bytes) -> Scheme:
     if len(data) > MAX_BYTES:
         raise FormatError(_("a label scheme may have 1 MB at most"))
     value = expect(parse_json(decode(data)), dict, _("a label scheme"))
-    if value.get("version", VERSION) != VERSION:
+    if value.get("version", VERSION) not in (VERSION, VERSION_WITH_SPANS_AND_FIELDS):
         raise FormatError(
             _("this label scheme is not of version {version}; upgrade Satzwerk to read it").format(
-                version=VERSION
+                version="1/2"
             )
         )
     scheme: Scheme = {}
@@ -67,23 +80,33 @@ def _text(entry: dict[str, Any], key: str) -> str:
 def _layer(entry: dict[str, Any]) -> LayerSpec:
     layer = LayerSpec(clean_name(entry.get("name"), _("a layer's name")), title=_text(entry, "title"))
     layer.kind = _text(entry, "kind").lower() or SINGLE
-    if layer.kind not in (SINGLE, MULTI):
+    if layer.kind == "labels":
+        layer.kind = SINGLE
+    if layer.kind not in _PARTS:
         raise FormatError(
-            _('the kind of layer "{layer}" must be "{single}" or "{multi}"').format(
-                layer=layer.name, single=SINGLE, multi=MULTI
+            _('the kind of layer "{layer}" must be one of {kinds}').format(
+                layer=layer.name, kinds=", ".join(_PARTS)
             )
         )
+    for key in ("labels", "links", "fields"):
+        if entry.get(key) and key not in _PARTS[layer.kind]:
+            raise FormatError(
+                _('layer "{layer}" is of the kind "{kind}", which has no "{key}"').format(
+                    layer=layer.name, kind=layer.kind, key=key
+                )
+            )
     if entry.get("scope") is not None:
         scope = expect(entry["scope"], dict, '"scope"')
         layer.scope = (
             clean_name(scope.get("layer"), _("a scope's layer")),
             clean_name(scope.get("label"), _("a scope's label")),
         )
-    layer.labels = [
-        _label(expect(item, dict, _("a label"))) for item in expect(entry.get("labels"), list, '"labels"')
-    ]
-    if len({label.name for label in layer.labels}) < len(layer.labels):
-        raise FormatError(_('layer "{layer}" has two labels of the same name').format(layer=layer.name))
+    if layer.kind == FIELDS:
+        for item in expect(entry.get("fields"), list, '"fields"'):
+            layer.fields.append(_field(expect(item, dict, _("a field")), layer.fields))
+    else:
+        layer.labels = _labels(expect(entry.get("labels"), list, '"labels"'), layer.name)
+        layer.links = _labels(optional(entry, "links", list), layer.name)
     stored = {label.name for label in layer.labels if not label.any_of}
     for label in layer.labels:
         if unknown := set(label.any_of) - stored:
@@ -93,6 +116,52 @@ def _layer(entry: dict[str, Any]) -> LayerSpec:
                 )
             )
     return layer
+
+
+def _field(entry: dict[str, Any], earlier: list[FieldSpec]) -> FieldSpec:
+    name = clean_name(entry.get("name"), _("a field's name"))
+    spec = FieldSpec(name, _text(entry, "type").lower(), _text(entry, "title"), _text(entry, "help"))
+    above = {other.name: other for other in earlier}
+    if name in above:
+        raise FormatError(_('two fields are named "{field}"').format(field=name))
+    if spec.type not in FIELD_TYPES:
+        raise FormatError(
+            _('the type of field "{field}" must be one of {types}').format(
+                field=name, types=", ".join(FIELD_TYPES)
+            )
+        )
+    if entry.get("required") not in (None, True, False):
+        raise FormatError(_('"required" of field "{field}" must be true or false').format(field=name))
+    spec.required = bool(entry.get("required"))
+    spec.options = _labels(optional(entry, "options", list), name)
+    if spec.options and spec.type not in WITH_OPTIONS:
+        raise FormatError(
+            _('field "{field}" is of the type "{type}", which has no options').format(
+                field=name, type=spec.type
+            )
+        )
+    if when := optional(entry, "when", dict):
+        parent = above.get(clean_name(when.get("field"), _("a field's name")))
+        answer = when.get("is")
+        if parent is None or not (
+            isinstance(answer, bool)
+            if parent.type == "yes_no"
+            else answer in [option.name for option in parent.options]
+        ):
+            raise FormatError(
+                _('"when" of field "{field}" must name a field above it and one of its answers').format(
+                    field=name
+                )
+            )
+        spec.when = (parent.name, when["is"])
+    return spec
+
+
+def _labels(entries: list[Any], owner: str) -> list[LabelSpec]:
+    labels = [_label(expect(entry, dict, _("a label"))) for entry in entries]
+    if len({label.name for label in labels}) < len(labels):
+        raise FormatError(_('"{owner}" has two labels of the same name').format(owner=owner))
+    return labels
 
 
 def _label(entry: dict[str, Any]) -> LabelSpec:
@@ -107,9 +176,19 @@ def _label(entry: dict[str, Any]) -> LabelSpec:
     return label
 
 
+def to_json(scheme: Scheme) -> dict[str, Any]:
+    """Of version 1 where that can hold it, so that older installations read it."""
+    layers = []
+    for layer in scheme.values():
+        entry = asdict(layer)
+        entry["scope"] = layer.scope and {"layer": layer.scope[0], "label": layer.scope[1]}
+        for spec in entry["fields"]:
+            spec["when"] = spec["when"] and {"field": spec["when"][0], "is": spec["when"][1]}
+        unused = {"labels", "links", "fields"} - set(_PARTS[layer.kind])
+        layers.append({key: value for key, value in entry.items() if key not in unused})
+    new = any(layer.kind in (SPANS, FIELDS) for layer in scheme.values())
+    return {"version": VERSION_WITH_SPANS_AND_FIELDS if new else VERSION, "layers": layers}
+
+
 def write(scheme: Scheme) -> str:
-    layers = [
-        {**asdict(layer), "scope": layer.scope and {"layer": layer.scope[0], "label": layer.scope[1]}}
-        for layer in scheme.values()
-    ]
-    return json.dumps({"version": VERSION, "layers": layers}, ensure_ascii=False, indent=1) + "\n"
+    return json.dumps(to_json(scheme), ensure_ascii=False, indent=1) + "\n"

@@ -33,6 +33,7 @@ class SheetRecord:
     values: Answers = field(default_factory=dict)
     evidence: Evidence = field(default_factory=dict)
     kind: str = ""  # SPANS or FIELDS for such a layer, which an empty sheet would not show
+    annotators_each: int | None = None  # how many its round asked for. With more, a lone sheet is not gold
 
 
 @dataclass

@@ -136,6 +136,12 @@ class Words:
             start = left + following
         return [*spans, (start, last)] if last else []
 
+    def touched(self, spans: Iterable[Span]) -> list[Span]:
+        """For each span, the words that it shares a character with, as (first, one past the last)."""
+        edges = np.array(list(spans), dtype=np.int64).reshape(-1, 2)
+        firsts = np.searchsorted(self.ends, edges[:, 0], side="right")
+        return list(zip(firsts.tolist(), np.searchsorted(self.starts, edges[:, 1]).tolist(), strict=True))
+
     def inside(self, spans: Iterable[Span]) -> list[Span]:
         """For each span, the words that start in it, as (first, one past the last)."""
         edges = np.searchsorted(self.starts, np.array(list(spans), dtype=np.int64).reshape(-1, 2))

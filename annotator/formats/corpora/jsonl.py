@@ -1,15 +1,29 @@
 """Satzwerk's corpus format: one document a line. docs/formats.md describes the keys."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from annotator.formats.checks import FormatError, SourceText, Warn, clean_meta, clean_name, expect, optional
+from annotator.formats.checks import (
+    FormatError,
+    SourceText,
+    Warn,
+    clean_meta,
+    clean_name,
+    expect,
+    optional,
+    whole,
+)
+from annotator.formats.corpora import jsonl_marks
+from annotator.formats.corpora.spans import in_order
 from segmenters.text.record import PROVENANCES, SENTENCES, Heading, LabelSpan, PinRecord, Record, SheetRecord
+from segmenters.text.scheme import FIELDS, SPANS, gold_sheets, kind_of, set_gold
 from segmenters.text.words import WORD, Span, Words
 from segmenters.translation import gettext as _
 
-KEYS = ("meta", "sentences", "labels", "annotators", "pins", "provenance", "outline", "settled", "suggested")
+_MARKS = ("sentences", "labels", "spans", "links", "values", "evidence")
+KEYS = ("meta", *_MARKS, "annotators", "pins", "provenance", "outline", "settled", "suggested")
 MAX_LEVEL = 20
 
 
@@ -29,8 +43,8 @@ def to_record(value: Any, warn: Warn) -> Record:
     name = clean_name(value["name"], '"name"')
     marks = _MarkReader(expect(value["text"], str, '"text"'), lambda message: warn(f"{name}: {message}"))
     record = Record(name, marks.source.text, clean_meta(optional(value, "meta", dict)))
-    record.boundaries = marks.boundaries(value.get("sentences"))
-    record.labels = marks.labels(value)
+    for gold in marks.sheets("", value):
+        set_gold(record, gold)
     for annotator, entry in optional(value, "annotators", dict).items():
         annotator = clean_name(annotator, _("an annotator's name"))
         expect(entry, dict, _("the entry of {annotator}").format(annotator=annotator))
@@ -99,6 +113,11 @@ class _MarkReader:
         sheets = [SheetRecord(annotator, layer, labels=spans) for layer, spans in self.labels(entry).items()]
         if (boundaries := self.boundaries(entry.get("sentences"))) is not None:
             sheets.insert(0, SheetRecord(annotator, SENTENCES, boundaries))
+        sheets += jsonl_marks.span_sheets(annotator, entry, self.source, self.words, self.warn)
+        sheets += jsonl_marks.field_sheets(annotator, entry, self.source)
+        for layer, count in Counter(sheet.layer for sheet in sheets).items():
+            if count > 1:
+                raise FormatError(_('two layers are named "{layer}"').format(layer=layer))
         for sheet in sheets:
             facts = optional(optional(entry, "sheets", dict), sheet.layer, dict)
             if facts.get("round") is not None:
@@ -111,6 +130,10 @@ class _MarkReader:
                     raise FormatError(_('"guidelines" must be a version number, counted from 1'))
             if facts.get("suggestions") is not None:
                 sheet.suggestions = clean_name(facts["suggestions"], '"suggestions"')
+            if facts.get("annotators_each") is not None:
+                sheet.annotators_each = whole(facts["annotators_each"], '"annotators_each"')
+                if not 0 < sheet.annotators_each <= 1000:
+                    raise FormatError(_('"annotators_each" must be a number from 1 to 1000'))
             yield sheet
 
     def pin(self, entry: dict[str, Any]) -> PinRecord:
@@ -150,14 +173,20 @@ class _MarkReader:
                         what=what, provenances=", ".join(PROVENANCES)
                     )
                 )
-            rows = (
-                value.get("sentences") if layer == SENTENCES else optional(value, "labels", dict).get(layer)
-            )
-            spans = [self._span(row, what) for row in rows or []]
-            marks: list[Any] = spans
-            if layer == SENTENCES:
-                marks = [next(iter(self.words.boundaries([end])), None) for _, end in spans]
-                marks = [mark for mark in marks if mark is not None]
+            name = clean_name(layer, _("a layer's name"))
+            marks: list[Any]
+            kept: list[Any]
+            if name in record.spans:
+                marks, kept = jsonl_marks.listed_and_kept(value, layer, self.source, self.words)
+            elif name in record.values:
+                marks = kept = list(record.values[name])
+            elif layer == SENTENCES:
+                ends = [self._span(row, what)[1] for row in value.get("sentences") or []]
+                marks = [mark for end in ends for mark in self.words.boundaries([end])]
+                kept = record.boundaries or []
+            else:
+                marks = [self._span(row, what) for row in optional(value, "labels", dict).get(layer) or []]
+                kept = record.labels.get(name, [])
             if len(origins) != len(marks):
                 raise FormatError(
                     _("{what} has {origins} entries for {marks} gold marks").format(
@@ -165,9 +194,7 @@ class _MarkReader:
                     )
                 )
             origin_of = dict(zip(marks, origins, strict=True))
-            layer = clean_name(layer, _("a layer's name"))
-            kept = record.boundaries if layer == SENTENCES else record.labels.get(layer)
-            layers[layer] = [origin_of[mark] for mark in kept or []]
+            layers[name] = [origin_of[mark] for mark in kept]
         return layers
 
 
@@ -178,25 +205,40 @@ def write(record: Record) -> str:
     def sentences(boundaries: list[int]) -> list[Span]:
         return words.sentences(words.gaps(boundaries))
 
-    def add(entry: dict[str, Any], sheet: SheetRecord) -> dict[str, Any]:
-        if sheet.layer == SENTENCES:
+    def add_marks(entry: dict[str, Any], sheet: SheetRecord) -> None:
+        kind = kind_of(sheet)
+        if kind == SENTENCES:
             entry["sentences"] = sentences(sheet.boundaries)
-        else:
-            entry.setdefault("labels", {})[sheet.layer] = sorted(sheet.labels)
+            return
+        parts: dict[str, Any] = {"labels": sorted(sheet.labels)}
+        if kind == SPANS:
+            parts = {"spans": sheet.spans, "links": sheet.links or None}
+        elif kind == FIELDS:
+            parts = {"values": sheet.values, "evidence": dict(sorted(sheet.evidence.items())) or None}
+        for key, marks in parts.items():
+            if marks is not None:
+                entry.setdefault(key, {})[sheet.layer] = marks
+
+    def add(entry: dict[str, Any], sheet: SheetRecord) -> dict[str, Any]:
+        add_marks(entry, in_order(sheet)[0])
         facts = {"round": sheet.round, "guidelines": sheet.guidelines, "suggestions": sheet.suggestions}
         if sheet.round_number is not None:
             facts["round_number"] = sheet.round_number
+        if sheet.annotators_each is not None:
+            facts["annotators_each"] = sheet.annotators_each
         entry.setdefault("sheets", {})[sheet.layer] = facts
         return entry
 
     line: dict[str, Any] = {"name": record.name, "text": record.text}
     line["meta"] = json.loads(json.dumps(record.meta, sort_keys=True))
-    if record.boundaries is not None:
-        line["sentences"] = sentences(record.boundaries)
-    if record.labels:
-        line["labels"] = {layer: sorted(spans) for layer, spans in sorted(record.labels.items())}
-    if record.provenance:
-        line["provenance"] = dict(sorted(record.provenance.items()))
+    provenance = dict(sorted(record.provenance.items()))
+    for gold in sorted(gold_sheets(record), key=lambda sheet: (sheet.layer != SENTENCES, sheet.layer)):
+        gold, places = in_order(gold)
+        add_marks(line, gold)
+        if places and len(provenance.get(gold.layer, [])) == len(places):
+            provenance[gold.layer] = [provenance[gold.layer][place] for place in places]
+    if provenance:
+        line["provenance"] = provenance
     if record.outline:
         line["outline"] = sorted(record.outline)
     if record.settled:
