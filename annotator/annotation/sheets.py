@@ -6,7 +6,6 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Change, Mark, Pin, Sheet, Suggestions
@@ -98,14 +97,6 @@ def take_suggestions(member: Member, sheet: Sheet) -> Sheet:
     return current
 
 
-def _change_with_key(sheet_id: int, key: str) -> QuerySet[Change]:
-    return Change.objects.filter(sheet=sheet_id).filter(key=key).order_by()
-
-
-def _mark_ending_at(sheet_id: int, offset: int) -> QuerySet[Mark]:
-    return Mark.objects.filter(sheet=sheet_id).filter(end=offset)
-
-
 def apply_changes(member: Member, sheet: Sheet, changes: Sequence[dict[str, Any]]) -> int:
     """Apply changes in order, all or none, and skip those that arrived before. Returns the revision."""
     if not changes:
@@ -114,7 +105,7 @@ def apply_changes(member: Member, sheet: Sheet, changes: Sequence[dict[str, Any]
     with atomic_in_turn():
         current = _own(member, sheet)
         for change in changes:
-            if fetch(_change_with_key, sheet.pk, change["id"]):
+            if fetch(Change, sheet=sheet.pk, key=change["id"]):
                 continue
             _require_open(current)
             try:
@@ -138,8 +129,8 @@ def _set_boundary(sheet: Sheet, words: Words, change: dict[str, Any]) -> tuple[s
     if not (gaps := words.gaps([change["end"]])):
         raise Refused(_("A boundary lies between two words, not at the start or the end of the text."))
     [offset] = words.offsets(gaps)
-    if fetch(_mark_ending_at, sheet.pk, offset):
-        _mark_ending_at(sheet.pk, offset).delete()
+    if fetch(Mark, sheet=sheet.pk, end=offset):
+        sheet.marks.filter(end=offset).delete()
     if change["on"]:
         insert(Mark(sheet_id=sheet.pk, start=offset, end=offset))
     text = phrase("ended a sentence") if change["on"] else phrase("removed a sentence end")

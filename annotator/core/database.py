@@ -73,13 +73,8 @@ def atomic_in_turn() -> Iterator[None]:
             yield
 
 
-def _for_update(model: type[Row], pk: object) -> models.QuerySet[Row]:
-    # no_key: others may still insert rows that point at this one.
-    return model._default_manager.select_for_update(no_key=True).filter(pk=pk).order_by()
-
-
 def locked(row: Row) -> Row:
     """The row as it is now, locked until the transaction ends. Lock in the order project, document, sheet."""
-    if (current := fetch(_for_update, row.pk, of=type(row))) is None:
+    if (current := fetch(type(row), lock=True, pk=row.pk)) is None:
         raise row.DoesNotExist  # type: ignore[attr-defined]
     return current

@@ -1,84 +1,130 @@
-"""Queries turned into SQL only once. On the way of a saved mark, that costs more than running them."""
+"""Reads and writes of one row, whose SQL is written once.
 
+On the way of a saved mark, building a query through the ORM costs several times as much as running it.
+Use the ORM everywhere else: these know only equality, and send no signals.
+"""
+
+import threading
 from collections.abc import Callable, Sequence
+from datetime import UTC
 from functools import cache
 from typing import Any, TypeVar
 
+from django import db
 from django.db import DEFAULT_DB_ALIAS, connections, models
-from django.db.models.query import get_related_populators
 
 Row = TypeVar("Row", bound=models.Model)
+Model = type[models.Model]
+Reader = Callable[[Sequence[Any], Any], Any]
+
+_kept = threading.local()  # like a connection, its cursors are one thread's
 
 
-def _run(connection: Any, sql: str, values: Sequence[Any]) -> list[Any]:
-    """On a cursor that is kept for this statement, so that neither driver nor server plans it again."""
-    connection.close_if_health_check_failed()
-    connection.validate_no_broken_transaction()
-    if connection.connection is None:
-        connection.ensure_connection()
-    owner, cursors = vars(connection).get("prepared_cursors", (None, {}))
-    if owner is not connection.connection:
-        owner, cursors = connection.prepared_cursors = connection.connection, {}
-    with connection.wrap_database_errors:
-        if sql not in cursors:
-            # Django's own cursor for PostgreSQL writes the values into the SQL, which makes it new each time.
-            on_sqlite = connection.vendor == "sqlite"
-            cursors[sql] = connection.create_cursor() if on_sqlite else connection.Database.Cursor(owner)
-        cursors[sql].execute(sql, values)
-        return cursors[sql].fetchall() if sql.startswith("SELECT") else []
+def _run_prepared(connection: Any, sql: str, values: list[Any]) -> Any:
+    """Django's cursor for PostgreSQL writes the values into the SQL, which is then planned each time."""
+    import psycopg
+
+    if getattr(_kept, "connection", None) is not connection:
+        _kept.connection, _kept.cursors = connection, {}
+    try:
+        if sql not in _kept.cursors:
+            _kept.cursors[sql] = psycopg.Cursor(connection)
+        cursor = _kept.cursors[sql].execute(sql, values)
+        return cursor.fetchone() if sql.startswith("SELECT") else None
+    except psycopg.Error as error:  # Django's exceptions have the names that PEP 249 gives the driver's
+        name = next(kind.__name__ for kind in type(error).__mro__ if hasattr(db, kind.__name__))
+        raise getattr(db, name)(*error.args) from error
 
 
-def fetch(query: Callable[..., models.QuerySet[Row]], *values: Any, of: Any = None) -> Row | None:
-    """The first row of `query(*values)`, or with `of`, of `query(of, *values)`.
+def _run(connection: Any, sql: str, values: list[Any]) -> Any:
+    """The first row of the result, if there is one."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            return _run_prepared(cursor.connection, sql, values)
+        return cursor.execute(sql, values).fetchone()
 
-    The query must use each value once, unchanged and in this order, and no other.
+
+def _field(model: Model, name: str) -> Any:
+    return model._meta.pk if name == "pk" else model._meta.get_field(name)
+
+
+def _reader(model: Model, first: int) -> Reader:
+    """Makes an instance from the model's columns, which begin at `first` in a row of the result."""
+    fields: list[Any] = list(model._meta.fields)
+    names = [field.attname for field in fields]
+    encoded = [(index, field) for index, field in enumerate(fields) if hasattr(field, "from_db_value")]
+    times = [index for index, field in enumerate(fields) if isinstance(field, models.DateTimeField)]
+
+    def read(row: Sequence[Any], connection: Any) -> Any:
+        values = list(row[first : first + len(fields)])
+        for index, field in encoded:
+            values[index] = field.from_db_value(values[index], None, connection)
+        for index in times:
+            if values[index] and not values[index].tzinfo:  # SQLite keeps UTC without saying so
+                values[index] = values[index].replace(tzinfo=UTC)
+        return model.from_db(DEFAULT_DB_ALIAS, names, values)
+
+    return read
+
+
+@cache
+def _selection(model: Model, related: tuple[str, ...], names: tuple[str, ...]) -> tuple[str, list[Reader]]:
+    tables = [("own", model), *((name, _field(model, name).related_model) for name in related)]
+    columns: list[str] = []
+    readers = []
+    for alias, table in tables:
+        readers.append(_reader(table, len(columns)))
+        columns += [f'"{alias}"."{field.column}"' for field in table._meta.fields]
+    joins = "".join(
+        f' JOIN "{table._meta.db_table}" "{name}"'
+        f' ON "{name}"."{_field(table, "pk").column}" = own."{_field(model, name).column}"'
+        for name, table in tables[1:]
+    )
+    conditions = " AND ".join(f'own."{_field(model, name).column}" = %s' for name in names)
+    return f'SELECT {", ".join(columns)} FROM "{model._meta.db_table}" own{joins} WHERE {conditions}', readers
+
+
+def fetch(model: type[Row], *related: str, lock: bool = False, **equal: int | str) -> Row | None:
+    """As `model.objects.select_related(*related).filter(**equal).first()`, in no particular order.
+
+    `related` names foreign keys that are not null. `lock` holds the row until the transaction ends.
     """
     connection = connections[DEFAULT_DB_ALIAS]
-    known = vars(connection).setdefault("prepared_queries", {})  # like the connection, it is one thread's
-    if (query, of) not in known:
-        compiler = (query(of, *values) if of else query(*values)).query.get_compiler(connection=connection)
-        sql, parameters = compiler.as_sql()
-        assert parameters == values
-        columns = [column for column, _, _ in compiler.select]
-        own = [columns[index].target.attname for index in compiler.klass_info["select_fields"]]
-        layout: Any = (compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
-        related = get_related_populators(*layout)
-        known[query, of] = sql, compiler, compiler.get_converters(columns), own, related
-    sql, compiler, converters, own, related = known[query, of]
-    for row in compiler.apply_converters(_run(connection, sql, values), converters):
-        found = compiler.klass_info["model"].from_db(DEFAULT_DB_ALIAS, own, row[: len(own)])
-        for populator in related:
-            populator.populate(row, found)
-        return found
-    return None
+    sql, (read, *read_related) = _selection(model, related, tuple(equal))
+    if lock and connection.vendor == "postgresql":  # on SQLite, a transaction locks everything
+        sql += " FOR NO KEY UPDATE OF own"  # NO KEY: others may still insert rows that point at this one
+    if (row := _run(connection, sql, list(equal.values()))) is None:
+        return None
+    found = read(row, connection)
+    for name, read in zip(related, read_related, strict=True):
+        setattr(found, name, read(row, connection))
+    return found
 
 
 def _write(row: models.Model, sql: str, fields: list[Any]) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
-    _run(
-        connection, sql, [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
-    )
+    _run(connection, sql, [one.get_db_prep_save(getattr(row, one.attname), connection) for one in fields])
 
 
 @cache
-def _insertion(model: type[models.Model]) -> tuple[str, list[Any]]:
+def _insertion(model: Model) -> tuple[str, list[Any]]:
     fields = [one for one in model._meta.fields if not one.primary_key]
     columns, places = ", ".join(f'"{one.column}"' for one in fields), ", ".join(["%s"] * len(fields))
     return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({places})', fields
 
 
 def insert(row: models.Model) -> None:
-    """As `row.save()` for a new row, but without signals, and the row does not learn its id."""
+    """As `row.save()` for a new row, but the row does not learn its id."""
     _write(row, *_insertion(type(row)))
 
 
 @cache
-def _updating(model: type[models.Model], *names: str) -> tuple[str, list[Any]]:
-    fields = [one for one in model._meta.fields if one.name in names]
+def _updating(model: Model, *names: str) -> tuple[str, list[Any]]:
+    fields = [_field(model, name) for name in names]
     columns = ", ".join(f'"{one.column}" = %s' for one in fields)
     return f'UPDATE "{model._meta.db_table}" SET {columns} WHERE id = %s', [*fields, model._meta.pk]
 
 
 def update(row: models.Model, names: list[str]) -> None:
-    """As `row.save(update_fields=names)`, but without signals."""
+    """As `row.save(update_fields=names)`."""
     _write(row, *_updating(type(row), *names))
