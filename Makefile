@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint messages
+.PHONY: run test lint format messages
 
 run: .venv/run.stamp
 	$(BIN)/satzwerk serve $(ARGS)
@@ -9,14 +9,25 @@ run: .venv/run.stamp
 test: .venv/test.stamp
 	$(BIN)/pytest $(ARGS)
 
-lint: .venv/lint.stamp
+lint: .venv/lint.stamp node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/djlint templates --check
+	! grep -rnE '.{161}' templates
+	npm run --silent lint
+
+format: .venv/lint.stamp node_modules/.package-lock.json
+	$(BIN)/ruff format .
+	$(BIN)/djlint templates --reformat --quiet --warn
+	npm run --silent format
 
 messages: .venv/test.stamp
 	$(BIN)/python -m tests.catalogue
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Satzwerk needs Python 3.11 or later: make PYTHON=...")'

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import re
 
 import pytest
 from lxml import etree
@@ -202,7 +203,7 @@ def test_the_page_lists_the_worst_document_first_and_downloads_keep_text_as_text
     )
     client = client_of(study.manager)
     page = client.get(study.url("agreement/")).text
-    assert page.index("the &lt;worst&gt;") < page.index("a good one") and "1 dispute<" in page
+    assert page.index("the &lt;worst&gt;") < page.index("a good one") and re.search(r"1 dispute\s*<", page)
     table = list(csv.DictReader(io.StringIO(downloaded(client.get(study.url("agreement/?format=csv"))))))
     assert float(table[0]["value"]) == pytest.approx(6 / 7) and not any(
         line["pair"].startswith("=") for line in table

@@ -1,6 +1,7 @@
 """Sentence models in the browser: leaderboard, training, live evaluation, audit and pasted text."""
 
 import io
+import re
 import zipfile
 
 import pytest
@@ -90,7 +91,7 @@ def test_training_documents_are_marked_and_left_out_and_models_are_ranked_on_the
     assert found.shared == [one for one in documents if one.fingerprint not in stored.card["texts"]]
     assert stored.card["scores"]["held_out"]["documents"] == 2
     page = client_of(study.expert).get(study.url("models/")).text
-    assert page.count(">trained on<") == 3
+    assert len(re.findall(r">\s*trained on\s*<", page)) == 3
     assert "Unseen by all models" in page
 
 

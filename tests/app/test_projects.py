@@ -1,5 +1,6 @@
 """The first account, invitations, roles, guidelines, search and the sample."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -91,7 +92,7 @@ def test_search_is_right_for_umlauts_and_line_breaks(study, query):
 def test_search_takes_signs_literally_and_shows_text_as_text(study):
     study.document(text="Es gilt <b>(a.F.)</b> und aXF.")
     page = client_of(study.a).get(study.url("search/"), {"q": "(a.F"}).text
-    assert "&lt;b&gt;<mark>(a.F</mark>" in page and "1 hit<" in page
+    assert "&lt;b&gt;<mark>(a.F</mark>" in page and re.search(r"1 hit\s*<", page)
 
 
 def test_the_sample_gives_one_person_work_in_every_role(study):

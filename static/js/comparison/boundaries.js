@@ -1,7 +1,7 @@
 /** Boundaries in adjudication: what is drawn, and what can be chosen at the place in hand. */
 import { $, h, hint } from "../dom.js";
 import { t } from "../i18n.js";
-import { LOOK_BACK, endSign, onLastWord } from "../text/ends.js";
+import { endSign, LOOK_BACK, onLastWord } from "../text/ends.js";
 import { between } from "../text/sorted.js";
 
 const CUT = [0];
@@ -20,7 +20,9 @@ export class BoundaryComparison {
     this.update();
     if (!$("#elsewhere")) return;
     cursor.onPick = () => this.#moving && this.#put();
-    keys.add(["e"], t("Put this dispute's boundary elsewhere: then choose the word"), () => this.#arm(), { button: "#elsewhere" });
+    keys.add(["e"], t("Put this dispute's boundary elsewhere: then choose the word"), () => this.#arm(), {
+      button: "#elsewhere",
+    });
     keys.add(["Space", "Enter"], t("End or un-end a sentence after this word"), () => cursor.fetch() || this.#put());
     keys.add(["Esc"], "", () => this.#setMoving(null));
   }
@@ -63,7 +65,8 @@ export class BoundaryComparison {
     const kind = !place.value ? "disputed" : !place.value.length ? "removed" : ruled ? "decided" : "agreed";
     const drawn = [endSign(this.text, place.end, kind)];
     if (place.dispute && place.dispute === this.dispute) drawn.push(onLastWord(this.text, place.end, "in-hand"));
-    else if (place.dispute?.open || (place.dispute && this.case.isFeedback)) drawn.push(onLastWord(this.text, place.end, "in-dispute"));
+    else if (place.dispute?.open || (place.dispute && this.case.isFeedback))
+      drawn.push(onLastWord(this.text, place.end, "in-dispute"));
     return drawn;
   }
 
@@ -73,7 +76,8 @@ export class BoundaryComparison {
     const options = this.case.versions(places);
     const extras = places.length > 1 ? [places.map(() => [])] : [[CUT], [[]]];
     for (const values of this.case.can_decide && this.text.wordAfter(places[0].end) ? extras : []) {
-      if (!options.some((option) => JSON.stringify(option.values) === JSON.stringify(values))) options.push({ values, who: [] });
+      if (!options.some((option) => JSON.stringify(option.values) === JSON.stringify(values)))
+        options.push({ values, who: [] });
     }
     return options;
   }
@@ -98,7 +102,10 @@ export class BoundaryComparison {
   }
 
   summary(dispute) {
-    return this.text.quote(this.text.wordAfter(Math.max(0, dispute.start - 20)).start, Math.min(dispute.end + 30, this.text.length));
+    return this.text.quote(
+      this.text.wordAfter(Math.max(0, dispute.start - 20)).start,
+      Math.min(dispute.end + 30, this.text.length),
+    );
   }
 
   /** What to send for one value at each place in hand. */
@@ -123,6 +130,9 @@ export class BoundaryComparison {
     const settling = this.#moving ?? (value ? null : this.dispute);
     const others = settling?.places.filter((place) => place.end !== end) ?? [];
     const here = { start: end, end, labels: settling || !value.length ? CUT : [] };
-    this.decide([...others.map((place) => ({ start: place.end, end: place.end, labels: [] })), here], Boolean(settling));
+    this.decide(
+      [...others.map((place) => ({ start: place.end, end: place.end, labels: [] })), here],
+      Boolean(settling),
+    );
   }
 }

@@ -22,7 +22,9 @@ function size(dispute, selected) {
 function title(theCase, { dispute, places }) {
   if (!dispute) return theCase.annotators.length > 1 ? t("No dispute here") : t("Gold at this place");
   const position = { number: dispute.index + 1, total: theCase.disputes.length };
-  const name = theCase.isFeedback ? t("Difference {number} of {total}", position) : t("Dispute {number} of {total}", position);
+  const name = theCase.isFeedback
+    ? t("Difference {number} of {total}", position)
+    : t("Dispute {number} of {total}", position);
   const whole = [name, size(dispute, places.length)].filter(Boolean).join(", ");
   return dispute.open || theCase.isFeedback ? whole : t("{dispute}: settled", { dispute: whole });
 }
@@ -35,11 +37,13 @@ function remarks(theCase, mode) {
   const how = new Set(settled.map((place) => HOW[place.provenance](place.decision?.by)));
   return [
     how.size > 0 && h("p", { className: "muted" }, t("Gold: {how}.", { how: [...how].join(", ") })),
-    ...[...decisions].filter(({ reason }) => reason).map(({ by: name, reason }) => remark(by(t("Reason of {name}", { name })), reason)),
+    ...[...decisions]
+      .filter(({ reason }) => reason)
+      .map(({ by: name, reason }) => remark(by(t("Reason of {name}", { name })), reason)),
     ...touching(theCase.notes, mode.surroundings).map((note) =>
       remark(
         by(t("Note of {name}", { name: theCase.nameOf(note.by) })),
-        note.wrong_split && t("This sentence is split wrongly.") + " ",
+        note.wrong_split && `${t("This sentence is split wrongly.")} `,
         note.text,
       ),
     ),
@@ -62,7 +66,9 @@ export function showPlace(theCase, mode, choose) {
       chosen && !theCase.isFeedback && h("strong", {}, "✓ ", t("gold")),
     ];
     const className = chosen ? "version chosen" : "version";
-    return theCase.can_decide ? h("button", { className, onclick: () => choose(index) }, ...content) : h("div", { className }, ...content);
+    return theCase.can_decide
+      ? h("button", { className, onclick: () => choose(index) }, ...content)
+      : h("div", { className }, ...content);
   });
   const said = remarks(theCase, mode);
   $("#versions").replaceChildren(...rows);
@@ -76,9 +82,16 @@ export function showPlace(theCase, mode, choose) {
 export function showLists(theCase, mode, workspace) {
   const disputes = theCase.disputes.map((dispute) => {
     const discussed = touching(theCase.comments, dispute).length > 0;
-    const state = !dispute.open ? ["good", t("settled")] : discussed ? ["bad", t("in discussion")] : ["attention", t("open")];
+    const state = !dispute.open
+      ? ["good", t("settled")]
+      : discussed
+        ? ["bad", t("in discussion")]
+        : ["attention", t("open")];
     const tag = !theCase.isFeedback && h("span", { className: `tag ${state[0]}` }, state[1]);
-    const onclick = () => (mode.select(dispute), workspace.focus());
+    const onclick = () => {
+      mode.select(dispute);
+      workspace.focus();
+    };
     return h("li", {}, h("button", { onclick }, tag, ` ${mode.summary(dispute)}`));
   });
   const list = $("#disputes ol");
@@ -88,5 +101,7 @@ export function showLists(theCase, mode, workspace) {
   if (!$("#notes")) return;
   $("#notes").hidden = !theCase.notes.length;
   $("#notes summary").textContent = t("Annotators' notes ({count})", { count: theCase.notes.length });
-  $("#notes ul").replaceChildren(...theCase.notes.map((note) => workspace.listItem(note.start, "", note.text || t("Wrong split"))));
+  $("#notes ul").replaceChildren(
+    ...theCase.notes.map((note) => workspace.listItem(note.start, "", note.text || t("Wrong split"))),
+  );
 }

@@ -27,7 +27,9 @@ export class LabelComparison {
     this.inputs = labels.map(({ id }) => h("input", { type: "checkbox", value: id }));
     const choice = (label, at) => h("label", { className: "check" }, this.inputs[at], label.title);
     form.querySelector(".row").append(...labels.map(choice));
-    const keepOne = (input) => kind === "multi" || this.inputs.forEach((other) => (other.checked &&= other === input));
+    const keepOne = (input) => {
+      if (kind !== "multi") for (const other of this.inputs) other.checked &&= other === input;
+    };
     form.addEventListener("change", (event) => keepOne(event.target));
     form.addEventListener("keydown", (event) => {
       const input = this.inputs[labels.findIndex(({ key }) => key === event.key)];
@@ -51,7 +53,10 @@ export class LabelComparison {
     const lanes = this.case.annotators.map((name) => this.case.nameOf(name));
     const key = this.labels.map((label) => h("span", { className: "nowrap" }, swatch(label), ` ${label.title}`));
     const order = [...lanes, ...(this.case.isFeedback ? [] : [t("gold")])].join(", ");
-    $("#lanes").replaceChildren(h("span", { className: "muted" }, t("Bands from the left: {order}.", { order })), ...key);
+    $("#lanes").replaceChildren(
+      h("span", { className: "muted" }, t("Bands from the left: {order}.", { order })),
+      ...key,
+    );
   }
 
   get places() {
@@ -80,12 +85,15 @@ export class LabelComparison {
     const lanes = (one) => (one ? [...one.votes, ...(this.case.isFeedback ? [] : [one.value])] : []);
     lanes(place).forEach((ids, lane, all) => {
       const left = lane * LANE + (lane === all.length - 1 ? GOLD_GAP : 0);
-      if (!ids && lane === place.votes.length) return element.append(band("none", left, LANE - 6, "open"));
+      if (!ids && lane === place.votes.length) {
+        element.append(band("none", left, LANE - 6, "open"));
+        return;
+      }
       const labels = this.#named(ids ?? []);
       const width = (LANE - 6) / labels.length;
       const first = sameLabels(ids, lanes(before)[lane]) ? "" : "first";
       if (!labels.length) element.append(band("var(--line)", left + (LANE - 7) / 2, 1));
-      labels.forEach(({ colour }, at) => element.append(band(colour, left + at * width, width, first)));
+      element.append(...labels.map(({ colour }, at) => band(colour, left + at * width, width, first)));
     });
     if (place.value?.length && !sameLabels(place.value, before?.value)) element.append(names(this.#named(place.value)));
     if (!place.value || (place.dispute && this.case.isFeedback)) element.classList.add("contested");
@@ -93,8 +101,9 @@ export class LabelComparison {
 
   options() {
     const { places } = this;
-    const agreed = (id) => places.every((place) => (place.value ? [place.value] : place.votes).every((ids) => !ids || ids.includes(id)));
-    this.inputs?.forEach((input) => (input.checked = agreed(Number(input.value))));
+    const agreed = (id) =>
+      places.every((place) => (place.value ? [place.value] : place.votes).every((ids) => !ids || ids.includes(id)));
+    for (const input of this.inputs ?? []) input.checked = agreed(Number(input.value));
     return this.case.versions(places);
   }
 
@@ -103,9 +112,14 @@ export class LabelComparison {
     const parts = runs([...values.keys()], (one, other) => sameLabels(values[one], values[other]));
     return parts.slice(0, 6).flatMap(([first, last], at) => {
       const labels = this.#named(values[first]).flatMap((label) => [swatch(label), ` ${label.title} `]);
-      const length = values.length > 1 ? "(" + tn("{count} sentence", "{count} sentences", last - first + 1) + ")" : "";
+      const length = values.length > 1 ? `(${tn("{count} sentence", "{count} sentences", last - first + 1)})` : "";
       const then = at ? [", ", t("then"), " "] : [];
-      return [...then, ...(labels.length ? labels : [t("No label"), " "]), length, at === 5 && parts.length > 6 ? " …" : ""];
+      return [
+        ...then,
+        ...(labels.length ? labels : [t("No label"), " "]),
+        length,
+        at === 5 && parts.length > 6 ? " …" : "",
+      ];
     });
   }
 

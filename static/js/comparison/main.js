@@ -27,7 +27,9 @@ function showState() {
   spoken = showPlace(theCase, mode, choose);
   if (theCase.isFeedback) return;
   const open = tn("{count} dispute open", "{count} disputes open", theCase.open.length);
-  const [state, words] = theCase.final ? ["saved", t("Gold is final")] : ["open", theCase.ready ? open : t("Not ready")];
+  const [state, words] = theCase.final
+    ? ["saved", t("Gold is final")]
+    : ["open", theCase.ready ? open : t("Not ready")];
   Object.assign($("#status"), { textContent: words }).dataset.state = state;
   for (const control of document.querySelectorAll("[data-deciding]")) control.hidden = !theCase.can_decide;
   $("#undo").disabled = theCase.undoes === null;
@@ -40,7 +42,8 @@ function showState() {
 }
 
 function load(state) {
-  const sameShape = state.annotators.length === theCase.annotators.length && state.places.length === theCase.places.length;
+  const sameShape =
+    state.annotators.length === theCase.annotators.length && state.places.length === theCase.places.length;
   if (labelled && !sameShape) return location.reload(); // the text is set by sentences and lanes
   theCase.load(state);
   mode.update();
@@ -57,7 +60,8 @@ async function act(route, body = {}) {
     notice("failed");
     return true;
   } catch (error) {
-    const signIn = error.code === "not_authenticated" && h("a", { href: "/login/", target: "_blank" }, " ", t("Sign in again."));
+    const signIn =
+      error.code === "not_authenticated" && h("a", { href: "/login/", target: "_blank" }, " ", t("Sign in again."));
     notice("failed", "error", t("Not saved. {reason}", { reason: error.message }), signIn);
     await request(data.api).then(load, showState);
     return false;
@@ -71,7 +75,8 @@ async function decide(places, thenGoOn) {
   if (!(await act("decisions", { places, reason: $("#reason").value }))) return;
   $("#reason").value = "";
   const stillOpen = here && theCase.open.some((dispute) => dispute.start === here.start);
-  if (thenGoOn && here?.open && theCase.open.length) mode.select(stillOpen ? openAfter(here.start - 1) : openAfter(here.start));
+  if (thenGoOn && here?.open && theCase.open.length)
+    mode.select(stillOpen ? openAfter(here.start - 1) : openAfter(here.start));
 }
 
 function choose(index) {
@@ -94,8 +99,13 @@ function addDecidingKeys() {
   keys.add(digits.slice(0, 3), t("Take the version with this number"), (key) => choose(key - 1));
   keys.add(digits.slice(3), "", (key) => choose(key - 1));
   keys.add(["r"], t("Give a reason for the next decision"), () => $("#reason").focus());
-  $("#reason").addEventListener("keydown", ({ key }) => (key === "Enter" || key === "Escape") && setTimeout(() => workspace.focus()));
-  keys.add(["c"], t("Discuss this place with the other experts"), () => $("#comment-dialog").showModal(), { button: "#discuss" });
+  $("#reason").addEventListener(
+    "keydown",
+    ({ key }) => (key === "Enter" || key === "Escape") && setTimeout(() => workspace.focus()),
+  );
+  keys.add(["c"], t("Discuss this place with the other experts"), () => $("#comment-dialog").showModal(), {
+    button: "#discuss",
+  });
   $("#comment-dialog form").addEventListener("submit", async ({ target: form, submitter }) => {
     const { places } = mode.dispute ?? mode;
     const comment = { start: places[0].start, end: places.at(-1).end, text: form.elements.text.value };
@@ -110,7 +120,9 @@ function addDecidingKeys() {
   };
   keys.add(["z", "Ctrl+z"], t("Undo your last decision"), undo, { button: "#undo" });
   const majority = async () => {
-    const question = t("Settle each open dispute as most annotators marked it? Ties and disputes under discussion stay open.");
+    const question = t(
+      "Settle each open dispute as most annotators marked it? Ties and disputes under discussion stay open.",
+    );
     if (theCase.open.length && confirm(question) && (await act("majority")) && theCase.open.length) step(1);
   };
   keys.add(["m"], t("Accept the majority for all the rest"), majority, { button: "#majority" });
@@ -131,7 +143,9 @@ cursor.onMove = () => {
   shownDispute = mode.dispute;
 };
 cursor.describe = () => spoken;
-view.decorators.push((start, end) => touching(theCase.notes, { start, end }).map((note) => ({ ...note, className: "noted" })));
+view.decorators.push((start, end) =>
+  touching(theCase.notes, { start, end }).map((note) => ({ ...note, className: "noted" })),
+);
 strip.layers.push(() => {
   const spans = (disputes) => disputes.map(({ start, end }) => [start, end]);
   return [

@@ -1,7 +1,7 @@
 /** Marking where sentences end. */
 import { hint } from "../dom.js";
 import { t } from "../i18n.js";
-import { LOOK_BACK, endSign, onLastWord } from "../text/ends.js";
+import { endSign, LOOK_BACK, onLastWord } from "../text/ends.js";
 import { between, firstIndex } from "../text/sorted.js";
 
 export class Boundaries {
@@ -42,14 +42,24 @@ export class Boundaries {
 
   #at(offset) {
     const has = (list) => between(list, offset, offset).length > 0;
-    return { on: has(this.ends), suggested: has(this.suggested), doubt: between(this.doubts, offset, offset, (one) => one[0])[0] };
+    return {
+      on: has(this.ends),
+      suggested: has(this.suggested),
+      doubt: between(this.doubts, offset, offset, (one) => one[0])[0],
+    };
   }
 
   describe() {
     const { on, suggested, doubt } = this.#at(this.cursor.span.end);
-    const mark = on ? (suggested ? t("Sentence ends, as suggested.") : t("Sentence ends.")) : suggested ? t("Suggested end removed.") : "";
+    const mark = on
+      ? suggested
+        ? t("Sentence ends, as suggested.")
+        : t("Sentence ends.")
+      : suggested
+        ? t("Suggested end removed.")
+        : "";
     if (!doubt) return mark;
-    return mark + " " + t("Doubtful: the model is {percent}% sure of an end here.", { percent: Math.round(doubt[1] * 100) });
+    return `${mark} ${t("Doubtful: the model is {percent}% sure of an end here.", { percent: Math.round(doubt[1] * 100) })}`;
   }
 
   #draw(start, end) {

@@ -28,17 +28,32 @@ export class Labels {
     this.buttons = labels.map((label) => {
       const toggle = () => this.#toggle(label.id);
       if (label.key) keys.add([label.key], t("Set or remove “{label}”", { label: label.title }), toggle);
-      return h("button", { onclick: toggle }, label.key && h("kbd", {}, label.key), " ", swatch(label), ` ${label.title}`);
+      return h(
+        "button",
+        { onclick: toggle },
+        label.key && h("kbd", {}, label.key),
+        " ",
+        swatch(label),
+        ` ${label.title}`,
+      );
     });
     $("#label-buttons").append(...this.buttons);
-    keys.add(["0", "Backspace", "Delete"], t("Remove all labels"), () => this.#set(() => []), { button: "#clear-labels" });
-    keys.add(["f"], t("From here on: select up to the next change of label"), () => this.#selectOnwards(), { button: "#from-here" });
+    keys.add(["0", "Backspace", "Delete"], t("Remove all labels"), () => this.#set(() => []), {
+      button: "#clear-labels",
+    });
+    keys.add(["f"], t("From here on: select up to the next change of label"), () => this.#selectOnwards(), {
+      button: "#from-here",
+    });
     cursor.onMove = () => this.#showPressed();
   }
 
   load(state) {
     this.carried = sentenceLabels(this.text, this.sentences, state.marks);
-    this.suggested = sentenceLabels(this.text, this.sentences, state.suggestions.toSorted((a, b) => a[0] - b[0]));
+    this.suggested = sentenceLabels(
+      this.text,
+      this.sentences,
+      state.suggestions.toSorted((a, b) => a[0] - b[0]),
+    );
     this.doubts = new Map(state.doubts.map((doubt) => [this.#indexAt(doubt[0]), doubt]));
     this.#showPressed();
   }
@@ -61,10 +76,10 @@ export class Labels {
     const titles = this.#labelsOf(index).map(({ title }) => title);
     const [, , label, probability] = this.doubts.get(index) ?? [];
     const doubted = this.labels.find(({ id }) => id === label);
-    const carried = (titles.join(", ") || t("No label")) + ".";
+    const carried = `${titles.join(", ") || t("No label")}.`;
     if (!doubted) return carried;
     const doubt = { percent: Math.round(probability * 100), label: doubted.title };
-    return carried + " " + t("Doubtful: the model is {percent}% sure of “{label}”.", doubt);
+    return `${carried} ${t("Doubtful: the model is {percent}% sure of “{label}”.", doubt)}`;
   }
 
   #indexAt(offset) {
@@ -99,7 +114,7 @@ export class Labels {
   }
 
   #showPressed() {
-    this.buttons.forEach((button, at) => (button.ariaPressed = String(this.#allHave(this.labels[at].id))));
+    for (const [at, button] of this.buttons.entries()) button.ariaPressed = String(this.#allHave(this.labels[at].id));
   }
 
   #toggle(label) {

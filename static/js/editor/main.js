@@ -59,7 +59,8 @@ function step(direction) {
 async function finish() {
   if (sheet.state.closed) return location.assign(data.next);
   if (finishing) return;
-  const attempt = (finishing = {});
+  const attempt = {};
+  finishing = attempt;
   try {
     while (finishing === attempt && !sheet.state.closed) {
       if (await sheet.finish()) {
@@ -98,9 +99,10 @@ $("#guideline-changes form")?.addEventListener("submit", async (event) => {
   if (sent?.ok) $("#guideline-changes").remove();
 });
 
-cursor.describe = () => marks.describe() + (notes.at(cursor.offset) ? " " + t("Has a note.") : "");
+cursor.describe = () => marks.describe() + (notes.at(cursor.offset) ? ` ${t("Has a note.")}` : "");
 sheet.onStatus = () => showStatus(sheet, text, data.labels);
-if ($("#own-evaluation")) import("../learning/own_sheet.js").then(({ evaluateOwnSheet }) => evaluateOwnSheet(workspace, sheet));
+if ($("#own-evaluation"))
+  import("../learning/own_sheet.js").then(({ evaluateOwnSheet }) => evaluateOwnSheet(workspace, sheet));
 workspace.start(data.sheet.position);
 sheet.sync();
 sendLeftovers(data.sheet.id);

@@ -16,7 +16,11 @@ export class Notes {
         .filter((note) => note.start < end && note.end > start)
         .map((note) => ({ start: note.start, end: note.end, className: "noted" })),
     );
-    workspace.strip.layers.push(() => ({ colour: "--good", side: "right", places: spans().map((note) => [note.start]) }));
+    workspace.strip.layers.push(() => ({
+      colour: "--good",
+      side: "right",
+      places: spans().map((note) => [note.start]),
+    }));
     workspace.keys.add(["n"], t("Write a note or question on this sentence"), () => this.#write(), { button: "#note" });
     // On submit and not on close, which comes a moment later: a reload in between would lose the note.
     $("#note-dialog form").addEventListener("submit", (event) => this.#save(event.submitter.value));
@@ -43,7 +47,9 @@ export class Notes {
   #list() {
     const notes = [...this.#notes.values()].sort((a, b) => a.start - b.start);
     const items = notes.map((note) => this.workspace.listItem(note.start, "", note.text || t("Wrong split")));
-    $("#notes ul").replaceChildren(...(items.length ? items : [h("li", { className: "muted" }, t("Press n to write a note."))]));
+    $("#notes ul").replaceChildren(
+      ...(items.length ? items : [h("li", { className: "muted" }, t("Press n to write a note."))]),
+    );
   }
 
   #write() {
@@ -55,7 +61,8 @@ export class Notes {
       start: Math.max(whole.start, paragraph.start, cursor.offset - reach),
       end: Math.min(whole.end, paragraph.end, cursor.span.end + reach),
     };
-    this.before = this.at(cursor.offset) ?? this.#notes.get(sentence.start) ?? { ...sentence, text: "", wrong_split: false };
+    this.before = this.at(cursor.offset) ??
+      this.#notes.get(sentence.start) ?? { ...sentence, text: "", wrong_split: false };
     const { elements } = $("#note-dialog form");
     [elements.text.value, elements.wrong_split.checked] = [this.before.text, this.before.wrong_split];
     $("#note-dialog blockquote").textContent = text.quote(this.before.start, this.before.end, 240);

@@ -79,7 +79,8 @@ export class Sheet {
       while (this.#again || this.queue.length) {
         this.#again = false;
         const { changes, revision } = await this.queue.send();
-        const explained = changes.every(({ id }) => this.#own.has(id)) && revision === this.state.revision + changes.length;
+        const explained =
+          changes.every(({ id }) => this.#own.has(id)) && revision === this.state.revision + changes.length;
         if (explained) this.state.revision = revision;
         if (!explained || (this.state.awaits_suggestions && !revision)) await this.reload();
         [this.error, this.#failures] = [null, 0];
@@ -106,7 +107,8 @@ export class Sheet {
     await this.sync();
     if (this.queue.length || this.error) return false;
     if (this.queue.refused.length) throw new Error(t("Some changes were not saved. Make them again, or discard them."));
-    if (this.state.suggestions.length !== suggested) throw new Error(t("The suggestions have just come. Check them first."));
+    if (this.state.suggestions.length !== suggested)
+      throw new Error(t("The suggestions have just come. Check them first."));
     this.#load(await request(`${this.url}finish/`, { revision: this.state.revision }));
     return true;
   }

@@ -23,7 +23,10 @@ const isSignedOut = (error) => error?.code === "not_authenticated" || error?.sta
 function state({ error, queue }) {
   const offline = (words, withChanges) => ["offline", queue.length ? withChanges : words];
   if (isSignedOut(error)) {
-    return offline(t("Signed out"), tn("Signed out, {count} change kept", "Signed out, {count} changes kept", queue.length));
+    return offline(
+      t("Signed out"),
+      tn("Signed out, {count} change kept", "Signed out, {count} changes kept", queue.length),
+    );
   }
   if (error && (error.status === 0 || error.status >= 500)) {
     return offline(t("Offline"), tn("Offline, {count} change kept", "Offline, {count} changes kept", queue.length));
@@ -36,7 +39,8 @@ export function showStatus(sheet, text, labels) {
   const { error, queue } = sheet;
   const [name, words] = state(sheet);
   // A screen reader hears of trouble, not of every save.
-  $("#status").ariaLive = name === "saving" || $("#status").dataset.state === "saving" && name === "saved" ? "off" : "polite";
+  $("#status").ariaLive =
+    name === "saving" || ($("#status").dataset.state === "saving" && name === "saved") ? "off" : "polite";
   $("#status").dataset.state = name;
   if ($("#status").textContent !== words) $("#status").textContent = words;
   $("#finish").hidden = Boolean(sheet.state.closed);
@@ -44,7 +48,12 @@ export function showStatus(sheet, text, labels) {
 
   if (isSignedOut(error)) {
     const link = h("a", { href: "/login/", target: "_blank", className: "button" }, t("Sign in again"));
-    notice("sheet", "error", t("You are no longer signed in as this sheet's owner. Your changes wait in this browser."), link);
+    notice(
+      "sheet",
+      "error",
+      t("You are no longer signed in as this sheet's owner. Your changes wait in this browser."),
+      link,
+    );
   } else if (name === "held") {
     const held = () => [...queue.refused, ...(error ? queue.pending() : [])];
     const discard = () => confirm(t("Give up these changes for good?")) && sheet.discard(held());
@@ -62,7 +71,11 @@ export function showStatus(sheet, text, labels) {
       h("button", { onclick: discard }, t("Discard")),
     );
   } else if (name === "offline" && queue.unstored.size) {
-    notice("sheet", "error", t("This browser's storage is full or switched off. Keep this tab open until it says Saved."));
+    notice(
+      "sheet",
+      "error",
+      t("This browser's storage is full or switched off. Keep this tab open until it says Saved."),
+    );
   } else if (error?.status >= 500) {
     notice("sheet", "error", error.message); // such as a full disk
   } else if (sheet.state.closed) {

@@ -31,14 +31,20 @@ function findErrors() {
   const wrong = models.map((model) => model.verdicts.filter(isError));
   const known = wrong.map((verdicts) => new Set(verdicts.map(name)));
   const differing = $("#only-differences")?.checked;
-  errors = placesOf(text, wrong.flat().filter((one) => !differing || !known.every((some) => some.has(name(one)))));
+  errors = placesOf(
+    text,
+    wrong.flat().filter((one) => !differing || !known.every((some) => some.has(name(one)))),
+  );
 }
 
 function load(fresh) {
   evaluation = fresh;
   goldEnds = fresh.models[0].verdicts.filter(inGold).map(({ end }) => end);
   findErrors();
-  showFigures(fresh.models, LETTERS.map((letter) => `${letter}: `));
+  showFigures(
+    fresh.models,
+    LETTERS.map((letter) => `${letter}: `),
+  );
   view.refresh();
   strip.draw();
   showPlace();
@@ -61,10 +67,15 @@ function drawLabels(element, index) {
   lanes.forEach((verdicts, lane) => {
     const ids = [...new Set(verdicts.map(({ label }) => label))];
     const width = (LANE - 4) / ids.length;
-    element.append(...ids.map((id, at) => band(labels.get(id).colour, lane * LANE + at * width, width, lane ? "suggested" : "")));
+    element.append(
+      ...ids.map((id, at) => band(labels.get(id).colour, lane * LANE + at * width, width, lane ? "suggested" : "")),
+    );
   });
   const wrong = found.flatMap((verdicts, at) =>
-    verdicts.filter(isError).map(({ label, kind }) => ({ ...labels.get(label), title: `${LETTERS[at]} ${SIGNS[kind]} ${labels.get(label).title}` })),
+    verdicts.filter(isError).map(({ label, kind }) => ({
+      ...labels.get(label),
+      title: `${LETTERS[at]} ${SIGNS[kind]} ${labels.get(label).title}`,
+    })),
   );
   if (!wrong.length) return;
   element.classList.add("contested");
@@ -75,14 +86,21 @@ function describe({ kind, label, probability }) {
   const values = { label: labels.get(label)?.title, percent: Math.round(probability * 100) };
   if (sentences) {
     if (kind === "right") return t("“{label}” is right ({percent}% likely).", values);
-    return kind === "extra" ? t("“{label}” is not in gold ({percent}% likely).", values) : t("Misses gold's “{label}” ({percent}% likely).", values);
+    return kind === "extra"
+      ? t("“{label}” is not in gold ({percent}% likely).", values)
+      : t("Misses gold's “{label}” ({percent}% likely).", values);
   }
   if (kind === "right") return t("Ends the sentence here, as gold does ({percent}% likely).", values);
-  return kind === "extra" ? t("Ends a sentence here, but gold does not ({percent}% likely).", values) : t("Misses gold's end of a sentence here ({percent}% likely).", values);
+  return kind === "extra"
+    ? t("Ends a sentence here, but gold does not ({percent}% likely).", values)
+    : t("Misses gold's end of a sentence here ({percent}% likely).", values);
 }
 
 const descriptions = () =>
-  evaluation.models.map((model, at) => `${LETTERS[at]}: ${verdictsIn(model, here()).map(describe).join(" ") || t("No mark here, as in gold.")}`);
+  evaluation.models.map(
+    (model, at) =>
+      `${LETTERS[at]}: ${verdictsIn(model, here()).map(describe).join(" ") || t("No mark here, as in gold.")}`,
+  );
 
 function showPlace() {
   const position = errors.indexOf(cursor.offset) + 1;
@@ -109,7 +127,9 @@ async function write(route, body, change) {
   } catch (error) {
     notice("gold", "error", t("Gold is not changed. {reason}", { reason: error.message }));
   }
-  await request(data.api).then(load, (error) => notice("gold", "error", t("The figures are out of date. {reason}", { reason: error.message })));
+  await request(data.api).then(load, (error) =>
+    notice("gold", "error", t("The figures are out of date. {reason}", { reason: error.message })),
+  );
   $("#undo").disabled = !decisions;
   busy = false;
 }
@@ -118,11 +138,16 @@ function changeGold() {
   if (cursor.fetch()) return;
   const [model] = evaluation.models;
   const found = verdictsIn(model, here());
-  if (sentences && !model.sets_all) return hint(t("This model does not know every label. Open the document's gold to change it."));
+  if (sentences && !model.sets_all)
+    return hint(t("This model does not know every label. Open the document's gold to change it."));
   const place = sentences
     ? { ...cursor.sentence, labels: found.filter(inModel).map(({ label }) => label) }
     : { start: here(), end: here(), labels: found.some(inGold) ? [] : [0] };
-  write("decisions/", { places: [place], revision: evaluation.revision, reason: t("Changed in the live evaluation.") }, 1);
+  write(
+    "decisions/",
+    { places: [place], revision: evaluation.revision, reason: t("Changed in the live evaluation.") },
+    1,
+  );
 }
 
 if (sentences) view.paragraphDecorators.push(drawLabels);

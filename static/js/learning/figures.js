@@ -6,7 +6,11 @@ import { number, t } from "../i18n.js";
 export function showFigures(models, prefixes = []) {
   const bodies = models.map(({ title, seen, rows }, at) => {
     const { right, extra, missed } = rows[0];
-    const counts = t("{right} right, {extra} extra, {missed} missed", { right: number(right), extra: number(extra), missed: number(missed) });
+    const counts = t("{right} right, {extra} extra, {missed} missed", {
+      right: number(right),
+      extra: number(extra),
+      missed: number(missed),
+    });
     const heading = h(
       "th",
       { colSpan: 4, scope: "rowgroup" },
@@ -14,7 +18,9 @@ export function showFigures(models, prefixes = []) {
       h("span", { className: "help" }, counts),
       seen && h("span", { className: "tag attention" }, t("Trained on this document, so the figures flatter it")),
     );
-    const lines = rows.map((row) => h("tr", {}, h("th", { scope: "row" }, row.title), ...row.shown.map((figure) => h("td", {}, figure))));
+    const lines = rows.map((row) =>
+      h("tr", {}, h("th", { scope: "row" }, row.title), ...row.shown.map((figure) => h("td", {}, figure))),
+    );
     return h("tbody", {}, h("tr", {}, heading), ...lines);
   });
   $("#figures").replaceChildren($("#figures thead"), ...bodies);
@@ -24,6 +30,7 @@ export function showFigures(models, prefixes = []) {
 export const placeOf = (text, { start, end }) => (start < end ? start : text.wordBefore(end).start);
 
 /** The places of these verdicts, ascending and each once. */
-export const placesOf = (text, verdicts) => [...new Set(verdicts.map((one) => placeOf(text, one)))].sort((a, b) => a - b);
+export const placesOf = (text, verdicts) =>
+  [...new Set(verdicts.map((one) => placeOf(text, one)))].sort((a, b) => a - b);
 
 export const isError = ({ kind }) => kind !== "right";

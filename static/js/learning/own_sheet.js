@@ -27,7 +27,10 @@ export function evaluateOwnSheet(workspace, sheet) {
     if (sheet.state.revision !== wanted) update();
   }
 
-  for (const [name, direction] of [["previous", -1], ["next", 1]]) {
+  for (const [name, direction] of [
+    ["previous", -1],
+    ["next", 1],
+  ]) {
     panel.querySelector(`[name=${name}]`).addEventListener("click", () => {
       if (places.length) workspace.goTo(neighbour(places, workspace.cursor.offset, direction));
     });

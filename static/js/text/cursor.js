@@ -58,10 +58,30 @@ export class WordCursor extends Cursor {
       if (word) this.moveTo(word.start);
     };
     const repeats = { repeats: true };
-    keys.add(["→"], t("Next word"), step(() => this.text.wordAfter(this.span.end)), repeats);
-    keys.add(["←"], t("Previous word"), step(() => this.text.wordBefore(this.span.start)), repeats);
-    keys.add(["↓"], t("Next end of a sentence"), step(() => this.#sentenceEnd(1)), repeats);
-    keys.add(["↑"], t("Previous end of a sentence"), step(() => this.#sentenceEnd(-1)), repeats);
+    keys.add(
+      ["→"],
+      t("Next word"),
+      step(() => this.text.wordAfter(this.span.end)),
+      repeats,
+    );
+    keys.add(
+      ["←"],
+      t("Previous word"),
+      step(() => this.text.wordBefore(this.span.start)),
+      repeats,
+    );
+    keys.add(
+      ["↓"],
+      t("Next end of a sentence"),
+      step(() => this.#sentenceEnd(1)),
+      repeats,
+    );
+    keys.add(
+      ["↑"],
+      t("Previous end of a sentence"),
+      step(() => this.#sentenceEnd(-1)),
+      repeats,
+    );
   }
 
   get offset() {
@@ -77,7 +97,9 @@ export class WordCursor extends Cursor {
 
   #sentenceEnd(direction) {
     const ends = this.boundaries().length ? this.boundaries() : this.view.paragraphs.map(({ end }) => end);
-    const after = firstIndex(ends, (end) => (direction > 0 ? this.text.wordBefore(end)?.end > this.span.end : end > this.span.start));
+    const after = firstIndex(ends, (end) =>
+      direction > 0 ? this.text.wordBefore(end)?.end > this.span.end : end > this.span.start,
+    );
     const end = direction > 0 ? (ends[after] ?? this.text.length) : ends[after - 1];
     this.whole = true;
     return end === undefined ? this.text.wordAfter(0) : this.text.wordBefore(end);

@@ -4,7 +4,12 @@ import { number, t, tn } from "../i18n.js";
 import { between, firstIndex } from "./sorted.js";
 
 const MAX_HITS = 20_000;
-const SPELLINGS = [["ä", "ae"], ["ö", "oe"], ["ü", "ue"], ["ß", "ss"]];
+const SPELLINGS = [
+  ["ä", "ae"],
+  ["ö", "oe"],
+  ["ü", "ue"],
+  ["ß", "ss"],
+];
 
 function patternFor(query) {
   const spell = (part) => {
@@ -12,7 +17,17 @@ function patternFor(query) {
     return both ? `(?:${both.join("|")})` : part.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
   };
   const words = query.normalize("NFC").toLowerCase().trim().split(/\s+/);
-  return new RegExp(words.map((word) => word.match(/[aou]e|ss|./gu).map(spell).join("\u00ad?")).join("\\s+"), "giu");
+  return new RegExp(
+    words
+      .map((word) =>
+        word
+          .match(/[aou]e|ss|./gu)
+          .map(spell)
+          .join("\u00ad?"),
+      )
+      .join("\\s+"),
+    "giu",
+  );
 }
 
 export class Find {
@@ -30,7 +45,10 @@ export class Find {
     strip.layers.push(() => ({ colour: "--ink", side: "right", places: this.hits.map((hit) => [hit.start]) }));
     keys.add(["/", "Ctrl+f"], t("Find in the document"), () => this.open(), { button: "#show-find" });
     this.input.addEventListener("input", () => this.#search());
-    this.form.addEventListener("submit", (event) => (event.preventDefault(), this.#step(1)));
+    this.form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.#step(1);
+    });
     this.form.elements.previous.addEventListener("click", () => this.#step(-1));
     this.form.elements.close.addEventListener("click", () => this.#close());
     this.form.addEventListener("keydown", (event) => {

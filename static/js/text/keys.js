@@ -44,7 +44,13 @@ export class Keys {
     for (const name of names) this.#actions.set(name, { run, repeats });
     if (button) $(button).addEventListener("click", () => run(names[0]));
     if (description) {
-      const keys = names.map((name) => h("kbd", {}, name.replace(/\w+/g, (key) => CAPS[key] ?? key)));
+      const keys = names.map((name) =>
+        h(
+          "kbd",
+          {},
+          name.replace(/\w+/g, (key) => CAPS[key] ?? key),
+        ),
+      );
       $("#keys dl").append(h("dt", {}, ...keys), h("dd", {}, description));
     }
   }

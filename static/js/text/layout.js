@@ -6,7 +6,8 @@
  */
 
 const LONGEST_PARAGRAPH = 4000; // a mark repaints one paragraph, so none may be huge
-const LIST_ITEM = /^\s*(?:\(?\d+[a-z]?[.)](?:\s|$)|\(?[a-z]{1,2}\)\s|[-–•*]|\d+$|[IVX]+\.(?:\s|$)|\d+\.\d[\d.]*\s+\p{Lu})/u;
+const LIST_ITEM =
+  /^\s*(?:\(?\d+[a-z]?[.)](?:\s|$)|\(?[a-z]{1,2}\)\s|[-–•*]|\d+$|[IVX]+\.(?:\s|$)|\d+\.\d[\d.]*\s+\p{Lu})/u;
 const CLOSED_LINE = /(?:\p{Ll}{4}|[)“"]|\p{Lu}{2})[.:;?!]["“)]?\s*$/u;
 const DIVISION = "Buch|Teil|Abschnitt|Kapitel|Anlage|Anhang";
 const HEADINGS = [
@@ -59,7 +60,9 @@ export function bounded(shadow, paragraphs) {
     while (end - start > LONGEST_PARAGRAPH) {
       const stretch = shadow.slice(start, start + LONGEST_PARAGRAPH);
       const cut = [stretch.lastIndexOf(". ") + 2, stretch.lastIndexOf(" ") + 1].find((at) => at > 1000);
-      parts.push({ start, end: (start += cut ?? LONGEST_PARAGRAPH), className });
+      const next = start + (cut ?? LONGEST_PARAGRAPH);
+      parts.push({ start, end: next, className });
+      start = next;
       className = "goes-on";
     }
     return [...parts, { start, end, className }];

@@ -21,7 +21,9 @@ export class TextView {
   constructor(scroller, root, text) {
     Object.assign(this, { scroller, root, text, paragraphs: [] });
     this.observer = new IntersectionObserver(
-      (entries) => entries.forEach(({ target, isIntersecting }) => this.#setLive(target, isIntersecting)),
+      (entries) => {
+        for (const { target, isIntersecting } of entries) this.#setLive(target, isIntersecting);
+      },
       { root: scroller, rootMargin: "100% 0px" },
     );
   }

@@ -13,7 +13,7 @@ const JOINER = new RegExp(`^(?:\\p{M}[\\u00ad\\p{M}]*|\\u00ad[\\u00ad\\p{M}]*[${
 const OPENERS = "([{„‚§¶•◦▪‣·";
 const STOPS = ".:;?!";
 const UNITS = "%‰€$£";
-const CLOSERS = STOPS + UNITS + ",)]}“”‘’»";
+const CLOSERS = `${STOPS + UNITS},)]}“”‘’»`;
 
 export const isJoiner = (gap) => JOINER.test(gap);
 

@@ -22,7 +22,9 @@ export class Workspace {
     // The style sheet draws the ends, and these are its words for a screen reader.
     document.body.style.setProperty("--spoken-end", JSON.stringify(t("(sentence ends)")));
     document.body.style.setProperty("--spoken-question", JSON.stringify(t("(in question)")));
-    this.cursor = sentences ? new SentenceCursor(this.view, this.keys, sentences) : new WordCursor(this.view, this.keys);
+    this.cursor = sentences
+      ? new SentenceCursor(this.view, this.keys, sentences)
+      : new WordCursor(this.view, this.keys);
     this.strip = new Strip($("#strip"), this.text.length, (offset) => this.goTo(offset));
   }
 
@@ -43,7 +45,8 @@ export class Workspace {
     document.addEventListener("visibilitychange", remember);
     // After a click on a button the keys should work on the text again. Keyboard users keep their focus.
     $(".workspace").addEventListener("click", (event) => {
-      if (event.detail && event.target.closest("button") && document.activeElement.matches(".workspace button")) this.focus();
+      if (event.detail && event.target.closest("button") && document.activeElement.matches(".workspace button"))
+        this.focus();
     });
     requestAnimationFrame(() => setTimeout(() => (document.body.dataset.ready = "true")));
   }
