@@ -54,6 +54,7 @@ def _reader(model: Model, first: int) -> Reader:
     names = [field.attname for field in fields]
     encoded = [(index, field) for index, field in enumerate(fields) if hasattr(field, "from_db_value")]
     times = [index for index, field in enumerate(fields) if isinstance(field, models.DateTimeField)]
+    uuids = [index for index, field in enumerate(fields) if isinstance(field, models.UUIDField)]
 
     def read(row: Sequence[Any], connection: Any) -> Any:
         values = list(row[first : first + len(fields)])
@@ -62,6 +63,8 @@ def _reader(model: Model, first: int) -> Reader:
         for index in times:
             if values[index] and not values[index].tzinfo:  # SQLite keeps UTC without saying so
                 values[index] = values[index].replace(tzinfo=UTC)
+        for index in uuids:  # SQLite keeps them as text
+            values[index] = fields[index].to_python(values[index])
         return model.from_db(DEFAULT_DB_ALIAS, names, values)
 
     return read

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.exchange.models import Upload
 from annotator.exchange.releases.services import MAX_DESCRIPTION, MAX_SEED
+from annotator.formats.sources.encodings import ENCODINGS, doubt, shown
 from annotator.formats.writing import FORMATS
 
 ROLE_TITLES = {
@@ -15,6 +16,10 @@ ROLE_TITLES = {
     "labels": _("Names of labels"),
     "flag": _("Yes or no for the label in its header"),
 }
+
+
+def _value(encoding: str) -> str:
+    return "" if encoding == "cp1252" else encoding
 
 
 class ReadingForm(forms.Form):
@@ -28,6 +33,16 @@ class ReadingForm(forms.Form):
         max_length=200,
         required=False,
         help_text=_("Leave it empty to go by the file."),
+    )
+    encoding = forms.ChoiceField(
+        label=_("Encoding"),
+        choices=[(_value(name), title) for name, title in ENCODINGS.items()],
+        required=False,
+    )
+    keep_everything = forms.BooleanField(
+        label=_("Keep page numbers, running heads and footnotes where they are"),
+        required=False,
+        help_text=_("They may then stand in the middle of a sentence."),
     )
 
     def __init__(self, upload: Upload, **options: Any) -> None:
@@ -50,6 +65,20 @@ class ReadingForm(forms.Form):
             }
             for number, table in enumerate(self.upload.tables or [])
         ]
+
+    def encodings(self) -> dict[str, Any] | None:
+        """For files that leave their encoding open, how the most doubtful one reads in each."""
+        if not (lines := [line for line in self.upload.report if line.get("sample")]):
+            return None
+        line = max(lines, key=lambda line: bool(doubt(bytes.fromhex(line["sample"]))))
+        choices = [
+            (_value(name), title, shown(bytes.fromhex(line["sample"]), name))
+            for name, title in ENCODINGS.items()
+        ]
+        return {"count": len(lines), "file": line["name"], "choices": choices}
+
+    def has_pdf(self) -> bool:
+        return any(line.get("format") == "PDF" for line in self.upload.report)
 
     def options(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in self.base_fields}

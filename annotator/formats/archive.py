@@ -15,6 +15,9 @@ from segmenters.translation import thousands
 MAX_FILES = 20_000
 MAX_UNPACKED = 1024**3
 MAX_DEPTH = 3
+MAX_WORD_MARKUP = 50 * 1024**2  # parsed, it takes some 14 times as much memory
+_STRICT = re.compile(rb"(?<=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
+_PICTURES = re.compile(r"/media/.*\.(?:png|jpe?g|gif|tiff?|bmp|[ew]mf)$", re.I)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _UNSAFE_IN_NAME = re.compile(
     r'[\x00-\x1f\x7f<>:"/\\|?*]|^[.~]|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.I
@@ -32,14 +35,19 @@ def library_errors(damaged: str) -> Iterator[None]:
         raise FormatError(damaged.format(cause=str(error)[:100])) from error
 
 
-def open_zip(data: bytes) -> zipfile.ZipFile:
+def open_zip(data: bytes, suffix: str = "") -> zipfile.ZipFile:
     # Counted in the raw bytes, as listing millions of members would itself take long.
     if data.count(b"PK\x01\x02") > 2 * MAX_FILES:
         raise FormatError(
             _("the zip holds more than {limit} files; split it").format(limit=thousands(MAX_FILES))
         )
     with library_errors(_("this zip file is damaged ({cause}); save or download it again")):
-        return zipfile.ZipFile(io.BytesIO(data))
+        try:
+            return zipfile.ZipFile(io.BytesIO(data))
+        except zipfile.BadZipFile:
+            # The list of members comes last.
+            message = _("this {suffix} file is damaged or incomplete; save or download it again")
+            raise FormatError(message.format(suffix=suffix or ".zip")) from None
 
 
 def check_office_size(package: zipfile.ZipFile) -> None:
@@ -47,6 +55,34 @@ def check_office_size(package: zipfile.ZipFile) -> None:
         raise FormatError(
             _("the file unpacks to more than {limit} MB; split it").format(limit=MAX_BYTES // 1024**2)
         )
+    if (
+        any(name.startswith("word/") for name in package.namelist())
+        and markup_size(package) > MAX_WORD_MARKUP
+    ):
+        raise FormatError(
+            _("without its pictures, the file unpacks to more than {limit} MB; split it").format(
+                limit=MAX_WORD_MARKUP // 1024**2
+            )
+        )
+
+
+def markup_size(package: zipfile.ZipFile) -> int:
+    return sum(member.file_size for member in package.infolist() if not _PICTURES.search(member.filename))
+
+
+def transitional(data: bytes) -> bytes:
+    """A DOCX or XLSX with the namespaces that libraries know. Strict Open XML has others."""
+    package = open_zip(data)
+    members = {member.filename: member for member in package.infolist()}
+    if "_rels/.rels" not in members or not _STRICT.search(unpack(package, members["_rels/.rels"])):
+        return data
+    copy = io.BytesIO()
+    with zipfile.ZipFile(copy, "w") as out:
+        for name, member in members.items():
+            out.writestr(
+                name, _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", unpack(package, member))
+            )
+    return copy.getvalue()
 
 
 @dataclass

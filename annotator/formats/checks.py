@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
+import regex
+
 from segmenters.errors import SatzwerkError
 from segmenters.text.normalise import normalise
 from segmenters.text.words import WORD, Span
@@ -20,7 +22,9 @@ MAX_BYTES = 200 * 1024**2
 MAX_CHARACTERS = 50_000_000
 MAX_NAME = 200
 MAX_NESTING = 20
+MAX_COMBINING = 100  # marks on one letter. Putting them in order takes time that grows with the square
 _JSON_START = re.compile(r"[^\s\ufeff]")  # files that were joined have a byte order mark in the middle
+_PILED_MARKS = regex.compile(rf"(?<!\p{{M}})\p{{M}}{{{MAX_COMBINING + 1}}}")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -30,6 +34,10 @@ class FormatError(SatzwerkError):
 
 class NoDocument(FormatError):
     """A file that is not meant as a document. In a zip or folder it is skipped."""
+
+
+class Remark(str):
+    """Among a file's warnings, one that only says what was done."""
 
 
 @contextmanager
@@ -55,7 +63,8 @@ def check_length(characters: int) -> None:
         )
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, encoding: str = "") -> str:
+    """`encoding` is that of a file which is not Unicode."""
     from charset_normalizer import from_bytes
 
     # Left to judge by content, the library takes German Windows-1252 for other code pages, and UTF-8
@@ -65,11 +74,15 @@ def decode(data: bytes) -> str:
         steps=1,
         chunk_size=1,
         threshold=100,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        cp_isolation=["utf_8", "utf_16", encoding or "cp1252"],
         preemptive_behaviour=False,
     ).best()
     if found is None:
-        raise FormatError(_("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"))
+        raise FormatError(
+            _(
+                "this is not text in UTF-8, UTF-16 or {encoding}; choose its encoding, or save it as UTF-8"
+            ).format(encoding=encoding or "Windows-1252")
+        )
     return str(found)
 
 
@@ -154,6 +167,12 @@ def storable(value: str, what: str) -> str:
                 "{what} holds {code} at offset {offset}, which is not text; remove it, or save the file "
                 "as UTF-8"
             ).format(what=what, code=code, offset=found.start())
+        )
+    if found := _PILED_MARKS.search(value):
+        raise FormatError(
+            _(
+                "{what} has more than {limit} combining marks on one letter, at offset {offset}; remove them"
+            ).format(what=what, limit=MAX_COMBINING, offset=found.start())
         )
     return value
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from annotator.formats.checks import FormatError, clean_name, expect, optional
+from annotator.formats.sources import encodings
 from segmenters.text.record import SENTENCES
 from segmenters.translation import gettext as _
 
@@ -19,6 +20,8 @@ class Options:
     columns: dict[str, str] = field(default_factory=dict)  # header -> role. Empty: go by the headers' names
     spans_are_sentence_ends: bool = False
     span_layer: str = ""  # the layer for spans and flags. Empty: the file's own name for it, or DEFAULT_LAYER
+    encoding: str = ""  # of files that are not Unicode. Empty: Windows-1252
+    keep_everything: bool = False  # a PDF's page numbers, running heads and footnotes stay where they are
 
     @classmethod
     def from_json(cls, value: Any) -> "Options":
@@ -33,4 +36,11 @@ class Options:
         layer = optional(value, "span_layer", str).strip()
         if layer == SENTENCES:
             raise FormatError(_('a label layer cannot be named "{name}"').format(name=SENTENCES))
-        return cls(columns, ends, layer and clean_name(layer, _("a layer's name")))
+        encoding = optional(value, "encoding", str)
+        return cls(
+            columns,
+            ends,
+            layer and clean_name(layer, _("a layer's name")),
+            encoding=encoding and encodings.checked(encoding),
+            keep_everything=value.get("keep_everything") is True,
+        )

@@ -11,6 +11,7 @@ from annotator.formats.checks import MAX_BYTES, FormatError, NoDocument, Warn, c
 from annotator.formats.corpora.xmi import TYPE_SYSTEM
 from annotator.formats.merging import merge
 from annotator.formats.options import Options
+from annotator.formats.sources import encodings
 from annotator.formats.tables import reading as table_reading
 from annotator.formats.tables.reading import Preview
 from segmenters.text.record import Record
@@ -46,6 +47,7 @@ class FileResult:
     records: list[Record] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
+    sample: bytes = b""  # words by which to choose an encoding, if the file leaves that open
 
 
 def read_files(
@@ -97,7 +99,7 @@ def _useless_folder() -> str:
 
 def _in_folder(folder: Path) -> Iterator[Path]:
     found = sorted(folder.rglob("*"))
-    return (file for file in found if file.is_file() and not _is_hidden(file.relative_to(folder).parts))
+    return (file for file in found if file.is_file() and not is_hidden(file.relative_to(folder).parts))
 
 
 def _read_found(
@@ -133,10 +135,13 @@ def _read(
         if kind == "zip":
             yield from _read_zip(name, data, options, allowance, depth + 1)
             return
+        result.sample = recognition.encoding_sample(kind, data)
         found, records = recognition.read(kind, name, data, options, result.warnings.append)
         if not records:
             raise FormatError(_("the file is empty; check that it was saved, or leave it out"))
         result.format, result.records = found, records
+        if not options.encoding and (doubt := encodings.doubt(result.sample)):
+            result.warnings.append(doubt)
     except RecursionError:
         result.error = _("the markup is nested too deeply; save the document as plain text")
     except FormatError as error:
@@ -156,7 +161,7 @@ def _read_zip(
     useful = False
     for member in sorted(files, key=member_name):
         path = PurePosixPath(member_name(member))
-        if _is_hidden(path.parts):
+        if is_hidden(path.parts):
             continue
         load = partial(unpack, package, member)
         for result in _read_found(f"{name}/{path}", load, options, allowance, depth, named=False):
@@ -168,7 +173,7 @@ def _read_zip(
         )
 
 
-def _is_hidden(parts: tuple[str, ...]) -> bool:
+def is_hidden(parts: tuple[str, ...]) -> bool:
     """What systems and Office leave beside people's files."""
     return any(part != ".." and part.startswith((".", "~$", "__MACOSX")) for part in parts)
 
@@ -178,7 +183,7 @@ def _is_wanted(suffix: str) -> bool:
     return suffix.lower() in recognition.SUFFIXES or suffix.lower() in recognition.SAVE_AS
 
 
-def preview_table(file_name: str, data: bytes) -> Preview | None:
+def preview_table(file_name: str, data: bytes, encoding: str = "") -> Preview | None:
     """The start of a table, or of a zip's first table, and a guess at its columns. Else None."""
     check_size(len(data))
     kind = recognition.kind_of(file_name, data)
@@ -186,13 +191,14 @@ def preview_table(file_name: str, data: bytes) -> Preview | None:
         package = open_zip(data)
         for member in sorted(package.infolist(), key=member_name):
             path = PurePosixPath(member_name(member))
-            if recognition.SUFFIXES.get(path.suffix.lower()) in _TABLES and not _is_hidden(path.parts):
+            if recognition.SUFFIXES.get(path.suffix.lower()) in _TABLES and not is_hidden(path.parts):
                 data = unpack(package, member)
                 kind = recognition.kind_of(path.name, data)
                 break
     if kind not in _TABLES:
         return None
-    return table_reading.preview(recognition.read_table(kind, data, Options(), lambda message: None))
+    options = Options(encoding=encoding)
+    return table_reading.preview(recognition.read_table(kind, data, options, lambda message: None))
 
 
 def _records(

@@ -7,12 +7,15 @@ from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import Any
 
-from annotator.formats.archive import check_office_size, open_zip
+from annotator.formats.archive import check_office_size, open_zip, transitional
 from annotator.formats.checks import FormatError, NoDocument, Warn, decode, json_values, place
 from annotator.formats.corpora import conll, doccano, jsonl, label_studio, thesis_json, xmi
 from annotator.formats.options import Options
-from annotator.formats.sources import judgment_xml, pdf, plain_text, statute_xml, web_page, word
+from annotator.formats.sources import encodings, judgment_xml, plain_text, statute_xml
 from annotator.formats.sources.markup import parse_xml
+from annotator.formats.sources.pdf import reading as pdf
+from annotator.formats.sources.web import page as web_page
+from annotator.formats.sources.word import reading as word
 from annotator.formats.tables import cells as table_cells
 from annotator.formats.tables import reading as table_reading
 from annotator.formats.tables.columns import known_headers
@@ -59,7 +62,7 @@ def kind_of(path: str, data: bytes) -> str:
         raise FormatError(_("the file is empty; check that it was saved, or leave it out"))
     if opening.startswith(b"%PDF-") or (kind == "pdf" and b"%PDF-" in opening):
         return "pdf"
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) and (packed := _packed_kind(data)):
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) and (packed := _packed_kind(data, suffix)):
         return packed
     if data.startswith(_OLD_OFFICE) and kind in ("docx", "xlsx"):
         raise FormatError(
@@ -90,8 +93,8 @@ def kind_of(path: str, data: bytes) -> str:
     return kind or "text"
 
 
-def _packed_kind(data: bytes) -> str | None:
-    package = open_zip(data)
+def _packed_kind(data: bytes, suffix: str) -> str | None:
+    package = open_zip(data, suffix)
     names = package.namelist()
     if "[Content_Types].xml" not in names:
         return None if {"mimetype", "content.xml"} <= set(names) else "zip"
@@ -100,9 +103,17 @@ def _packed_kind(data: bytes) -> str | None:
     return "docx" if "word" in folders else "xlsx" if "xl" in folders else None
 
 
+def encoding_sample(kind: str, data: bytes) -> bytes:
+    """Words from a file that leaves its encoding to the reader. Else empty."""
+    says_so = kind in ("pdf", "docx", "xlsx", "xml") or (kind == "html" and encodings.declared(data))
+    return b"" if says_so else encodings.sample(data)
+
+
 def read_table(kind: str, data: bytes, options: Options, warn: Warn) -> table_cells.Table:
     known = partial(known_headers, options=options)
-    return table_cells.read_xlsx(data, known, warn) if kind == "xlsx" else table_cells.read_csv(data, known)
+    if kind == "xlsx":
+        return table_cells.read_xlsx(transitional(data), known, warn)
+    return table_cells.read_csv(data, known, options.encoding)
 
 
 def read(kind: str, path: str, data: bytes, options: Options, warn: Warn) -> Read:
@@ -110,21 +121,21 @@ def read(kind: str, path: str, data: bytes, options: Options, warn: Warn) -> Rea
     stem = name.stem if name.suffix.lower() in SUFFIXES or kind != "text" else name.name
     match kind:
         case "pdf":
-            return "PDF", [pdf.read(data, stem, warn)]
+            return "PDF", [pdf.read(data, stem, warn, options.keep_everything)]
         case "docx":
-            return "Word", [word.read(data, stem)]
+            return "Word", [word.read(transitional(data), stem, warn)]
         case "csv" | "xlsx":
             table = read_table(kind, data, options, warn)
             return gettext_lazy("sentence table"), table_reading.read(table, stem, options, warn)
         case "html":
-            return "HTML", [web_page.read(decode(data), stem)]
+            return "HTML", [web_page.read(decode(data, encodings.declared(data) or options.encoding), stem)]
         case "xml":
             return _read_xml(path, data, stem, options, warn)
         case "json":
-            return _read_json(decode(data), stem, options, warn)
+            return _read_json(decode(data, options.encoding), stem, options, warn)
         case "conllu":
-            return "CoNLL-U", conll.read(decode(data), stem, warn)
-    return gettext_lazy("text"), [plain_text.read(decode(data), stem)]
+            return "CoNLL-U", conll.read(decode(data, options.encoding), stem, warn)
+    return gettext_lazy("text"), [plain_text.read(decode(data, options.encoding), stem)]
 
 
 def _read_xml(path: str, data: bytes, stem: str, options: Options, warn: Warn) -> Read:
@@ -137,7 +148,7 @@ def _read_xml(path: str, data: bytes, stem: str, options: Options, warn: Warn) -
         case "XMI":
             return "UIMA XMI", [xmi.read(root, path, options, warn)]
         case "html":
-            return "HTML", [web_page.read(decode(data), stem)]
+            return "HTML", [web_page.read(decode(data, encodings.declared(data) or options.encoding), stem)]
         case "typeSystemDescription":
             raise NoDocument(_("this is a UIMA type system, which the XMI files are read without"))
         case other:

@@ -38,7 +38,7 @@ def test_a_pdf_gives_its_lines_with_broken_words_mended():
     record = one("a.pdf", pdf(lines, [], ["§ 2 Kosten"]), warnings)
     assert (
         record.text
-        == "Die Klage ist zulässig nach Bundes-\nund Landesrecht per E-Mail. 2 Sie hat Erfolg.\n§ 2 Kosten"
+        == "Die Klage ist zulässig nach Bundes- und Landesrecht per E-Mail. 2 Sie hat Erfolg.\n§ 2 Kosten"
     )
     assert "no text on page 2" in warnings[0]
 

@@ -10,6 +10,8 @@ from annotator.projects.models import Project
 from segmenters.text.record import SENTENCES
 
 EXCERPT_CHARACTERS = 160
+_START, _END = 4000, 1000  # characters shown of a text: past its first page, and its last footnotes
+_TEXTS_SHOWN = 100
 
 
 @dataclass
@@ -25,11 +27,14 @@ class Finding:
     layers: list[str]
     annotators: list[str]
     excerpt: str  # the start of its first text, in which wrong umlauts or columns show
+    text: str  # more of it, for the first files that hold one document
+    meta: dict[str, str]
+    sample: str  # as `FileResult.sample`, in hexadecimal
 
 
 def findings(project: Project, results: Iterable[FileResult]) -> Iterator[Finding]:
     checksums = dict(project.documents.values_list("name", "checksum"))
-    for result in results:
+    for number, result in enumerate(results):
         records, error = result.records, result.error
         known = sum(one.name in checksums for one in records)
         own: dict[str, str] = {}
@@ -42,6 +47,7 @@ def findings(project: Project, results: Iterable[FileResult]) -> Iterator[Findin
         sheets = [sheet for one in records for sheet in one.sheets]
         layers = {layer for one in records for layer in one.labels} | {sheet.layer for sheet in sheets}
         layers |= {SENTENCES for one in records if one.boundaries is not None}
+        shown = records[0] if len(records) == 1 and number < _TEXTS_SHOWN else None
         yield Finding(
             name=result.name,
             format=str(result.format),
@@ -54,4 +60,11 @@ def findings(project: Project, results: Iterable[FileResult]) -> Iterator[Findin
             layers=sorted(layers),
             annotators=sorted({sheet.annotator for sheet in sheets}),
             excerpt=records[0].text[:EXCERPT_CHARACTERS] if records else "",
+            text=_shortened(shown.text) if shown else "",
+            meta={key: str(value)[:EXCERPT_CHARACTERS] for key, value in shown.meta.items()} if shown else {},
+            sample=result.sample.hex(),
         )
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _START + _END else f"{text[:_START]}\n\n[…]\n\n{text[-_END:]}"

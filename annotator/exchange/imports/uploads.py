@@ -18,8 +18,9 @@ from annotator.core.errors import Conflict, Refused
 from annotator.core.storage import delete_folder
 from annotator.exchange.imports.files import import_results, read_all
 from annotator.exchange.imports.preview import findings
+from annotator.exchange.imports.workload import MAX_INLINE, Meter, is_light
 from annotator.exchange.models import Upload
-from annotator.formats.checks import FormatError
+from annotator.formats.checks import FormatError, Remark
 from annotator.formats.options import Options
 from annotator.formats.reading import MAX_BYTES, FileResult, preview_table
 from annotator.formats.tables.columns import guess_roles
@@ -28,7 +29,7 @@ from annotator.jobs.services import Run, enqueue
 from annotator.projects.models import Member, Role
 
 MAX_UPLOAD_BYTES = 1024**3
-MAX_INLINE_BYTES, MAX_INLINE_FILES = 1024**2, 30
+MAX_INLINE_FILES = 30
 KEPT_FOR = timedelta(days=1)
 MAX_WARNINGS = 20  # shown for a file
 _CELL_CHARACTERS = 100
@@ -46,10 +47,10 @@ def receive(manager: Member, files: Sequence[UploadedFile], options: dict[str, A
         raise Refused(_("An upload may have 1 GB at most. Upload the files in several parts."))
     remove_expired()
     names = [file.name or "" for file in files]
-    packed = any(name.lower().endswith(".zip") for name in names)  # a zip may hold much more than its size
+    few = size <= MAX_INLINE and len(files) <= MAX_INLINE_FILES
     upload = manager.uploads.create(
         names=names,
-        large=size * (20 if packed else 1) > MAX_INLINE_BYTES or len(files) > MAX_INLINE_FILES,
+        large=not few or not is_light(b"".join(file.chunks()) for file in files),
         options=options or {},
     )
     for index, file in enumerate(files):
@@ -93,6 +94,8 @@ def examine(
         current = _current(manager, upload, Upload.State.UNREAD, Upload.State.READ)
         for table, roles in zip(current.tables or [], columns, strict=False):
             table["columns"] = roles
+        if options.get("encoding", "") != current.options.get("encoding", ""):
+            current.tables = None  # their headers may read differently now
         current.state, current.options = Upload.State.UNREAD, options
         if current.large:
             current.job = enqueue(manager, _("Reading uploaded files"), examine_job, upload_id=current.pk)
@@ -147,10 +150,11 @@ def _import(manager: Member, upload: Upload, progress: Progress) -> None:
 
 
 def _brief(line: Any) -> dict[str, Any]:
-    warnings = line.warnings[:MAX_WARNINGS]
-    if more := len(line.warnings) - len(warnings):
-        warnings.append(_("Further warnings: {count}").format(count=more))
-    return {**asdict(line), "warnings": warnings}
+    remarks = [one for one in line.warnings if isinstance(one, Remark)]
+    warnings = [one for one in line.warnings if not isinstance(one, Remark)]
+    if (more := len(warnings) - MAX_WARNINGS) > 0:
+        warnings[MAX_WARNINGS:] = [_("Further warnings: {count}").format(count=more)]
+    return {**asdict(line), "warnings": warnings, "remarks": remarks}
 
 
 def _file(upload: Upload, index: int) -> tuple[str, bytes]:
@@ -163,7 +167,7 @@ def _tables(upload: Upload) -> list[dict[str, Any]]:
     tables: dict[tuple[str, ...], dict[str, Any]] = {}
     for index in range(len(upload.names)):
         with suppress(FormatError):  # reading the file reports it
-            if preview := preview_table(*_file(upload, index)):
+            if preview := preview_table(*_file(upload, index), upload.options.get("encoding", "")):
                 rows = [[cell[:_CELL_CHARACTERS] for cell in row] for row in preview.rows[:3]]
                 table = {"headers": preview.headers, "rows": rows, "columns": preview.columns, "files": []}
                 tables.setdefault(tuple(preview.headers), table)["files"].append(index)
@@ -178,11 +182,12 @@ def _results(upload: Upload, progress: Progress) -> Iterator[FileResult]:
         (by_headers, {}),
         *((table["files"], table["columns"]) for table in mapped),
     ]
-    done = 0
+    meter = Meter()
+    for index, name in enumerate(upload.names):
+        with default_storage.open(upload.path(index)) as file:
+            meter.add(name, file)
     for indices, columns in groups:
         files = (_file(upload, index) for index in indices)
         for result in read_all(files, Options.from_json({**upload.options, "columns": columns})):
-            # How many files the zips hold shows only as they are read.
-            progress(done / max(len(upload.names), done + 10), result.name)
-            done += 1
+            progress(meter.advance(result.name), result.name)
             yield result

@@ -3,7 +3,7 @@
 import re
 
 from annotator.formats.sources.markup import Composer, Element, plain
-from annotator.formats.sources.web_page import write_html
+from annotator.formats.sources.web.page import write_html
 from segmenters.text.record import Record
 
 _META = {

@@ -10,6 +10,7 @@ from annotator.formats.checks import FormatError, SourceText, check_length, clea
 from segmenters.text.record import Heading, LabelSpan, Record
 from segmenters.text.words import Span, Words
 from segmenters.translation import gettext as _
+from segmenters.translation import ngettext, thousands
 
 Element = Any  # of lxml, which is slow to import and has no type stubs
 
@@ -64,6 +65,15 @@ def plain(element: Element | None) -> str:
     return "" if element is None else " ".join("".join(texts(element)).split())
 
 
+def unknown_signs(count: int) -> str:
+    message = ngettext(
+        "{count} sign of a special font cannot be read, and stands as {sign}",
+        "{count} signs of special fonts cannot be read, and stand as {sign}",
+        count,
+    )
+    return message.format(count=thousands(count), sign="\ufffd")
+
+
 def roman(number: int) -> str:
     signs = ""
     for value, sign in _ROMAN:
@@ -90,7 +100,7 @@ class Composer:
     def write(self, text: str) -> None:
         if self._raised and text:
             self._write_raised(following=text[0])
-        text = _SPACE.sub(" ", text)
+        text = _SPACE.sub(" ", text).replace("\xad", "")  # a soft hyphen would make two words of one
         if text[:1].isspace():
             self._gap = self._gap or text[0]
         if visible := text.strip():
@@ -141,8 +151,14 @@ class Composer:
     def note_mark(self, number: str) -> None:
         """A reference to a footnote, which belongs to the words before it."""
         self._write_raised()
-        self.join()
+        if any(map(str.isalnum, number)):  # an asterisk lies in the gap, which may well end a sentence
+            self.join()
         self.write(f"[{number}]")
+
+    def note(self, number: str) -> None:
+        """The start of a footnote's text."""
+        self.cut()
+        self.marker(f"[{number}]")
 
     def raised(self, text: str) -> None:
         """Superscript. What follows tells a sentence number from an exponent."""

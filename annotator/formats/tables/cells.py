@@ -89,8 +89,8 @@ def _csv_rows(source: str, separator: str) -> Iterator[list[str]]:
         ) from None
 
 
-def read_csv(data: bytes, known: Known) -> Table:
-    source = decode(data)
+def read_csv(data: bytes, known: Known, encoding: str = "") -> Table:
+    source = decode(data, encoding)
 
     def fit(separator: str) -> tuple[int, float, int]:
         sample: list[Row] = []

@@ -39,6 +39,8 @@ class FilesInput(serializers.Serializer):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), min_length=1)
     spans_are_sentence_ends = serializers.BooleanField(default=False)
     span_layer = serializers.CharField(max_length=200, allow_blank=True, default="")
+    encoding = serializers.CharField(max_length=40, allow_blank=True, default="")
+    keep_everything = serializers.BooleanField(default=False)
 
 
 class Documents(APIView):

@@ -29,11 +29,24 @@ class Command(commands.DatabaseCommand):
         parser.add_argument(
             "--sentence-ends", action="store_true", help="read other tools' spans as sentences"
         )
+        parser.add_argument(
+            "--encoding", default="", help="of files that are not Unicode, such as cp1250; default: cp1252"
+        )
+        parser.add_argument(
+            "--keep-everything",
+            action="store_true",
+            help="leave a PDF's page numbers, running heads and footnotes where they are",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         scheme = scheme_json.load(options["scheme"]) if options["scheme"] else None
         reading = Options.from_json(
-            {"span_layer": options["layer"], "spans_are_sentence_ends": options["sentence_ends"]}
+            {
+                "span_layer": options["layer"],
+                "spans_are_sentence_ends": options["sentence_ends"],
+                "encoding": options["encoding"],
+                "keep_everything": options["keep_everything"],
+            }
         )
         files = [
             file

@@ -1,10 +1,11 @@
 """A saved web page without the site around it. `write_html` also serves the HTML inside judgment XML."""
 
 import re
-from string import ascii_lowercase
 
 from annotator.formats.checks import FormatError
-from annotator.formats.sources.markup import Composer, Element, contents, plain, roman
+from annotator.formats.sources.markup import Composer, Element, contents, plain
+from annotator.formats.sources.web import decision
+from annotator.formats.sources.web.styles import apply_style_sheets, is_hidden, list_markers
 from segmenters.text.record import Record
 from segmenters.translation import gettext as _
 
@@ -14,6 +15,7 @@ _BLOCKS = re.compile(
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _NEVER_TEXT = [
+    "title",
     "script",
     "style",
     "noscript",
@@ -27,14 +29,14 @@ _NEVER_TEXT = [
 ]
 _SITE_ROLES = {"navigation", "banner", "contentinfo", "search", "complementary", "menu", "menubar", "dialog"}
 _SITE_NAMES = re.compile(
-    r"(?:^|[\s_-])(?:nav|navi|navbar|navigation|menu|breadcrumbs?|sidebar|skiplinks?|sr-only|"
+    r"(?:^|[\s_-])(?:nav|navi|navbar|navigation|menu|breadcrumbs?|sidebar|skiplinks?|top-?links?|"
+    r"sr-only|show-for-sr|aural|visually-?hidden|screen-?reader-text|"
     r"cookie-?(?:banner|notice|bar|consent))(?:$|[\s_-])|^(?:header|footer|kopf|fuss\w*zeile|blaettern\w*)$",
     re.IGNORECASE,
 )
-_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 # From the most telling to the least. The first is the Federal Constitutional Court's.
-_CONTENT = ["//div[@class='c-decision']", "//main|//*[@role='main']", "//*[@id='content']", "//body"]
-_ECLI = re.compile(r"ECLI:[A-Z]{2}:\w{1,7}:\d{4}:[\w.]*\w")
+_CONTENT = ["//div[@class='c-decision']", "//main|//*[@role='main']", "//*[@id='content']"]
+_CLOSING = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _MARGIN_NUMBER = re.compile(r"\d{1,4}")
 
 
@@ -42,13 +44,19 @@ def read(source: str, stem: str) -> Record:
     from lxml import etree
 
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    page = etree.fromstring(source.encode(), parser)
+    # A browser reads on after these tags.
+    page = etree.fromstring(_CLOSING.sub("", source).encode(), parser)
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" or "depth" in error.message for error in parser.error_log):
+        raise RecursionError  # the parser has dropped the rest
     if page is None:
         raise FormatError(_("the page is empty"))
-    meta = {"title": plain(page.find("head/title"))}
-    etree.strip_elements(page, *_NEVER_TEXT, "head", with_tail=False)
-    if len(identifiers := set(_ECLI.findall(" ".join(page.itertext())))) == 1:
-        meta["ecli"] = identifiers.pop()
+    title = plain(page.find("head/title"))
+    apply_style_sheets(page)
+    for header in page.xpath("//header[h1 and not(.//a or .//nav or .//img)]"):
+        header.tag = "div"  # a title with nothing to click on is the document's
+    # Not the head as a whole: without a body tag, the parser leaves HTML5's elements there.
+    etree.strip_elements(page, *_NEVER_TEXT, "xml", with_tail=False)
+    meta = {"title": title, **decision.metadata(title, list(page.itertext()))}
     content = next(
         (found[0] for path in _CONTENT if len(found := page.xpath(path)) == 1 and plain(found[0])), page
     )
@@ -67,12 +75,11 @@ def read(source: str, stem: str) -> Record:
 
 
 def _belongs_to_site(element: Element) -> bool:
-    if element.tag in ("header", "footer", "aside"):
+    if element.tag in ("header", "footer", "aside") and not is_hidden(element):
         return next(element.iterancestors("article", "main", "section"), None) is None
     return bool(
-        element.get("hidden") is not None
+        is_hidden(element)
         or element.get("role") in _SITE_ROLES
-        or _HIDDEN.search(element.get("style", ""))
         or _SITE_NAMES.search(element.get("class", ""))
         or _SITE_NAMES.search(element.get("id", ""))
     )
@@ -80,7 +87,7 @@ def _belongs_to_site(element: Element) -> bool:
 
 def write_html(out: Composer, element: Element, top_level: int = 1, keep_lines: bool = False) -> None:
     """Writes what is inside an element. Its `h1` gets the level `top_level`."""
-    number = _whole(element.get("start"), 1)
+    markers = list_markers(element) if element.tag == "ol" else {}
     for item in contents(element):
         if isinstance(item, str):
             for index, line in enumerate(item.split("\n") if keep_lines else [item]):
@@ -89,7 +96,10 @@ def write_html(out: Composer, element: Element, top_level: int = 1, keep_lines: 
                 out.write(line)
         elif item.tag in _HEADINGS:
             with out.heading(_HEADINGS[item.tag] + top_level - 1):
-                out.write(plain(item))
+                if item.find(".//sup") is None:
+                    out.write(plain(item))
+                else:
+                    write_html(out, item, top_level)
         elif item.tag == "sup":
             if item.find("a[@href]") is not None or element.get("href"):
                 out.note_mark(plain(item).strip("[]()"))
@@ -99,10 +109,8 @@ def write_html(out: Composer, element: Element, top_level: int = 1, keep_lines: 
             out.margin_number(plain(item), plain(item.getnext()))
         elif _BLOCKS.fullmatch(item.tag):
             out.line()
-            if item.tag == "li" and element.tag == "ol" and (len(item) or item.text):
-                number = _whole(item.get("value"), number)
-                out.marker(_list_number(number, element.get("type", "1")))
-                number += 1
+            if item in markers:
+                out.marker(markers[item])
             write_html(out, item, top_level, keep_lines or item.tag == "pre")
             out.end_item()
         else:
@@ -119,18 +127,3 @@ def _is_margin_number(element: Element) -> bool:
         and element.getnext() is not None
         and bool(_MARGIN_NUMBER.fullmatch(plain(element)))
     )
-
-
-def _whole(attribute: str | None, default: int) -> int:
-    return int(attribute) if attribute and _MARGIN_NUMBER.fullmatch(attribute) else default
-
-
-def _list_number(number: int, style: str) -> str:
-    if style in ("a", "A"):
-        signs = ""
-        while number:
-            number, letter = divmod(number - 1, len(ascii_lowercase))
-            signs = ascii_lowercase[letter] + signs
-    else:
-        signs = roman(number) if style in ("i", "I") else str(number)
-    return f"{signs.upper() if style.isupper() else signs}."

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 
 from annotator.formats.archive import library_errors
-from annotator.formats.checks import FormatError
-from annotator.formats.sources.markup import Composer, Element, parse_xml
-from annotator.formats.sources.word_numbering import Numbering, Styles, W, by_attribute, spelled, value
+from annotator.formats.checks import FormatError, Remark, Warn
+from annotator.formats.sources.markup import Composer, Element, parse_xml, unknown_signs
+from annotator.formats.sources.word.numbering import Numbering, Styles, W, by_attribute, spelled, value
+from annotator.formats.sources.word.symbols import UNKNOWN, M, equation, in_font, sign
 from segmenters.text.record import Record
 from segmenters.translation import gettext as _
+from segmenters.translation import ngettext, thousands
 
 # A text box comes twice: once more as a fallback for old versions.
 _LEFT_OUT = {
@@ -22,7 +24,7 @@ _NOTES = {f"{W}footnoteReference": "footnote", f"{W}endnoteReference": "endnote"
 _BODY_LEVEL = 9
 
 
-def read(data: bytes, stem: str) -> Record:
+def read(data: bytes, stem: str, warn: Warn) -> Record:
     import docx
 
     with library_errors(_("this Word file is damaged ({cause}); save or download it again")):
@@ -40,7 +42,17 @@ def read(data: bytes, stem: str) -> Record:
         raise FormatError(
             _("the Word file holds no text; if its pages are pictures, run text recognition (OCR)")
         )
-    return writer.out.record(stem, meta)
+    record = writer.out.record(stem, meta)
+    if writer.hidden:
+        message = ngettext(
+            "left out {count} hidden character", "left out {count} hidden characters", writer.hidden
+        )
+        warn(Remark(message.format(count=thousands(writer.hidden))))
+    if unknown := record.text.count(UNKNOWN):
+        warn(unknown_signs(unknown))
+    if document.element.body.find(f".//{W}altChunk") is not None:
+        warn(_("an embedded document was left out; open the file in Word and save it again"))
+    return record
 
 
 def _has_properties(document: Element) -> bool:
@@ -59,37 +71,58 @@ def _outermost(element: Element, *tags: str) -> Iterator[Element]:
 class _Writer:
     def __init__(self, parts: dict[str, Element]) -> None:
         self.out = Composer()
+        self.hidden = 0  # characters
         self.styles = Styles(parts.get("styles"))
         self.numbering = Numbering(parts.get("numbering"), self.styles)
         self.note_texts = {kind: by_attribute(parts.get(f"{kind}s"), kind, "id") for kind in _NOTES.values()}
         self.cited: dict[str, list[tuple[str, Element]]] = {kind: [] for kind in _NOTES.values()}
 
     def blocks(self, parent: Element) -> None:
+        runs: list[Element] = []
         for paragraph in _outermost(parent, f"{W}p"):
-            runs = list(_outermost(paragraph, f"{W}r"))
-            if not runs and paragraph.find(f"{W}pPr/{W}rPr/{W}del") is not None:
-                continue
-            level = int(self.styles.setting(paragraph, "pPr/outlineLvl") or _BODY_LEVEL)
-            self.out.line()
-            with self.out.heading(level + 1) if 0 <= level < _BODY_LEVEL else nullcontext():
-                if marker := self.numbering.next_marker(paragraph):
-                    self.out.marker(marker)
-                for run in runs:
-                    self._run(run)
-            self.out.end_item()
+            style = value(paragraph, "pPr/pStyle")
+            for run in _outermost(paragraph, f"{W}r", f"{M}oMath"):
+                if self.styles.hides(run, style):
+                    self.hidden += sum(len(text.text or "") for text in run.iter(f"{W}t"))
+                else:
+                    runs.append(run)
+            # A paragraph whose end is deleted or hidden runs on into the next.
+            end = paragraph.find(f"{W}pPr")
+            ends = end is None or not (
+                any(value(end, f"rPr/{change}") is not None for change in ("del", "moveFrom"))
+                or self.styles.hides(end, style)
+            )
+            if ends or (runs and next(paragraph.itersiblings(f"{W}p", f"{W}tbl"), parent).tag != f"{W}p"):
+                self._paragraph(paragraph, runs)
+                runs = []
+
+    def _paragraph(self, paragraph: Element, runs: list[Element]) -> None:
+        level = int(self.styles.setting(paragraph, "pPr/outlineLvl") or _BODY_LEVEL)
+        self.out.line()
+        with self.out.heading(level + 1) if 0 <= level < _BODY_LEVEL else nullcontext():
+            if marker := self.numbering.next_marker(paragraph):
+                self.out.marker(marker)
             for run in runs:
-                self.blocks(run)  # text boxes
+                if run.tag == f"{M}oMath":
+                    self.out.write(equation(run))
+                else:
+                    self._run(run)
+        self.out.end_item()
+        for run in runs:
+            self.blocks(run)  # text boxes
 
     def _run(self, run: Element) -> None:
-        write = self.out.write
-        if run.find(f"{W}rPr") is not None:
-            if value(run, "rPr/vanish") not in (None, "0", "false"):
-                return
+        write, font = self.out.write, ""
+        if (settings := run.find(f"{W}rPr")) is not None:
             if self.styles.setting(run, "rPr/vertAlign") == "superscript":
                 write = self.out.raised
+            if (fonts := settings.find(f"{W}rFonts")) is not None:
+                font = fonts.get(f"{W}ascii", "")
         for child in run:
             if child.tag == f"{W}t":
-                write(child.text or "")
+                write(in_font(font, child.text or ""))
+            elif child.tag == f"{W}sym":
+                write(sign(child.get(f"{W}font", ""), int(child.get(f"{W}char", "F000"), 16)))
             elif child.tag in (f"{W}br", f"{W}cr"):
                 self.out.line()
             elif child.tag in _SIGNS:
@@ -106,6 +139,5 @@ class _Writer:
     def notes(self) -> None:
         for cited in self.cited.values():
             for number, note in cited:
-                self.out.cut()
-                self.out.marker(f"[{number}]")
+                self.out.note(number)
                 self.blocks(note)

@@ -17,6 +17,10 @@ def value(element: Element | None, path: str) -> str | None:
     return None if found is None else found.get(f"{W}val", "")
 
 
+def is_on(setting: str | None) -> bool:
+    return setting not in (None, "0", "false", "off")
+
+
 def by_attribute(parent: Element | None, tag: str, attribute: str) -> dict[str | None, Element]:
     return (
         {} if parent is None else {child.get(W + attribute): child for child in parent.iterchildren(W + tag)}
@@ -26,6 +30,7 @@ def by_attribute(parent: Element | None, tag: str, attribute: str) -> dict[str |
 class Styles:
     def __init__(self, root: Element | None) -> None:
         self.styles = by_attribute(root, "style", "styleId")
+        self.hiding = {name for name in self.styles if is_on(self._inherited(name, "rPr/vanish"))}
 
     def lineage(self, name: str | None) -> Iterator[Element]:
         """A style, then those that it is based on."""
@@ -37,9 +42,18 @@ class Styles:
 
     def setting(self, element: Element, path: str) -> str | None:
         """A setting of a paragraph ("pPr/...") or a run ("rPr/..."): its own, or else its style's."""
-        style = value(element, f"{path[:3]}/{path[0]}Style")
-        values = (value(source, path) for source in (element, *self.lineage(style)))
+        own = value(element, path)
+        return self._inherited(value(element, f"{path[:3]}/{path[0]}Style"), path) if own is None else own
+
+    def _inherited(self, name: str | None, path: str) -> str | None:
+        values = (value(style, path) for style in self.lineage(name))
         return next((found for found in values if found is not None), None)
+
+    def hides(self, run: Element | None, paragraph_style: str | None) -> bool:
+        """A run's own setting holds. Of two styles that hide, the second undoes the first."""
+        if (own := value(run, "rPr/vanish")) is not None:
+            return is_on(own)
+        return (value(run, "rPr/rStyle") in self.hiding) != (paragraph_style in self.hiding)
 
 
 def spelled(number: int, style: str | None) -> str:
@@ -100,7 +114,7 @@ class Numbering:
 
         def number(placeholder: re.Match[str]) -> str:
             at = int(placeholder[1]) - 1
-            all_decimal = value(rules[level], "isLgl") not in (None, "0", "false")
+            all_decimal = is_on(value(rules[level], "isLgl"))
             return spelled(counts.get(at, start(at)), None if all_decimal else value(rules[at], "numFmt"))
 
         return re.sub("%([1-9])", number, value(rules[level], "lvlText") or "")
