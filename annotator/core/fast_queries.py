@@ -17,6 +17,7 @@ Row = TypeVar("Row", bound=models.Model)
 Model = type[models.Model]
 Reader = Callable[[Sequence[Any], Any], Any]
 
+_PARSED = (models.UUIDField, models.DecimalField)
 _kept = threading.local()  # like a connection, its cursors are one thread's
 
 
@@ -56,10 +57,15 @@ def _reader(model: Model, first: int) -> Reader:
     times = [index for index, field in enumerate(fields) if isinstance(field, models.DateTimeField)]
     uuids = [index for index, field in enumerate(fields) if isinstance(field, models.UUIDField)]
 
+    # SQLite has no types for these, and gives text or a float.
+    as_text = [(index, field) for index, field in enumerate(fields) if isinstance(field, _PARSED)]
+
     def read(row: Sequence[Any], connection: Any) -> Any:
         values = list(row[first : first + len(fields)])
         for index, field in encoded:
             values[index] = field.from_db_value(values[index], None, connection)
+        for index, field in as_text:
+            values[index] = field.to_python(values[index])
         for index in times:
             if values[index] and not values[index].tzinfo:  # SQLite keeps UTC without saying so
                 values[index] = values[index].replace(tzinfo=UTC)

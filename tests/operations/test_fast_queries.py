@@ -5,6 +5,7 @@ from django.db import IntegrityError, transaction
 from django.forms.models import model_to_dict
 
 from annotator.core.fast_queries import fetch, insert, update
+from annotator.exchange.models import Upload
 from annotator.jobs.models import Job
 from annotator.projects.models import Member, Project
 
@@ -23,6 +24,12 @@ def test_a_row_and_its_relatives_are_written_and_read_as_by_the_orm(db, django_a
         assert model_to_dict(found) == model_to_dict(job) and found.slow is True
         assert model_to_dict(found.project) == model_to_dict(project)
     assert fetch(Job, project=project.pk, title="Zwei") is None
+
+
+def test_a_uuid_comes_back_as_one(db):
+    member = Project.objects.create(name="P").members.create(name="m")
+    upload = member.uploads.create(names=[], large=False)
+    assert fetch(Upload, pk=upload.pk).key == upload.key
 
 
 def test_a_failure_is_one_of_djangos_exceptions(db):
