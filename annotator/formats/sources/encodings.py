@@ -21,8 +21,8 @@ ENCODINGS = {
 _GERMAN = "äöüÄÖÜß§„“”‚‘’–—…•€°²³«»\xa0\xad".encode("cp1252")
 _UNUSUAL = re.compile(b"[^\x00-\x7f%s]" % _GERMAN)
 _BEYOND_ASCII = re.compile(b"[\x80-\xff]")
-_WHOLE_CHARACTERS = re.compile(b"(?s)[\x00-\x7f].*[\x00-\x7f]")
-_AROUND = 45
+_CONTINUATION = bytes(range(0x80, 0xC0))
+_AROUND = 40
 
 
 def checked(name: str) -> str:
@@ -52,9 +52,14 @@ def sample(data: bytes) -> bytes:
     if not found or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return b""
     start, end = max(0, found.start() - _AROUND), found.start() + _AROUND
-    # Cut next to ASCII, so as not to halve a character of UTF-8.
-    words = _WHOLE_CHARACTERS.search(b" " * (start == 0) + data[start:end] + b" " * (end >= len(data)))
-    return words[0] if words and decode(words[0], "cp850") != decode(words[0], "mac-roman") else b""
+    # From blank to blank, or at least so as not to halve a character of UTF-8.
+    if start:
+        start = data.find(b" ", start, found.start()) + 1 or start
+    words = data[start:end].lstrip(_CONTINUATION if start else b"")
+    if end < len(data):
+        blank = words.rfind(b" ", found.start() - start)
+        words = words[:blank] if blank > 0 else words.rstrip(_CONTINUATION)[:-1]
+    return words if decode(words, "cp850") != decode(words, "mac-roman") else b""
 
 
 def doubt(words: bytes) -> str:

@@ -18,6 +18,7 @@ MAX_PAGES = 20_000
 _PDFIUM = threading.Lock()  # the library crashes when two threads use it
 _HYPHEN = "\x02\ufffe"  # PDFium writes these in place of a hyphen and the line's end
 _PIECE = re.compile(f"[^\\s{_HYPHEN}][^\r\n{_HYPHEN}]*[{_HYPHEN}]?")
+_WORD = re.compile(r"\S+")
 _MARK_SIGN = re.compile(r"[0-9*†]")
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 DIGITS = str.maketrans(_SUPERSCRIPTS, "0123456789")
@@ -99,14 +100,28 @@ class _Layer:
 
     def lines(self) -> Page:
         rows: list[list[int]] = []
-        for piece in _PIECE.finditer(self.text):
-            start, end = piece.start(), piece.start() + len(piece[0].rstrip())
+        for start, end in self._pieces():
             if rows and self._goes_on(rows[-1][-1], start):
                 rows[-1] += [at for at in range(rows[-1][-1] + 1, start) if self.text[at] == " "][:1]
                 rows[-1] += range(start, end)
             else:
                 rows.append(list(range(start, end)))
         return [self._line(row) for row in rows]
+
+    def _pieces(self) -> Iterator[tuple[int, int]]:
+        """PDFium's lines. Now and then it writes only a blank between two."""
+        for piece in _PIECE.finditer(self.text):
+            start, end = piece.start(), piece.start() + len(piece[0].rstrip())
+            if not self._level(start, end - 1):
+                for word in _WORD.finditer(self.text, start, end):
+                    if word.start() > start and not self._level(start, word.start()):
+                        yield start, start + len(self.text[start : word.start()].rstrip())
+                        start = word.start()
+            yield start, end
+
+    def _level(self, first: int, last: int) -> bool:
+        one, other = self.place(first), self.place(last)
+        return abs(one.height - other.height) <= max(one.size, other.size)
 
     def _goes_on(self, last: int, first: int) -> bool:
         """PDFium may end a line at a superscript."""

@@ -17,13 +17,14 @@ _DIVISION = re.compile(r"(?:§|\b(?:Art\.?|Arti[ck]\w+|Anlage|Abschnitt|Kapitel|
 _MOST_ROWS = 3
 _LONGEST = 250
 
-Signature = tuple[str, int | None]
+Signature = tuple[int, str, int | None]
 
 
 @dataclass(eq=False)
 class _Row:
     lines: list[Line]  # side by side
     page: int
+    depth: int  # how many rows lie further out
     apart: bool = False  # a wide gap parts it from the next row inwards
 
     @property
@@ -61,7 +62,7 @@ def _edge(page: Page, number: int, top: bool, gap: float) -> list[_Row]:
         if rows and abs(rows[-1].lines[0].height - line.height) < 0.4 * line.size:
             rows[-1].lines.append(line)
         else:
-            rows.append(_Row([line], number))
+            rows.append(_Row([line], number, len(rows)))
     for row, inner in pairwise(rows):
         row.apart = abs(row.height - inner.height) > gap
     return rows[: _MOST_ROWS + 1]
@@ -72,8 +73,8 @@ def _signatures(row: _Row) -> set[Signature]:
     text = row.text
     if len(text) > _LONGEST:
         return set()
-    return {(text, None)} | {
-        (f"{text[: number.start()]}#{text[number.end() :]}", int(number[0]) - row.page)
+    return {(row.depth, text, None)} | {
+        (row.depth, f"{text[: number.start()]}#{text[number.end() :]}", int(number[0]) - row.page)
         for number in _NUMBER.finditer(text)
         if not _DIVISION.search(text[: number.start()])
     }

@@ -18,6 +18,7 @@ _SENTENCE_NUMBER = re.compile(
     r"(?:^|(?<=[.:)] ))(\d{1,2}|[⁰¹²³⁴-⁹]{1,2})(?=[A-ZÄÖÜ][a-zäöü]|§)", re.MULTILINE
 )
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+_LOOSE_UMLAUT = re.compile("¨([aouAOU])")  # as TeX sets it
 _AROUND_MARK = "\x01"  # no line holds it
 _EXAMPLES = 3
 
@@ -85,7 +86,8 @@ def _report(running: list[Line], warn: Warn) -> None:
 
 def _readable(text: str) -> str:
     # PDFium gives a character beyond U+FFFF as two halves.
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_LIGATURES)
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_LIGATURES)
+    return _LOOSE_UMLAUT.sub("\\1\u0308", text)
 
 
 def _compose(body: list[Line], notes: list[Footnote]) -> Composer:
