@@ -6,6 +6,7 @@ from typing import Any
 from segmenters.text.words import Span
 
 SENTENCES = "sentences"  # the name of the boundary layer
+IMPORTED_ROUND = "Imported"  # the round of sheets that name none
 
 PROVENANCES = ("unanimous", "single", "majority", "expert", "imported")
 
@@ -33,7 +34,6 @@ class SheetRecord:
     values: Answers = field(default_factory=dict)
     evidence: Evidence = field(default_factory=dict)
     kind: str = ""  # SPANS or FIELDS for such a layer, which an empty sheet would not show
-    annotators_each: int | None = None  # how many its round asked for. With more, a lone sheet is not gold
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 Gap `g` lies between word `g - 1` and word `g`, so a text of n words has the gaps 1 to n - 1.
 A boundary is stored as an offset, the end of the word before its gap, and compared as a gap.
-static/js/text/words.js repeats `cut_in` and `is_joiner` for the browser; a test holds the two together.
+static/js/text/words.js repeats `cut_between` and `is_joiner` for the browser; a test holds them together.
 """
 
 import re
@@ -25,6 +25,10 @@ _STOPS = ".:;?!"
 _UNITS = "%‰€$£"
 _CLOSERS = _STOPS + _UNITS + ",)]}“”‘’»"
 _BASIC_PLANE = 0x10000
+# Straight behind a stop, these marks close a quotation in one language and open it in another.
+_EITHER_WAY = re.compile(r'(\S*[.:;?!][.:;?!)\]«»“”"]{0,3}?)(?:[«»“"][(\[§]*|«[ \xa0\u202f]+)')
+_OPENING_QUOTE = re.compile(r'„|(?<![^\s(\[])«|[«»“"][^\s.,:;?!)\]«»“”"]')
+_QUOTE_REACH = 2000  # characters
 
 
 @cache
@@ -89,6 +93,18 @@ def cut_in(gap: str) -> Span:
     return end, len(gap) - len(gap[end:].lstrip())
 
 
+def cut_between(text: str, left: int, right: int) -> Span:
+    """As `cut_in`, for the gap between two offsets. A quotation mark closes only if a quotation is open."""
+    gap = text[left:right]
+    if 1 < len(gap) < 12 and (found := _EITHER_WAY.fullmatch(gap)):
+        at = found.end(1)
+        family = "«»" if gap[at] in "«»" else '"„“”'
+        last = max(text.rfind(sign, max(0, left - _QUOTE_REACH), left + at) for sign in family)
+        if last < 0 or not _OPENING_QUOTE.match(text, last):
+            return at, at
+    return cut_in(gap)
+
+
 class Words:
     """The words of one text, and conversions between offsets, gaps and sentences."""
 
@@ -131,7 +147,7 @@ class Words:
         cuts = np.fromiter(gaps, np.int64)
         spans = []
         for left, right in zip(self.ends[cuts - 1].tolist(), self.starts[cuts].tolist(), strict=True):
-            end, following = cut_in(text[left:right])
+            end, following = cut_between(text, left, right)
             spans.append((start, left + end))
             start = left + following
         return [*spans, (start, last)] if last else []

@@ -145,7 +145,7 @@ def test_a_finger_marks_on_a_tablet(study, page_of):
 
 def test_the_browser_cuts_sentences_where_the_server_does(study, page_of):
     draw = random.Random(1)
-    pieces = [*'..,;:?!()[]„“»"§%€-–…•_*  \n\n\u00a0\u00ad\u0308\x1c😀', "a", "Bc", "7", "𝔤", "²"]
+    pieces = [*'....,;:?!()[]„“«»"§%€-–…•_*  \n\n\u00a0\u00ad\u0308\x1c😀', "a", "Bc", "7", "𝔤", "²"]
     texts = ["a" + "".join(draw.choices(pieces, k=40)) + "z" for _ in range(400)]
     page, _ = open_editor(study, page_of)
     found = page.evaluate(

@@ -29,10 +29,10 @@ def read(warn=pytest.fail, **keys):
 
 
 def test_spans_links_and_values_come_back_as_gold_and_as_sheets():
-    empty = {"spans": {"entity": []}, "values": {"coding": {}}, "sheets": {"entity": {"annotators_each": 2}}}
+    empty = {"spans": {"entity": []}, "values": {"coding": {}}}
     record = read(**MARKS, annotators={"anna": MARKS, "ben": empty})
     assert record.links == {"entity": [(1, 0, "applies")]}
-    assert [(s.kind, s.annotators_each) for s in record.sheets[2:]] == [("spans", 2), ("fields", None)]
+    assert [sheet.kind for sheet in record.sheets[2:]] == ["spans", "fields"]
     written = json.loads(jsonl.write(record))
     assert (
         {key: written[key] for key in MARKS} == MARKS == {k: written["annotators"]["anna"][k] for k in MARKS}

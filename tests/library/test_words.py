@@ -61,6 +61,16 @@ def test_sentences_cover_all_but_white_space_and_give_their_boundaries_back(text
         ("Das gilt […].", " ", "[2] Ferner"),
         ("Es sind 8\n%.", " ", "Eine"),
         ("Ende .", " ", "Anfang"),
+        ("Il a statué.", "", "«La cour rejette.»"),
+        ("Il a dit « non » et statué.", "", "« La cour rejette. »"),
+        ("Il a dit : « Non.»", "", "La cour rejette."),
+        ("Il a dit «non.»", "", "«Oui.»"),
+        ("Er sagte: »Nein.«", " ", "Sie ging."),
+        ("Er sagte: »Nein.«", "", "Sie ging."),
+        ("Er sagte »ja« und ging.", "", "»Nein«, rief sie."),
+        ("Er sagte: „Nein.“", "", "Sie ging."),
+        ("He said “no” and left.", "", "“Yes”, she said."),
+        ('He said "no."', "", '"Yes", she said.'),
     ],
 )
 def test_closing_signs_stay_and_opening_ones_go_on(first, between, second):

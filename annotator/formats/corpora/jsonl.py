@@ -130,10 +130,6 @@ class _MarkReader:
                     raise FormatError(_('"guidelines" must be a version number, counted from 1'))
             if facts.get("suggestions") is not None:
                 sheet.suggestions = clean_name(facts["suggestions"], '"suggestions"')
-            if facts.get("annotators_each") is not None:
-                sheet.annotators_each = whole(facts["annotators_each"], '"annotators_each"')
-                if not 0 < sheet.annotators_each <= 1000:
-                    raise FormatError(_('"annotators_each" must be a number from 1 to 1000'))
             yield sheet
 
     def pin(self, entry: dict[str, Any]) -> PinRecord:
@@ -224,8 +220,6 @@ def write(record: Record) -> str:
         facts = {"round": sheet.round, "guidelines": sheet.guidelines, "suggestions": sheet.suggestions}
         if sheet.round_number is not None:
             facts["round_number"] = sheet.round_number
-        if sheet.annotators_each is not None:
-            facts["annotators_each"] = sheet.annotators_each
         entry.setdefault("sheets", {})[sheet.layer] = facts
         return entry
 

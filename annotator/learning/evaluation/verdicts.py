@@ -10,7 +10,7 @@ from annotator.projects.models import Label, Layer
 from segmenters.scoring.alignment import match_spans
 from segmenters.scoring.boundaries import Counts, compare
 from segmenters.text.passages import carriers, merged, passages
-from segmenters.text.words import Span, Words, cut_in
+from segmenters.text.words import Span, Words
 
 RIGHT, EXTRA, MISSED = "right", "extra", "missed"
 _LONGEST_QUOTE = 600
@@ -101,4 +101,4 @@ def quoted(words: Words, verdict: Verdict) -> dict[str, Any]:
     if verdict.label != BOUNDARY:
         return excerpt(words.text, verdict.start, min(verdict.end, verdict.start + _LONGEST_QUOTE), 60)
     [gap] = words.gaps([verdict.end])
-    return excerpt(words.text, int(words.starts[gap - 1]), verdict.end + cut_in(words.gap_text(gap))[0])
+    return excerpt(words.text, int(words.starts[gap - 1]), words.sentences([gap])[0][1])

@@ -1,6 +1,6 @@
 /**
  * A text whose offsets count code points, as the server's do, and its words.
- * `cutIn` and `isJoiner` repeat segmenters/text/words.py; a test holds the two together.
+ * `cutBetween` and `isJoiner` repeat segmenters/text/words.py; a test holds the two together.
  *
  * @typedef {{start: number, end: number}} Span
  */
@@ -14,6 +14,9 @@ const OPENERS = "([{„‚§¶•◦▪‣·";
 const STOPS = ".:;?!";
 const UNITS = "%‰€$£";
 const CLOSERS = `${STOPS + UNITS},)]}“”‘’»`;
+const EITHER_WAY = new RegExp(`^([^${SPACE}]*[.:;?!][.:;?!)\\]«»“”"]{0,3}?)(?:[«»“"][(\\[§]*|«[ \\xa0\\u202f]+)$`);
+const OPENING_QUOTE = new RegExp(`„|(?<![^${SPACE}(\\[])«|[«»“"][^${SPACE}.,:;?!)\\]«»“”"]`, "y");
+const QUOTE_REACH = 2000;
 
 export const isJoiner = (gap) => JOINER.test(gap);
 
@@ -49,6 +52,18 @@ export function cutIn(gap) {
   }
   const following = gap.slice(end).search(CHUNK);
   return [end, following < 0 ? gap.length : end + following];
+}
+
+/** As `cutIn`, for the gap between two offsets. A quotation mark closes only if a quotation is open. */
+function cutBetween(text, left, right) {
+  const gap = text.slice(left, right) + (right < text.length ? "" : "\n");
+  const at = gap.length < 12 ? EITHER_WAY.exec(gap)?.[1].length : undefined;
+  if (at === undefined) return cutIn(gap);
+  const from = Math.max(0, left - QUOTE_REACH);
+  const before = text.slice(from, left + at);
+  const last = Math.max(...[...("«»".includes(gap[at]) ? "«»" : '"„“”')].map((sign) => before.lastIndexOf(sign)));
+  OPENING_QUOTE.lastIndex = from + last;
+  return last >= 0 && OPENING_QUOTE.test(text) ? cutIn(gap) : [at, at];
 }
 
 export class Text {
@@ -124,7 +139,7 @@ export class Text {
   /** For a boundary's stored offset: where its sentence ends, and where the next one starts. */
   cut(offset) {
     const following = this.#skip(offset, 1, false);
-    const [end, next] = cutIn(this.shadow.slice(offset, following) + (following < this.length ? "" : "\n"));
+    const [end, next] = cutBetween(this.shadow, offset, following);
     return { end: offset + end, next: Math.min(offset + next, this.length) };
   }
 
