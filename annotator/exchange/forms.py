@@ -15,6 +15,8 @@ ROLE_TITLES = {
     "annotator": _("The annotator"),
     "labels": _("Names of labels"),
     "flag": _("Yes or no for the label in its header"),
+    "coder": _("The labels of the person in its header"),
+    "field": _("The answer to the question in its header"),
 }
 
 

@@ -1,9 +1,22 @@
 """One record from the shares of a document that several files hold."""
 
-from annotator.formats.checks import Warn
+from annotator.formats.checks import Warn, clean_name
 from segmenters.text.record import Record
 from segmenters.text.scheme import gold_sheets, set_gold
+from segmenters.text.values import folded
 from segmenters.translation import gettext as _
+
+
+class People:
+    """One name for each person, whatever its letter case and spacing: the first that was seen."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+
+    def name(self, written: str) -> str:
+        if (key := folded(written)) not in self._names:
+            self._names[key] = clean_name(" ".join(written.split()), _("an annotator's name"))
+        return self._names[key]
 
 
 def merge(first: Record, other: Record, warn: Warn) -> None:

@@ -6,11 +6,23 @@ from typing import Any
 from annotator.formats.checks import FormatError, clean_name, expect, optional
 from annotator.formats.sources import encodings
 from segmenters.text.record import SENTENCES
+from segmenters.text.scheme import Scheme
 from segmenters.translation import gettext as _
 
 DEFAULT_LAYER = "label"
 # What a table's column can hold. "labels": names of labels. "flag": yes or no for the label in its header.
-ROLES = ("document", "text", "annotator", "labels", "flag", "ignore")
+# "coder": the labels of the person in its header. "field": the answer to the question in its header.
+ROLES = ("document", "text", "annotator", "labels", "flag", "coder", "field", "ignore")
+MARKS_AS = ("labels", "spans")
+BLANKS = ("none", "missing")
+
+
+def _one_of(value: dict[str, Any], key: str, choices: tuple[str, ...]) -> str:
+    if (chosen := optional(value, key, str)) not in ("", *choices):
+        raise FormatError(
+            _('"{option}" must be one of {choices}').format(option=key, choices=", ".join(choices))
+        )
+    return chosen
 
 
 @dataclass(frozen=True)
@@ -22,6 +34,13 @@ class Options:
     span_layer: str = ""  # the layer for spans and flags. Empty: the file's own name for it, or DEFAULT_LAYER
     encoding: str = ""  # of files that are not Unicode. Empty: Windows-1252
     keep_everything: bool = False  # a PDF's page numbers, running heads and footnotes stay where they are
+    marks_as: str = ""  # one of MARKS_AS. Empty: labels where all of a layer's marks are whole sentences
+    blank: str = ""  # one of BLANKS, for a document that someone left without a mark. Empty: by the format
+    keep_sentences: bool = False  # another tool's sentences are people's work, and not its splitter's
+    unfinished: bool = False  # also take what INCEpTION lists as in progress
+    text_key: str = ""  # where a Label Studio task has its text
+    # The layers that the marks go to. The importer fills it in, and `from_json` ignores it.
+    known: Scheme = field(default_factory=dict)
 
     @classmethod
     def from_json(cls, value: Any) -> "Options":
@@ -43,4 +62,9 @@ class Options:
             layer and clean_name(layer, _("a layer's name")),
             encoding=encoding and encodings.checked(encoding),
             keep_everything=value.get("keep_everything") is True,
+            marks_as=_one_of(value, "marks_as", MARKS_AS),
+            blank=_one_of(value, "blank", BLANKS),
+            keep_sentences=value.get("keep_sentences") is True,
+            unfinished=value.get("unfinished") is True,
+            text_key=optional(value, "text_key", str),
         )

@@ -15,6 +15,7 @@ from annotator.formats.sources import encodings
 from annotator.formats.tables import reading as table_reading
 from annotator.formats.tables.reading import Preview
 from segmenters.text.record import Record
+from segmenters.text.scheme import Scheme
 from segmenters.translation import gettext as _
 from segmenters.translation import gettext_lazy
 
@@ -48,6 +49,7 @@ class FileResult:
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
     sample: bytes = b""  # words by which to choose an encoding, if the file leaves that open
+    scheme: Scheme = field(default_factory=dict)  # what the file says of its layers, beyond their marks
 
 
 def read_files(
@@ -61,7 +63,9 @@ def read_files(
     held = []
     for file in files:
         for result in _read_given(file, options or Options()):
-            if result.format in _ONE_FILE_AN_ANNOTATOR or any(record.sheets for record in result.records):
+            if result.format in _ONE_FILE_AN_ANNOTATOR or any(
+                one.sheets or not one.text for one in result.records
+            ):
                 held.append(result)
             else:
                 yield result
@@ -136,10 +140,10 @@ def _read(
             yield from _read_zip(name, data, options, allowance, depth + 1)
             return
         result.sample = recognition.encoding_sample(kind, data)
-        found, records = recognition.read(kind, name, data, options, result.warnings.append)
-        if not records:
+        read = recognition.read(kind, name, data, options, result.warnings.append)
+        if not read.records:
             raise FormatError(_("the file is empty; check that it was saved, or leave it out"))
-        result.format, result.records = found, records
+        result.format, result.records, result.scheme = read.format, read.records, read.scheme
         if not options.encoding and (doubt := encodings.doubt(result.sample)):
             result.warnings.append(doubt)
     except RecursionError:
@@ -244,4 +248,7 @@ def files_in(paths: Iterable[str | Path], warn: Warn) -> Iterator[Path]:
 
 def read_paths(paths: Iterable[str | Path], warn: Warn, options: Options | None = None) -> Iterator[Record]:
     """Every document in these files and folders. The first broken file raises FormatError."""
-    return _records(read_files(map(Path, paths), options), warn)
+    for record in _records(read_files(map(Path, paths), options), warn):
+        if not record.text:
+            raise FormatError(_("a coding table holds no texts; import it into a project that has them"))
+        yield record

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from pathlib import PurePosixPath
@@ -17,9 +18,11 @@ from annotator.formats.sources.pdf import reading as pdf
 from annotator.formats.sources.web import page as web_page
 from annotator.formats.sources.word import reading as word
 from annotator.formats.tables import cells as table_cells
+from annotator.formats.tables import coding
 from annotator.formats.tables import reading as table_reading
-from annotator.formats.tables.columns import known_headers
+from annotator.formats.tables.columns import known_headers, roles_of
 from segmenters.text.record import Record
+from segmenters.text.scheme import Scheme
 from segmenters.translation import gettext as _
 from segmenters.translation import gettext_lazy
 
@@ -50,7 +53,12 @@ _OPENINGS = {
     "conllu": re.compile(rb"# (sent_id|newdoc|text =|global\.columns)"),
 }
 
-Read = tuple[str, list[Record]]  # the format's name, and the documents
+
+@dataclass
+class Read:
+    format: str
+    records: list[Record] = field(default_factory=list)
+    scheme: Scheme = field(default_factory=dict)
 
 
 def kind_of(path: str, data: bytes) -> str:
@@ -111,9 +119,7 @@ def encoding_sample(kind: str, data: bytes) -> bytes:
 
 def read_table(kind: str, data: bytes, options: Options, warn: Warn) -> table_cells.Table:
     known = partial(known_headers, options=options)
-    if kind == "xlsx":
-        return table_cells.read_xlsx(transitional(data), known, warn)
-    return table_cells.read_csv(data, known, options.encoding)
+    return table_cells.read_table(kind, data, known, warn, options.encoding)
 
 
 def read(kind: str, path: str, data: bytes, options: Options, warn: Warn) -> Read:
@@ -121,34 +127,45 @@ def read(kind: str, path: str, data: bytes, options: Options, warn: Warn) -> Rea
     stem = name.stem if name.suffix.lower() in SUFFIXES or kind != "text" else name.name
     match kind:
         case "pdf":
-            return "PDF", [pdf.read(data, stem, warn, options.keep_everything)]
+            return Read("PDF", [pdf.read(data, stem, warn, options.keep_everything)])
         case "docx":
-            return "Word", [word.read(transitional(data), stem, warn)]
+            return Read("Word", [word.read(transitional(data), stem, warn)])
         case "csv" | "xlsx":
-            table = read_table(kind, data, options, warn)
-            return gettext_lazy("sentence table"), table_reading.read(table, stem, options, warn)
+            return _read_table(read_table(kind, data, options, warn), stem, options, warn)
         case "html":
-            return "HTML", [web_page.read(decode(data, encodings.declared(data) or options.encoding), stem)]
+            return Read(
+                "HTML", [web_page.read(decode(data, encodings.declared(data) or options.encoding), stem)]
+            )
         case "xml":
             return _read_xml(path, data, stem, options, warn)
         case "json":
             return _read_json(decode(data, options.encoding), stem, options, warn)
         case "conllu":
-            return "CoNLL-U", conll.read(decode(data, options.encoding), stem, warn)
-    return gettext_lazy("text"), [plain_text.read(decode(data, options.encoding), stem)]
+            return Read("CoNLL-U", conll.read(decode(data, options.encoding), stem, warn))
+    return Read(gettext_lazy("text"), [plain_text.read(decode(data, options.encoding), stem)])
+
+
+def _read_table(table: table_cells.Table, stem: str, options: Options, warn: Warn) -> Read:
+    roles = roles_of(table.headers, options)
+    if "field" in roles.values():
+        records, form = coding.read(table, roles, options, warn)
+        return Read(gettext_lazy("coding table"), records, {form.name: form})
+    return Read(gettext_lazy("sentence table"), table_reading.read(table, roles, stem, options, warn))
 
 
 def _read_xml(path: str, data: bytes, stem: str, options: Options, warn: Warn) -> Read:
     root = parse_xml(data)
     match root.tag.rpartition("}")[2]:
         case "dokumente":
-            return gettext_lazy("statute XML"), [statute_xml.read(root, stem)]
+            return Read(gettext_lazy("statute XML"), [statute_xml.read(root, stem)])
         case "dokument":
-            return gettext_lazy("judgment XML"), [judgment_xml.read(root, stem)]
+            return Read(gettext_lazy("judgment XML"), [judgment_xml.read(root, stem)])
         case "XMI":
-            return "UIMA XMI", [xmi.read(root, path, options, warn)]
+            return Read("UIMA XMI", [xmi.read(root, path, options, warn)])
         case "html":
-            return "HTML", [web_page.read(decode(data, encodings.declared(data) or options.encoding), stem)]
+            return Read(
+                "HTML", [web_page.read(decode(data, encodings.declared(data) or options.encoding), stem)]
+            )
         case "typeSystemDescription":
             raise NoDocument(_("this is a UIMA type system, which the XMI files are read without"))
         case other:
@@ -178,13 +195,13 @@ def _read_json(source: str, stem: str, options: Options, warn: Warn) -> Read:
     if isinstance(first, dict) and "layers" in first and "text" not in first:
         raise NoDocument(_("this is a label scheme, not a document"))
     if thesis_json.recognises(first) and len(opening) == 1:
-        return gettext_lazy("JSON of Moser's corpus"), [thesis_json.to_record(opening[0][1], stem)]
+        return Read(gettext_lazy("JSON of Moser's corpus"), [thesis_json.to_record(opening[0][1], stem)])
     if label_studio.recognises(first):
-        return "Label Studio", label_studio.read(list(entries), options, warn)
+        return Read("Label Studio", label_studio.read(list(entries), options, warn))
     if doccano.recognises(first):
-        return "doccano", doccano.read(list(entries), stem, options, warn)
+        return Read("doccano", doccano.read(list(entries), stem, options, warn))
     records = []
     for where, entry in entries:
         with place(where):
             records.append(jsonl.to_record(entry, warn))
-    return "JSON Lines", records
+    return Read("JSON Lines", records)

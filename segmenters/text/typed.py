@@ -10,7 +10,8 @@ from segmenters.translation import gettext as _
 
 MAX_DIGITS = 15  # what a spreadsheet and a browser hold exactly
 
-YES = frozenset(["yes", "y", "ja", "j", "true", "wahr", "1", "x", "✓", "✔"])
+TICKS = frozenset("x✓✔")
+YES = TICKS | {"yes", "y", "ja", "j", "true", "wahr", "1"}
 NO = frozenset(["no", "n", "nein", "false", "falsch", "0"])
 
 _CURRENCY = r"(?:[€$£]|euros?|eur|usd|gbp|chf|dm)"

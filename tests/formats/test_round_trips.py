@@ -12,11 +12,10 @@ import pytest
 from hypothesis import given, settings
 
 from annotator.formats.archive import zip_chunks
-from annotator.formats.checks import FormatError
 from annotator.formats.reading import read_paths
 from annotator.formats.tables.spreadsheet import csv_lines
 from annotator.formats.writing import FORMATS
-from segmenters.text.record import SENTENCES, Record, SheetRecord
+from segmenters.text.record import SENTENCES, PinRecord, Record, SheetRecord
 from segmenters.text.words import WORD
 from tests.formats.making import SCHEME, exported, full_records, quoted, records, reimported, sentences
 
@@ -120,7 +119,6 @@ def test_pandas_opens_the_tables_and_no_cell_is_a_formula():
     assert [LISTED[row.start : row.end] for row in from_xlsx.itertuples()] == list(from_xlsx["text"])
     assert from_xlsx["label:part"][0] == from_csv["label:part"][0] == "merits"
     book = openpyxl.load_workbook(io.BytesIO(workbook))
-    assert book.properties.modified.year == 1980  # the day of the export would change its bytes
     cells = book.active.iter_rows()
     assert {cell.data_type for row in cells for cell in row} == {"s", "n"}
 
@@ -130,9 +128,27 @@ def test_csv_lines_guard_text_and_leave_numbers():
     assert list(csv_lines([row])) == ["'=A1,' +1,'@x,'\tx,'-,-0.5,3,,\"a,b\"\r\n"]
 
 
-def test_a_sentence_too_long_for_excel_is_refused_not_cut():
-    with pytest.raises(FormatError, match="export CSV"):
-        exported("xlsx", [Record("lang", "Wort " * 7000, boundaries=[])])
+def test_a_sentence_too_long_for_an_excel_cell_goes_on_in_the_next_row():
+    record = Record("lang", "Wort " * 7000 + "hier.\nEnde.", boundaries=[35004])
+    record.labels = {"part": [(0, 35005, "merits")]}
+    assert list(pandas.read_excel(io.BytesIO(exported("xlsx", [record])))["number"]) == [1, 1, 1, 2]
+    assert reimported("xlsx", [record]) == [record]
+
+
+@pytest.mark.parametrize("name", ["jsonl", "csv", "xlsx", "conllu"])
+def test_labels_without_sentence_gold_lie_on_the_sentences_that_were_on_screen(name):
+    pins = [PinRecord("main", "part", [4, 10, 16], None), PinRecord("pilot", "part", [4], None)]
+    record = Record("a", "Eins. Zwei. Drei. Vier.", labels={"part": [(0, 11, "merits")]}, pins=pins)
+    [back] = reimported(name, [record])
+    assert exported("text", [back]) == b"Eins.\nZwei.\nDrei.\nVier.\n"
+    assert exported("text", [record]) == b"Eins.\nZwei.\nDrei.\nVier.\n"
+
+
+def test_an_export_counts_what_it_leaves_out():
+    record = replace(RECORD, meta={"year": 2019}, spans={"e": [(0, 2, "a"), (3, 7, "a")]})
+    warnings = []
+    b"".join(FORMATS["conllu"].write([record] * 2, SCHEME, warnings.append))
+    assert warnings == ["Left out or changed in this export: values of metadata (2), spans (4)."]
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -143,7 +159,9 @@ def test_the_same_data_gives_the_same_bytes_on_another_day(name, monkeypatch):
     assert bool(FORMATS[name].cannot_hold) == (name != "jsonl")
 
 
-@pytest.mark.parametrize("name", FORMATS.keys() - {"xlsx"})
+@pytest.mark.parametrize(
+    "name", sorted(name for name in FORMATS if not name.startswith(("xlsx", "documents")))
+)
 def test_bytes_flow_before_all_records_are_taken(name):
     waiting = iter([RECORD] * 5)
     next(FORMATS[name].write(waiting, SCHEME))

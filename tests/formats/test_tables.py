@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 
 from annotator.formats.reading import preview_table
+from segmenters.text.scheme import LabelSpec, LayerSpec
 from tests.formats.making import error_of, one, quoted, read, sentences, zipped
 
 ROWS = [
@@ -126,3 +127,72 @@ def test_an_empty_column_is_missing_data_unless_it_says_none():
 )
 def test_an_ambiguous_table_gets_the_row_and_the_cause(source, message):
     assert message in error_of("a.csv", source)
+
+
+def sheets_of(records):
+    return [
+        (one.name, sheet.annotator, sheet.layer, len(sheet.labels)) for one in records for sheet in one.sheets
+    ]
+
+
+def test_a_coder_who_left_a_document_blank_made_no_sentence_sheet():
+    found = read(
+        "a.csv", "doc;text;coder;label\n1;Eins.;a;x\n1;Zwei.;a;y\n1;Eins.;b;\n1;Zwei.;b;\n2;Drei.;b;\n"
+    )
+    assert sheets_of(found) == [("1", "a", "label", 2)]
+    assert [record.boundaries for record in found] == [[4], []]
+
+
+@pytest.mark.parametrize(
+    ("other", "blank", "sheets"),
+    [("", "", 4), ("(none)", "", 3), ("0", "", 3), ("0", "none", 4), ("", "missing", 2)],
+)
+def test_a_blank_beside_an_x_is_no(other, blank, sheets):
+    rows = f"doc;text;coder;Zitat\n1;Eins.;a;x\n1;Eins.;b;\n2;Zwei.;a;x\n2;Zwei.;b;{other}\n"
+    columns = {"doc": "document", "text": "text", "coder": "annotator", "Zitat": "flag"}
+    warnings = []
+    assert len(sheets_of(read("a.csv", rows, warnings, columns=columns, blank=blank))) == sheets
+    assert "of 4 sheets" in warnings[0]
+
+
+def test_each_coder_may_have_a_column():
+    rows = "Satz;Kodierer 1;Kodierer 2\nEins.;x;x\nZwei.;y;\n"
+    record = one("a.csv", rows)
+    assert sheets_of([record]) == [("a", "Kodierer 1", "label", 2), ("a", "Kodierer 2", "label", 1)]
+    assert (record.boundaries, record.labels) == ([4], {})
+    mapped = one("a.csv", "Satz;a;b\nEins.;x;y\n", columns={"Satz": "text", "a": "coder", "b": "coder"})
+    assert [sheet.annotator for sheet in mapped.sheets] == ["a", "b"]
+
+
+def test_a_merged_cell_holds_for_all_its_rows():
+    book = openpyxl.Workbook()
+    rows = [["Studie"], ["text", "coder", "label"], ["Eins.", "a", "x"], ["Zwei."], ["Eins.", "b", "x"]]
+    for row in [*rows, [None, None, "y"], ["Zwei."]]:
+        book.active.append(row)
+    for cells in ("A1:C1", "B3:B4", "C3:C4", "A5:A6", "B5:B7"):
+        book.active.merge_cells(cells)
+    book.save(file := io.BytesIO())
+    record = one("a.xlsx", file.getvalue())
+    assert [quoted(record, sheet.labels) for sheet in record.sheets] == [
+        [("Eins.", "x"), ("Zwei.", "x")],
+        [("Eins.", "x"), ("Eins.", "y")],
+    ]
+
+
+def test_a_person_is_one_however_their_name_is_typed():
+    rows = "text;coder;label\nEins.;Prüfer 1;x\nZwei.;Pru\u0308fer 1;x\nDrei.;prüfer  1;x\n"
+    assert sheets_of(read("a.csv", rows)) == [("a", "Prüfer 1", "label", 3)]
+
+
+def test_na_is_an_empty_cell_unless_the_scheme_has_that_label():
+    rows, warnings = 'text,annotator,label\nEins.,NA,"x"\nZwei.,NA,NA\nDrei.,NA,#N/A\n', []
+    assert one("a.csv", rows, warnings).labels == {"label": [(0, 5, "x")]}
+    assert warnings == ["cells such as NA that were read as empty: 2"]
+    known = {"label": LayerSpec("label", labels=[LabelSpec("NA")])}
+    assert one("a.csv", rows, known=known).labels == {"label": [(0, 5, "x"), (6, 11, "NA")]}
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_table_over_the_column_limit_is_told_so(separator):
+    rows = [["text", *(f"c{number}" for number in range(1000))], ["Eins.", *"1" * 1000]]
+    assert "more than 1,000 columns" in error_of("a.csv", as_csv(rows, separator))

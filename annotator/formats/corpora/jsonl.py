@@ -13,7 +13,6 @@ from annotator.formats.checks import (
     clean_name,
     expect,
     optional,
-    whole,
 )
 from annotator.formats.corpora import jsonl_marks
 from annotator.formats.corpora.spans import in_order

@@ -4,14 +4,16 @@ import csv
 import datetime
 import io
 import re
+import unicodedata
 import warnings
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 
-from annotator.formats.archive import library_errors
-from annotator.formats.checks import MAX_CHARACTERS, FormatError, Warn, decode, lines_of
+from annotator.formats.archive import library_errors, transitional
+from annotator.formats.checks import MAX_CHARACTERS, FormatError, Warn, decode, lines_of, storable
 from annotator.formats.tables.spreadsheet import unguard
 from segmenters.translation import gettext as _
 from segmenters.translation import thousands
@@ -23,8 +25,31 @@ MAX_COLUMNS = 1_000
 _SEPARATORS = "\t;,|"
 _SAMPLE = 50  # rows in which the header is sought
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[ \t]*(?:\r\n?|\n)', re.IGNORECASE)
+_MERGED = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=[\"']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})")
+_MISSING = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "#NV"}
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
+
+
+class Number(str):
+    """A cell that a workbook holds as a number, so that 1.125 is in no doubt."""
+
+    @property
+    def value(self) -> int | float:
+        return int(self) if self.lstrip("-").isdigit() else float(self)
+
+
+class Merged(str):
+    """The content of a merged cell, in a row below its first."""
+
+
+class TooWide(FormatError):
+    pass
+
+
+def is_missing(cell: str) -> bool:
+    """Empty, or what R, pandas and Excel write for that."""
+    return cell in _MISSING
 
 
 @dataclass
@@ -36,11 +61,13 @@ class Table:
 
 def _filled(rows: Iterable[Iterable[str]]) -> Iterator[Row]:
     for number, row in enumerate(rows, 1):
-        cells = [cell.strip() for cell in row]
+        cells = [
+            cell if isinstance(cell, Number) else unicodedata.normalize("NFC", cell.strip()) for cell in row
+        ]
         while cells and not cells[-1]:
             cells.pop()
         if len(cells) > MAX_COLUMNS:
-            raise FormatError(
+            raise TooWide(
                 _("row {number} has more than {limit} columns; delete those not needed").format(
                     number=number, limit=thousands(MAX_COLUMNS)
                 )
@@ -91,11 +118,17 @@ def _csv_rows(source: str, separator: str) -> Iterator[list[str]]:
 
 def read_csv(data: bytes, known: Known, encoding: str = "") -> Table:
     source = decode(data, encoding)
+    storable(source, _("the file"))
 
     def fit(separator: str) -> tuple[int, float, int]:
         sample: list[Row] = []
-        with suppress(FormatError):
+        try:
             sample.extend(islice(_filled(_csv_rows(source, separator)), _SAMPLE))
+        except TooWide:
+            if len(sample) < 3:  # the header itself, rather than a long text with many commas
+                return 0, _SAMPLE, MAX_COLUMNS
+        except FormatError:
+            pass
         if not sample:
             return 0, 0, 0
         at, names = _header_at(sample, known)
@@ -122,33 +155,61 @@ def _text(value: object) -> str:
     from openpyxl.utils.escape import unescape
 
     if isinstance(value, str):
-        return unescape(value)
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+        return storable(unescape(value), _("the text"))
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return Number(int(value) if value == int(value) else value)
     if isinstance(value, datetime.datetime):
         return value.isoformat().removesuffix("T00:00:00")
     return "" if value is None else str(value)
 
 
+def _spread(table: Table, markup: bytes) -> None:
+    """A merged cell holds for all its rows and columns, but is saved in the first alone."""
+    from openpyxl.utils import range_boundaries
+
+    numbers = [number for number, _cells in table.rows]
+    room = len(numbers) * len(table.headers)  # ranges never overlap in a sound file
+    for merged in _MERGED.finditer(markup):
+        left, top, right, bottom = range_boundaries(merged[1].decode())
+        rows = table.rows[bisect_left(numbers, top) : bisect_right(numbers, bottom)]
+        right = min(right, len(table.headers))
+        if (room := room - len(rows) * max(1, right - left + 1)) < 0:
+            raise FormatError(_("the table's merged cells overlap; unmerge them and save it again"))
+        if rows and rows[0][0] == top and len(rows[0][1]) >= left:
+            first = rows[0][1][left - 1]
+            for number, cells in rows:
+                cells += [""] * (right - len(cells))
+                cell = first if number == top or isinstance(first, Number) else Merged(first)
+                cells[left - 1 : right] = [cell] * (right - left + 1)
+
+
 def read_xlsx(data: bytes, known: Known, warn: Warn) -> Table:
-    import openpyxl
+    from openpyxl.reader.excel import ExcelReader
 
     sheets = {}
     with (
         library_errors(_("this Excel file is damaged ({cause}); save or download it again")),
         warnings.catch_warnings(action="ignore"),
-        closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
+        closing((reader := ExcelReader(io.BytesIO(data), read_only=True, data_only=True)).archive),
     ):
-        for sheet in book.worksheets:
+        reader.read()
+        for sheet in reader.wb.worksheets:
             sheet.reset_dimensions()  # some programs state a wrong size
             rows = list(_filled(map(_text, row) for row in sheet.iter_rows(values_only=True)))
             if rows and sheet.sheet_state == "visible":
                 sheets[sheet.title] = rows
-    chosen = max(sheets, key=lambda title: _header_at(sheets[title][:_SAMPLE], known)[1], default="")
+        chosen = max(sheets, key=lambda title: _header_at(sheets[title][:_SAMPLE], known)[1], default="")
+        table = _table(sheets.get(chosen, []), known)
+        parts = {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
+        _spread(table, reader.archive.read(parts[chosen]))  # openpyxl skips them when it streams
     if len(sheets) > 1:
         warn(
             _('read only the sheet "{chosen}"; to import another, save it as a file of its own').format(
                 chosen=chosen
             )
         )
-    return _table(sheets.get(chosen, []), known)
+    return table
+
+
+def read_table(kind: str, data: bytes, known: Known, warn: Warn, encoding: str = "") -> Table:
+    return read_xlsx(transitional(data), known, warn) if kind == "xlsx" else read_csv(data, known, encoding)
