@@ -68,6 +68,7 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
+    "annotator.core",
     "annotator.projects",
     "annotator.accounts",
     "annotator.jobs",
@@ -96,6 +97,7 @@ MIDDLEWARE = [
     "annotator.operations.logs.RequestLogMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotator.core.web.sent_once.SentOnceMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",

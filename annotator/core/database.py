@@ -20,6 +20,7 @@ if sys.platform != "win32":
 Row = TypeVar("Row", bound=models.Model)
 
 _MIGRATION_LOCK = int.from_bytes(b"satzwerk")  # PostgreSQL names advisory locks by numbers
+_ROWS_WORTH_STATISTICS = 100
 
 
 @contextmanager
@@ -56,6 +57,34 @@ def prepare(upgrade: bool = True) -> None:
             raise SatzwerkError("A newer version of Satzwerk has used this database. Install that version.")
         if upgrade and is_behind(loader):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def refresh_statistics() -> None:
+    """Call after storing many rows. Without statistics, SQLite often picks an index that narrows nothing.
+
+    `PRAGMA optimize` would look only at tables that this connection has read. PostgreSQL looks after itself.
+    """
+    if connection.vendor != "sqlite":
+        return
+    with connection.cursor() as cursor:
+        known = {}
+        if cursor.execute("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat1'").fetchone():
+            known = dict(
+                cursor.execute("SELECT tbl, max(CAST(stat AS INTEGER)) FROM sqlite_stat1 GROUP BY 1")
+            )
+        outdated = []
+        for table in connection.introspection.django_table_names(only_existing=True):
+            [rows] = cursor.execute(f'SELECT count(*) FROM "{table}"').fetchone()
+            then = known.get(table, 0)
+            # Statistics of a few rows would have SQLite scan the table, also once it has grown.
+            if rows >= _ROWS_WORTH_STATISTICS and not then / 2 <= rows <= then * 2:
+                outdated.append(table)
+        for table in outdated:
+            cursor.execute(f'ANALYZE "{table}"')
+        if outdated:
+            with transaction.atomic():  # other connections read statistics only when the schema has changed
+                cursor.execute("CREATE VIEW statistics_changed AS SELECT 1")
+                cursor.execute("DROP VIEW statistics_changed")
 
 
 @contextmanager

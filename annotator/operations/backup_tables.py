@@ -16,7 +16,7 @@ from django.utils.duration import duration_iso_string
 Table = type[models.Model]
 Migration = tuple[str, str]
 
-TRANSIENT_APPS = {"sessions", "axes"}  # who is signed in, and who failed to
+TRANSIENT_APPS = {"sessions", "axes", "core"}  # who is signed in, who failed to, and the forms just sent
 BATCH = 500
 
 
