@@ -46,16 +46,23 @@ class Server:
     def setup_link(self):
         return self.process.stdout.readline().split()[-1]
 
-    def web_processes(self):
-        first = psutil.Process(self.process.pid)
-        found = [first]
-        for child in first.children():
-            with suppress(psutil.NoSuchProcess):  # a job may end meanwhile
-                found += [child] * (child.cmdline() == first.cmdline())
+    def workers(self):
+        """Each of gunicorn's processes, and whether it answers requests. The one that does not runs jobs."""
+        found = {}
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.NoSuchProcess, psutil.AccessDenied):  # it has just ended
+                found[child] = any(one.status == psutil.CONN_LISTEN for one in child.net_connections())
         return found
 
+    def web_processes(self):
+        return [process for process, listens in self.workers().items() if listens]
+
     def kill(self):
+        workers = list(self.workers())
         self.process.kill()
+        for worker in workers:
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
         self.__exit__()
 
     __enter__ = start

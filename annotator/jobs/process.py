@@ -11,6 +11,7 @@ import psutil
 from annotator.jobs.models import Job
 
 SECONDS_TO_UNWIND = 3
+WORKER_VARIABLE = "SATZWERK_WORKER_PID"  # on Windows, a job's parent is only Python's launcher
 
 
 class JobProcess:
@@ -20,8 +21,13 @@ class JobProcess:
         self._process = subprocess.Popen(
             # -P: never import from the folder that the server happens to be started in.
             [sys.executable, "-P", "-m", "annotator.cli", "run_job", str(job.pk), str(job.attempt)],
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": self._folder.name},
-            stdin=subprocess.PIPE,  # it closes when the worker dies, which tells the job to stop
+            env={
+                **os.environ,
+                "PYTHONPATH": os.pathsep.join(sys.path),
+                "TMPDIR": self._folder.name,
+                WORKER_VARIABLE: str(os.getpid()),
+            },
+            stdin=subprocess.DEVNULL,
             # Out of Ctrl-C's reach. Not a new session: Linux gives each session an equal share of the
             # processor, however nice its processes are.
             process_group=0 if os.name == "posix" else None,
@@ -41,7 +47,7 @@ class JobProcess:
         self._process.terminate()
         self.wait(SECONDS_TO_UNWIND)
         self._process.kill()
-        self._process.communicate()
+        self._process.wait()
         for descendant in self._descendants:
             with suppress(psutil.Error):  # psutil refuses if the id has since gone to another process
                 descendant.kill()

@@ -15,14 +15,19 @@ from django.db import Error, close_old_connections, connection
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from annotator.core.database import refresh_statistics
 from annotator.core.faults import DISK_FULL, NO_DATABASE
 from annotator.jobs import services
 from annotator.jobs.models import Job
 from annotator.jobs.process import JobProcess
+from annotator.jobs.upkeep import Upkeep
 
 POLL_SECONDS = 0.3
 HEARTBEAT_SECONDS = 1
 SECONDS_TO_TIDY_UP = 30
+# Short jobs run in the order in which they came. Once a job has run this long, the next starts beside it.
+SECONDS_ALONE = 3
+MOST_AT_ONCE = 3  # in each of the two lanes
 
 logger = logging.getLogger(__name__)
 
@@ -88,17 +93,54 @@ def supervise(job: Job, stopping: threading.Event) -> None:
     logger.info("Job %s stops running after %.1f s", job.pk, time.monotonic() - started)
 
 
-def _work(slow: bool, stopping: threading.Event) -> None:
+def _insulated(step: Callable[[], None], stopping: threading.Event) -> None:
+    try:
+        step()
+    except Exception as error:  # such as a database that is restarting: the worker must outlive it
+        logger.error("The worker will try again: %s", error, exc_info=not isinstance(error, Error))
+        connection.close()
+        stopping.wait(HEARTBEAT_SECONDS)
+
+
+class Lane:
+    """The slow or the quick jobs that this worker runs, each watched by a thread."""
+
+    def __init__(self, slow: bool, stopping: threading.Event) -> None:
+        self.slow, self.stopping = slow, stopping
+        self.started: dict[threading.Thread, float] = {}
+
+    def start_next(self) -> None:
+        self.started = {thread: since for thread, since in self.started.items() if thread.is_alive()}
+        if len(self.started) >= MOST_AT_ONCE:
+            return
+        if any(time.monotonic() - since < SECONDS_ALONE for since in self.started.values()):
+            return
+        if job := services.claim(self.slow):
+            thread = threading.Thread(target=self._supervise, args=(job,), daemon=True)
+            thread.start()
+            self.started[thread] = time.monotonic()
+
+    def _supervise(self, job: Job) -> None:
+        _insulated(partial(supervise, job, self.stopping), self.stopping)
+        _insulated(refresh_statistics, self.stopping)
+        connection.close()
+
+
+def _work(stopping: threading.Event) -> None:
+    lanes, upkeep = [Lane(slow, stopping) for slow in (False, True)], Upkeep()
+
+    def step() -> None:
+        close_old_connections()
+        services.requeue_stale(alive=_supervised.copy())
+        for lane in lanes:
+            lane.start_next()
+        upkeep.if_due()
+
     while not stopping.wait(POLL_SECONDS):
-        try:
-            close_old_connections()
-            services.requeue_stale(alive=_supervised.copy())
-            if job := services.claim(slow):
-                supervise(job, stopping)
-        except Exception as error:  # such as a database that is restarting: the loop must outlive it
-            logger.error("The worker will try again: %s", error, exc_info=not isinstance(error, Error))
-            connection.close()
-            stopping.wait(HEARTBEAT_SECONDS)
+        _insulated(step, stopping)
+    for lane in lanes:
+        for thread in lane.started:
+            thread.join()
     connection.close()
 
 
@@ -106,12 +148,10 @@ def _work(slow: bool, stopping: threading.Event) -> None:
 def working() -> Iterator[None]:
     """Run jobs in the background for as long as the block lasts."""
     stopping = threading.Event()
-    lanes = [threading.Thread(target=_work, args=(slow, stopping), daemon=True) for slow in (False, True)]
-    for lane in lanes:
-        lane.start()
+    loop = threading.Thread(target=_work, args=(stopping,), daemon=True)
+    loop.start()
     try:
         yield
     finally:
         stopping.set()
-        for lane in lanes:
-            lane.join()
+        loop.join()

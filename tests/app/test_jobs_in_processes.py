@@ -85,3 +85,16 @@ def test_a_job_says_that_the_disk_is_full(study):
     services.enqueue(study.manager, "Work", job_functions.fill_the_disk)
     with worker.working():
         assert "disk is full" in ended().message
+
+
+@pytest.mark.parametrize("slow", [False, True])
+def test_a_long_job_does_not_hold_up_a_short_one(study, tmp_path, monkeypatch, slow):
+    monkeypatch.setattr(worker, "SECONDS_ALONE", 0.2)
+    (tmp_path / "short").touch()
+    long, short = (
+        services.enqueue(study.manager, name, job_functions.wait_for_gate, slow, gate=str(tmp_path / name))
+        for name in ("long", "short")
+    )
+    with worker.working():
+        assert ended() == short and ended().state == "done"
+        assert Job.objects.get(pk=long.pk).state == "running"

@@ -2,15 +2,19 @@ import os
 import signal
 import sys
 import threading
+import time
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
+import psutil
 from django.db import connection
 
 from annotator.core import commands
 from annotator.core.faults import fault_behind
 from annotator.jobs import services
 from annotator.jobs.models import Job
+from annotator.jobs.process import WORKER_VARIABLE
 
 _worker_died = threading.Event()
 
@@ -21,7 +25,11 @@ def _stop(*_: object) -> None:
 
 
 def _stop_with_the_worker() -> None:
-    os.read(sys.stdin.fileno(), 1)  # the worker never writes, so this returns when it has died
+    # By asking again and again: on Windows, a thread that blocks on a pipe deadlocks the import of SciPy.
+    with suppress(psutil.NoSuchProcess):
+        worker = psutil.Process(int(os.environ.get(WORKER_VARIABLE, os.getppid())))
+        while worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.25)
     _worker_died.set()
     os.kill(os.getpid(), signal.SIGTERM)
 

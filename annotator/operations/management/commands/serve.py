@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from contextlib import nullcontext
 from typing import Any
 
 from django.conf import settings
@@ -8,7 +7,6 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
 from annotator.core import commands
-from annotator.jobs.worker import working
 from annotator.operations import server
 from annotator.projects.models import User
 from annotator.projects.services import setup_token
@@ -53,8 +51,9 @@ class Command(commands.DatabaseCommand):
             address = settings.PUBLIC_URL or address
             self.stdout.write(f"Create the first account here: {address}{setup}")
         self.stdout.flush()
-        with (
-            server.helped_by(options["processes"] - 1, application, sockets),
-            nullcontext() if options["no_worker"] else working(),
-        ):
-            server.answer(application, sockets)
+        if server.CAN_FORK:
+            from annotator.operations import server_gunicorn
+
+            server_gunicorn.serve(application, sockets, options["processes"], not options["no_worker"])
+        else:
+            server.serve_in_one_process(application, sockets, not options["no_worker"])
