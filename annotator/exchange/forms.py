@@ -73,6 +73,8 @@ class ReadingForm(forms.Form):
         if not (lines := [line for line in self.upload.report if line.get("sample")]):
             return None
         line = max(lines, key=lambda line: bool(doubt(bytes.fromhex(line["sample"]))))
+        if not doubt(bytes.fromhex(line["sample"])) and not self.upload.options.get("encoding"):
+            return None
         choices = [
             (_value(name), title, shown(bytes.fromhex(line["sample"]), name))
             for name, title in ENCODINGS.items()

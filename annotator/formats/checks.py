@@ -83,7 +83,7 @@ def decode(data: bytes, encoding: str = "") -> str:
                 "this is not text in UTF-8, UTF-16 or {encoding}; choose its encoding, or save it as UTF-8"
             ).format(encoding=encoding or "Windows-1252")
         )
-    return str(found)
+    return check_marks(str(found))
 
 
 def lines_of(source: str) -> Iterator[str]:
@@ -168,11 +168,16 @@ def storable(value: str, what: str) -> str:
                 "as UTF-8"
             ).format(what=what, code=code, offset=found.start())
         )
-    if found := _PILED_MARKS.search(value):
+    return check_marks(value, what)
+
+
+def check_marks(value: str, what: str = "") -> str:
+    """Comes before any normalising."""
+    if len(value) > MAX_COMBINING and (found := _PILED_MARKS.search(value)):
         raise FormatError(
             _(
                 "{what} has more than {limit} combining marks on one letter, at offset {offset}; remove them"
-            ).format(what=what, limit=MAX_COMBINING, offset=found.start())
+            ).format(what=what or _("the text"), limit=MAX_COMBINING, offset=found.start())
         )
     return value
 

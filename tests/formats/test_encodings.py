@@ -1,3 +1,7 @@
+import io
+import json
+
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -76,4 +80,9 @@ def test_a_page_is_read_in_the_encoding_that_it_declares_unless_saved_again_as_u
 
 def test_combining_marks_have_a_limit():
     assert len(one("a.txt", "q" + "\u0308" * MAX_COMBINING).text) == MAX_COMBINING + 1
-    assert "more than 100 combining marks" in error_of("a.txt", "q" + "\u0308\u0323" * 51)
+    piled, book, file = "q" + "\u0308\u0323" * 51, openpyxl.Workbook(), io.BytesIO()
+    book.active.append([piled, "text"])
+    book.save(file)
+    escaped = json.dumps({"name": "a", "text": piled})
+    for name, data in {"a.txt": piled, "a.csv": piled, "a.json": escaped, "a.xlsx": file.getvalue()}.items():
+        assert "more than 100 combining marks" in error_of(name, data)

@@ -13,8 +13,10 @@ _HIGHEST_SPELLED = 4000  # beyond this, letters and Roman numerals would only gr
 
 def value(element: Element | None, path: str) -> str | None:
     """The `w:val` at a path such as "numPr/numId"."""
-    found = None if element is None else element.find(W + path.replace("/", f"/{W}"))
-    return None if found is None else found.get(f"{W}val", "")
+    for tag in path.split("/"):  # several times as fast as find()
+        if element is not None:
+            element = next(element.iterchildren(W + tag), None)
+    return None if element is None else element.get(f"{W}val", "")
 
 
 def is_on(setting: str | None) -> bool:
