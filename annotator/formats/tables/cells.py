@@ -13,15 +13,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from annotator.formats.archive import library_errors, transitional
-from annotator.formats.checks import (
-    MAX_CHARACTERS,
-    FormatError,
-    Warn,
-    check_marks,
-    decode,
-    lines_of,
-    storable,
-)
+from annotator.formats.checks import MAX_CHARACTERS, FormatError, Warn, decode, lines_of, storable
 from annotator.formats.tables.spreadsheet import unguard
 from segmenters.translation import gettext as _
 from segmenters.translation import thousands
@@ -163,7 +155,7 @@ def _text(value: object) -> str:
     from openpyxl.utils.escape import unescape
 
     if isinstance(value, str):
-        return storable(check_marks(unescape(value)), _("the text"))
+        return storable(unescape(value), _("the text"))
     if isinstance(value, int | float) and not isinstance(value, bool):
         return Number(int(value) if value == int(value) else value)
     if isinstance(value, datetime.datetime):
