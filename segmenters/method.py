@@ -3,7 +3,7 @@
 A method's code is a module with two functions, imported only when it is used:
 
     def train(training: Training) -> Files         # only if the method learns
-    def load(files: Files, settings: Settings)     # a Segmenter, or a label method's classifier
+    def load(files: Files, settings: Settings)     # by kind: a Segmenter, Classifier, Tagger or Answerer
 """
 
 import math
@@ -16,11 +16,12 @@ from typing import Any, Protocol
 
 from segmenters.errors import SatzwerkError
 from segmenters.text.record import SENTENCES, Record
-from segmenters.text.scheme import LayerSpec, Scheme
+from segmenters.text.scheme import FIELDS, SPANS, LayerSpec, Scheme
 from segmenters.translation import gettext as _
 from segmenters.translation import gettext_lazy
 
-LABELS = "labels"  # the other kind of method beside SENTENCES
+LABELS = "labels"
+KINDS = (SENTENCES, LABELS, SPANS, FIELDS)  # of methods and models
 
 Settings = dict[str, Any]
 Files = dict[str, bytes]  # by file name, which ends in .json, .safetensors or .crfsuite

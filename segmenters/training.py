@@ -1,4 +1,4 @@
-"""The one training call, for every method of either kind."""
+"""The one training call, for every method of any kind."""
 
 import math
 import random
@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from segmenters.errors import SatzwerkError
-from segmenters.method import LABELS, Method, Point, Progress, Training, part_of, silent
+from segmenters.method import Method, Point, Progress, Training, part_of, silent
 from segmenters.scoring.boundaries import Score, score_documents
 from segmenters.scoring.folds import split
 from segmenters.store import registry
 from segmenters.store.folders import Card, Model, fingerprint
 from segmenters.store.loading import ModelSource, build, open_model
 from segmenters.text.record import SENTENCES, Record
-from segmenters.text.scheme import LayerSpec, Scheme, infer_scheme
+from segmenters.text.scheme import FIELDS, SPANS, LayerSpec, Scheme, infer_scheme
 from segmenters.text.words import WORD
 from segmenters.translation import gettext as _
 
@@ -22,15 +22,18 @@ _LEARNING = 0.95  # of the progress; the rest is scoring
 _TRAINING_SAMPLE = 3
 
 
+def has_gold(record: Record, layer: str = SENTENCES) -> bool:
+    if layer == SENTENCES:
+        return record.boundaries is not None
+    return layer in record.labels or layer in record.spans or layer in record.values
+
+
 def with_gold(records: Iterable[Record], layer: str = SENTENCES) -> list[Record]:
     """The records that have gold in a layer. It is an error if none has."""
-    found = [
-        record
-        for record in records
-        if (record.boundaries is not None if layer == SENTENCES else layer in record.labels)
-    ]
+    found = [record for record in records if has_gold(record, layer)]
     if not found:
-        key = '"sentences"' if layer == SENTENCES else _('"labels" for "{layer}"').format(layer=layer)
+        keys = _('"labels", "spans" or "values" for "{layer}"').format(layer=layer)
+        key = '"sentences"' if layer == SENTENCES else keys
         raise SatzwerkError(
             _(
                 'None of these documents has gold in the layer "{layer}". Annotate and adjudicate some '
@@ -40,10 +43,24 @@ def with_gold(records: Iterable[Record], layer: str = SENTENCES) -> list[Record]
     return found
 
 
+def gold_of_kind(records: Iterable[Record], layer: str, kind: str) -> list[Record]:
+    """As `with_gold`, and an error if a record holds the layer as another kind."""
+    found = with_gold(records, layer)
+    for record in found if kind != SENTENCES else ():
+        if layer not in {SPANS: record.spans, FIELDS: record.values}.get(kind, record.labels):
+            raise SatzwerkError(
+                _(
+                    'In "{name}", the layer "{layer}" is not of the kind {kind}. Use documents, a scheme '
+                    "and a model that agree on its kind."
+                ).format(name=record.name, layer=layer, kind=kind)
+            )
+    return found
+
+
 def _material(records: Iterable[Record], method: Method, layer: str) -> list[Record]:
     if not method.learns:
         return []
-    usable = with_gold(records, layer) if method.needs_gold else records
+    usable = gold_of_kind(records, layer, method.kind) if method.needs_gold else records
     if found := [record for record in usable if WORD.search(record.text)]:
         return found
     raise SatzwerkError(_("There is no text to learn from. Add documents that hold some words."))
@@ -58,9 +75,11 @@ def _describe(records: Sequence[Record]) -> dict[str, Any]:
     }
 
 
-def choose_method(name: str | None, layer: str = SENTENCES, start: ModelSource = None) -> Method:
+def choose_method(
+    name: str | None, layer: str = SENTENCES, start: ModelSource = None, layer_kind: str = ""
+) -> Method:
     """The named method, else that of the model to fine-tune, else the best one installed for the layer."""
-    kind = registry.kind_of(layer)
+    kind = registry.kind_of(layer, layer_kind)
     if start is None:
         return registry.find(name, kind) if name else registry.best(kind)
     card = open_model(start).card
@@ -119,13 +138,15 @@ def train(
     share of documents that a sentence method does not get, for the "held_out" scores on its card.
     """
     base = None if start is None else open_model(start)
-    chosen = choose_method(method, layer, base)
+    records = list(records)
+    scheme = {} if layer == SENTENCES else infer_scheme(records) | (scheme or {})
+    spec = None if layer == SENTENCES else scheme.get(layer, LayerSpec(layer))
+    chosen = choose_method(method, layer, base, spec.kind if spec else "")
     kind = chosen.kind
     if not 0 <= seed < 2**31:
         raise SatzwerkError(_("The seed must be a whole number from 0 to {limit}.").format(limit=2**31 - 1))
     card = Card(chosen.name, kind, layer, chosen.settle(settings), seed)
     module = registry.implementation(chosen, to_train=True)
-    records = list(records)
     learning = _hold_out(records, hold_out, seed)[0] if kind == SENTENCES else records
     material = _material(learning, chosen, layer)
     card.data = _describe(material)
@@ -138,12 +159,8 @@ def train(
             card.curve.append({key: float(value) for key, value in point.items()})
         progress(min(fraction, 1.0), message, point)
 
-    training = Training(
-        material, card.settings, seed, part_of(report, 0, _LEARNING), start=base.files if base else None
-    )
-    if kind == LABELS:
-        training.scheme = infer_scheme(records) | (scheme or {})
-        training.layer = training.scheme.get(layer, LayerSpec(layer))
+    learn = part_of(report, 0, _LEARNING)
+    training = Training(material, card.settings, seed, learn, spec, scheme, base.files if base else None)
     report(0.0, _("Starting"))
     model = Model(card, module.train(training) if chosen.learns else {})
     if kind == SENTENCES:

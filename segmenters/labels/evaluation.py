@@ -1,8 +1,8 @@
 """Scores and predictions of a label model or method, as plain JSON. docs/classifiers.md lists the keys."""
 
-import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,13 @@ from segmenters.labels import scoring
 from segmenters.labels.classifier import Classifier
 from segmenters.labels.loading import load
 from segmenters.labels.target import Sentences, Target
-from segmenters.method import LABELS, Progress, part_of, silent
-from segmenters.scoring.folds import DEFAULT_FOLDS, folds, split
+from segmenters.method import LABELS, Progress, silent
+from segmenters.scoring.crossvalidation import each_fold
+from segmenters.scoring.folds import DEFAULT_FOLDS, folds
 from segmenters.store import registry
 from segmenters.text.record import Record
 from segmenters.text.scheme import Scheme, infer_scheme
-from segmenters.training import train, with_gold
+from segmenters.training import gold_of_kind, train, with_gold
 from segmenters.translation import gettext as _
 
 Result = dict[str, Any]
@@ -25,7 +26,7 @@ _Judged = tuple[dict[str, Any], list[scoring.LabelScore]]
 
 
 def _scorable(records: Iterable[Record], target: Target) -> list[Record]:
-    gold = with_gold(records, target.layer)
+    gold = gold_of_kind(records, target.layer, LABELS)
     if found := [record for record in gold if Sentences(record, target.scope_in(record)).texts]:
         return found
     raise SatzwerkError(
@@ -105,20 +106,9 @@ def crossvalidate(
     target = Target.of(scheme, layer, settled.get("target", ""))
     records = _scorable(records, target)
     dealt = folds(records, fold_count, seed, _strata(records, target))
-    judged, seconds = [], 0.0
-    for number, fold in enumerate(dealt):
-        report = part_of(
-            progress,
-            number / len(dealt),
-            (number + 1) / len(dealt),
-            _("Fold {number}: ").format(number=number + 1),
-        )
-        training, test = split(records, fold)
-        started = time.process_time()
-        model = train(
-            training, method, settled, seed=seed, progress=part_of(report, 0, 0.9), layer=layer, scheme=scheme
-        )
-        seconds += time.process_time() - started
-        judged.append(_judge(load(model), test, part_of(report, 0.9, 1)))
-    facts = {"method": method, "settings": settled, "seed": seed, "training_seconds": seconds / len(dealt)}
+    learn = partial(train, method=method, settings=settled, seed=seed, layer=layer, scheme=scheme)
+    judged, seconds = each_fold(
+        records, dealt, learn, lambda model, *rest: _judge(load(model), *rest), progress
+    )
+    facts = {"method": method, "settings": settled, "seed": seed, "training_seconds": seconds}
     return facts | _result(target, judged)

@@ -66,15 +66,17 @@ def support_vectors(features: Any, gold: Flags, cost: float, balanced: bool, see
     return layer
 
 
-def logistic(features: Floats, classes: Ints, count: int, cost: float, weights: Floats) -> Linear:
-    """Scores for `count` classes, whose softmax is their probability."""
+def logistic(features: Any, classes: Ints, count: int, cost: float, weights: Floats | None = None) -> Linear:
+    """Scores for `count` classes, whose softmax is their probability. Dense features are scaled."""
     layer = Linear(np.zeros((features.shape[1], count)), np.full(count, _NEVER))
     seen = np.unique(classes)
     layer.bias[seen] = 0
     if len(seen) < 2:
         return layer
-    scaler = StandardScaler().fit(features)
-    fitted = _fit(LogisticRegression(C=cost), scaler.transform(features), classes, weights)
+    scaler = StandardScaler().fit(features) if isinstance(features, np.ndarray) else None
+    fitted = _fit(
+        LogisticRegression(C=cost), scaler.transform(features) if scaler else features, classes, weights
+    )
     scored = seen[-len(fitted.coef_) :]  # of two classes, only the second gets weights
     layer.weights[:, scored], layer.bias[scored] = fitted.coef_.T, fitted.intercept_
-    return layer.unscaled(scaler)
+    return layer.unscaled(scaler) if scaler else layer

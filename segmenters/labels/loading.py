@@ -9,6 +9,7 @@ from segmenters.labels.target import Target
 from segmenters.method import LABELS
 from segmenters.store import loading, registry
 from segmenters.store.folders import Card, Model
+from segmenters.text.record import SENTENCES
 from segmenters.translation import gettext as _
 
 _STEPS = ["legitimate-aim", "suitability", "necessity", "balancing", "unspecific"]
@@ -40,9 +41,9 @@ def open_model(source: str | Path | Model) -> Model:
             ).format(source=source, command=advice, model_names=", ".join(model_names()))
         )
     model = loading.open_model(source)
-    if model.card.kind != LABELS:
+    if model.card.kind == SENTENCES:
         raise SatzwerkError(_("This model finds sentences and gives no labels. Use it with `segment`."))
-    return model
+    return loading.open_kind(model, LABELS)
 
 
 def load(model: str | Path | Model) -> Classifier:

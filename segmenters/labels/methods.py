@@ -19,7 +19,7 @@ _TARGET = {
         "", gettext_lazy("One label, stored or derived, to learn as yes or no. Empty: all labels.")
     )
 }
-_WORD2VEC = {
+WORD2VEC = {
     "vectors": Setting("", gettext_lazy("A word2vec file to use instead of training vectors."), is_path=True),
     "vector_size": Setting(
         200, gettext_lazy("The length of the word vectors that it trains."), low=4, high=600
@@ -28,7 +28,7 @@ _WORD2VEC = {
         10, gettext_lazy("Passes over the texts to train word vectors."), low=1, high=500
     ),
 }
-_GENSIM = extra("neural", "gensim", to_run=False)
+GENSIM = extra("neural", "gensim", to_run=False)
 _TORCH = extra("neural", "torch", "torchcrf")
 _PAPER_NETWORK = {"epochs": 200, "learning_rate": 5e-5, "balance": 0.0, "dropout": 0.0}
 _PAPER_TOKENS = {"max_tokens": 512}
@@ -38,7 +38,7 @@ def _encoder(name: str) -> dict[str, Setting]:
     return {"encoder": Setting(name, gettext_lazy("What turns a sentence into a vector."), choices=(name,))}
 
 
-def _max_tokens(default: int) -> dict[str, Setting]:
+def max_tokens(default: int) -> dict[str, Setting]:
     return {
         "max_tokens": Setting(
             default, gettext_lazy("The tokens of a sentence that are read."), low=8, high=2048
@@ -54,7 +54,7 @@ def _svc(name: str, title: str, encoder: str) -> Method:
         gettext_lazy("A linear support vector classifier that sees each sentence alone."),
         "segmenters.labels.svc",
         LABELS,
-        needs=(_GENSIM,) if trains_vectors else (),
+        needs=(GENSIM,) if trains_vectors else (),
         settings={
             **_TARGET,
             **_encoder(encoder),
@@ -64,7 +64,7 @@ def _svc(name: str, title: str, encoder: str) -> Method:
             "class_weights": Setting(
                 True, gettext_lazy("Give a rare label as much weight as a frequent one.")
             ),
-            **(_WORD2VEC if trains_vectors else {}),
+            **(WORD2VEC if trains_vectors else {}),
         },
         presets={"paper": {"class_weights": False} | ({"vector_epochs": 200} if trains_vectors else {})},
     )
@@ -86,17 +86,17 @@ def _network(name: str, title: str, encoder: str, context: str, output: str, ber
             "cache": Setting(
                 "", gettext_lazy("A folder that keeps a frozen encoder's vectors."), is_path=True
             ),
-            **_max_tokens(128),
+            **max_tokens(128),
         }
         paper = _PAPER_TOKENS | {"fine_tune": True, "epochs": 50}
         paper |= {"learning_rate": 5e-6, "bert_learning_rate": 5e-6}
         paper |= {"bert": PAPER_BERT if bert == GERMAN_BERT else bert}
     elif encoder == "word2vec":
-        source, needs = gettext_lazy("frequency-weighted word2vec sentence vectors"), (_TORCH, _GENSIM)
-        own, paper = _WORD2VEC, {"vector_epochs": 200}
+        source, needs = gettext_lazy("frequency-weighted word2vec sentence vectors"), (_TORCH, GENSIM)
+        own, paper = WORD2VEC, {"vector_epochs": 200}
     else:
         source, needs = gettext_lazy("sentence vectors from a BiLSTM over new word embeddings"), (_TORCH,)
-        own, paper = _max_tokens(128), _PAPER_TOKENS
+        own, paper = max_tokens(128), _PAPER_TOKENS
     descriptions = {
         ("none", "softmax"): gettext_lazy("A linear layer judges {vectors}.", vectors=source),
         ("bilstm", "softmax"): gettext_lazy(

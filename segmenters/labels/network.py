@@ -22,7 +22,7 @@ _ENCODING = 0.3  # of the progress
 _LARGEST_GRADIENT = 5.0
 
 
-def _device() -> str:
+def device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
@@ -52,7 +52,7 @@ def _new_encoder(training: Training, examples: Examples) -> Any:
 
     if settings["fine_tune"]:
         return Bert.pretrained(settings)
-    return FrozenBert(settings, _device(), settings["cache"])
+    return FrozenBert(settings, device(), settings["cache"])
 
 
 def _stored_encoder(files: Files, settings: Settings) -> Any:
@@ -62,9 +62,7 @@ def _stored_encoder(files: Files, settings: Settings) -> Any:
         return SentenceVectors.read(files)
     from segmenters.labels.bert import Bert, FrozenBert
 
-    return (
-        Bert.read(files, settings) if settings["fine_tune"] else FrozenBert.read(files, settings, _device())
-    )
+    return Bert.read(files, settings) if settings["fine_tune"] else FrozenBert.read(files, settings, device())
 
 
 def _inputs(encoder: Any, texts: list[str]) -> Any:
@@ -72,7 +70,7 @@ def _inputs(encoder: Any, texts: list[str]) -> Any:
 
 
 @contextmanager
-def _seeded(seed: int) -> Iterator[None]:
+def seeded(seed: int) -> Iterator[None]:
     with torch.random.fork_rng():
         torch.manual_seed(seed)
         yield
@@ -90,7 +88,7 @@ def _fit(
 ) -> None:
     settings, target = training.settings, examples.target
     classes = target.classes(examples.gold)[:, None] if target.single else (~examples.gold).astype(np.int64)
-    answers = [torch.tensor(part, device=_device()) for part in examples.by_document(classes)]
+    answers = [torch.tensor(part, device=device()) for part in examples.by_document(classes)]
     # Logit adjustment: frequent answers get a head start only in training. Weights would not suit a CRF.
     counts = nn.functional.one_hot(torch.cat(answers), network.shape[1]).sum(0) + 1
     log_shares = (counts / counts.sum(1, keepdim=True)).log()
@@ -116,7 +114,7 @@ def _fit(
 
 def train(training: Training) -> Files:
     examples = Examples.of(training)
-    with _seeded(training.seed):
+    with seeded(training.seed):
         encoder = first_layer = _new_encoder(training, examples)
         inputs = []
         for done, texts in enumerate(examples.documents):
@@ -125,7 +123,7 @@ def train(training: Training) -> Files:
         if not isinstance(encoder, nn.Module):
             first_layer = Standardised(inputs[0].shape[1])
             first_layer.fit(torch.cat(inputs))
-        network = Network(first_layer, examples.target, training.settings).to(_device())
+        network = Network(first_layer, examples.target, training.settings).to(device())
         _fit(network, inputs, examples, training, part_of(training.progress, _ENCODING, 1))
     weights = {name: values.cpu().clone() for name, values in network.state_dict().items()}
     return examples.target.files() | encoder.files() | {_WEIGHTS: tensors.save(weights)}
@@ -140,7 +138,7 @@ class NetworkClassifier(Classifier):
             first_layer = Standardised(len(weights["encoder.mean"]))
         self.network = Network(first_layer, self.target, settings)
         self.network.load_state_dict(weights)
-        self.network.to(_device()).eval()
+        self.network.to(device()).eval()
 
     def judge(self, texts: list[str]) -> Judgement:
         with torch.no_grad():

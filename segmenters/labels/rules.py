@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from segmenters.errors import SatzwerkError
 from segmenters.labels.classifier import Classifier, Judgement
 from segmenters.labels.target import Target
 from segmenters.method import Files, Settings, Training
+from segmenters.text.words import Span
 from segmenters.translation import gettext as _
 
 MAX_RULES = 200
@@ -31,13 +33,13 @@ class Rule:
     pattern: regex.Pattern
     exception: regex.Pattern | None
 
-    def hits(self, text: str) -> bool:
-        """Whether the pattern matches at a place that no match of the exception overlaps."""
+    def matches(self, text: str, timeout: float = TIMEOUT) -> list[Span]:
+        """Where the pattern matches and no match of the exception overlaps it."""
         try:
-            found = [match.span() for match in self.pattern.finditer(text, timeout=TIMEOUT)]
+            found = [match.span() for match in self.pattern.finditer(text, timeout=timeout)]
             if not found or self.exception is None:
-                return bool(found)
-            excepted = [match.span() for match in self.exception.finditer(text, timeout=TIMEOUT)]
+                return found
+            excepted = [match.span() for match in self.exception.finditer(text, timeout=timeout)]
         except (TimeoutError, MemoryError):
             raise SatzwerkError(
                 _(
@@ -45,7 +47,8 @@ class Rule:
                     "write .{{0,80}} for .*"
                 ).format(number=self.number)
             ) from None
-        return any(all(end <= first or last <= start for first, last in excepted) for start, end in found)
+        firsts, lasts = [first for first, _ in excepted] + [len(text)], [last for _, last in excepted]
+        return [(start, end) for start, end in found if end <= firsts[bisect_right(lasts, start)]]
 
 
 def _compile(pattern: str, number: int) -> regex.Pattern:
@@ -112,11 +115,21 @@ class Rules(Classifier):
         for row, text in enumerate(texts):
             text = text.replace("\u00ad", "")
             for rule, column in self.rules:
-                if rule.hits(text):
+                if rule.matches(text):
                     chosen[row, column] = True
                     if self.target.single:
                         break
         return chosen.astype(float), chosen
+
+
+def check_label(number: int, label: str, layer: str, known: Sequence[str]) -> None:
+    if label not in known:
+        raise SatzwerkError(
+            _(
+                'Rule {number} is for "{label}", which is no plain label of "{layer}". Choose one '
+                "of: {known}."
+            ).format(number=number, label=label, layer=layer, known=", ".join(known))
+        )
 
 
 def train(training: Training) -> Files:
@@ -124,13 +137,7 @@ def train(training: Training) -> Files:
     target = Target.trained_by(training)
     known = list(dict.fromkeys([*Target.of(training.scheme, target.layer).labels, *target.labels]))
     for rule in parse(training.settings["rules"]):
-        if rule.label not in known:
-            raise SatzwerkError(
-                _(
-                    'Rule {number} is for "{label}", which is no plain label of "{layer}". Choose one '
-                    "of: {known}."
-                ).format(number=rule.number, label=rule.label, layer=target.layer, known=", ".join(known))
-            )
+        check_label(rule.number, rule.label, target.layer, known)
     return target.files()
 
 

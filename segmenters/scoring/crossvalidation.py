@@ -1,16 +1,41 @@
-"""Scores of a sentence method on documents that it has not seen."""
+"""Scores of a method on documents that it has not seen."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
 from segmenters.method import Progress, part_of, silent
 from segmenters.scoring.alignment import DEFAULT_TOLERANCE
 from segmenters.scoring.boundaries import Score, score_documents
 from segmenters.scoring.folds import split
+from segmenters.store.folders import Model
 from segmenters.store.loading import load
 from segmenters.text.record import Record
 from segmenters.training import train
 from segmenters.translation import gettext as _
+
+Judged = TypeVar("Judged")
+
+
+def each_fold(
+    records: Sequence[Record],
+    folds: Sequence[Sequence[int]],
+    learn: Callable[..., Model],
+    judge: Callable[[Model, list[Record], Progress], Judged],
+    progress: Progress,
+) -> tuple[list[Judged], float]:
+    """What `judge` says of each fold, and the mean CPU seconds of `learn(the others, progress=...)`."""
+    judged, seconds = [], 0.0
+    for number, fold in enumerate(folds):
+        title = _("Fold {number}: ").format(number=number + 1)
+        report = part_of(progress, number / len(folds), (number + 1) / len(folds), title)
+        training, test = split(records, fold)
+        started = time.process_time()
+        model = learn(training, progress=part_of(report, 0, 0.9))
+        seconds += time.process_time() - started
+        judged.append(judge(model, test, part_of(report, 0.9, 1)))
+    return judged, seconds / len(folds)
 
 
 def crossvalidate(
@@ -23,18 +48,16 @@ def crossvalidate(
     tolerance: int = DEFAULT_TOLERANCE,
     progress: Progress = silent,
 ) -> list[Score]:
-    """For each record, the score of a model trained on the other folds, as `folds.folds` deals them."""
+    """Each record's score by a sentence model trained on the other folds, as `folds.folds` deals them."""
+    judged, _seconds = each_fold(
+        records,
+        folds,
+        partial(train, method=method, settings=settings, seed=seed),
+        lambda model, test, report: score_documents(load(model), test, tolerance, report),
+        progress,
+    )
     scores = [Score()] * len(records)
-    for number, fold in enumerate(folds):
-        report = part_of(
-            progress,
-            number / len(folds),
-            (number + 1) / len(folds),
-            _("Fold {number}: ").format(number=number + 1),
-        )
-        training, test = split(records, fold)
-        model = train(training, method, settings, seed=seed, progress=part_of(report, 0, 0.9))
-        found = score_documents(load(model), test, tolerance, part_of(report, 0.9, 1))
+    for fold, found in zip(folds, judged, strict=True):
         for index, score in zip(fold, found, strict=True):
             scores[index] = score
     return scores

@@ -37,12 +37,10 @@ SpanPair = tuple[SpanKey, SpanKey]
 def span_keys(words: Words, spans: Iterable[tuple[int, int, Hashable]]) -> list[SpanKey]:
     """The key of each (start, end, label), in the same order."""
     spans = list(spans)
-    edges = np.array([span[:2] for span in spans], dtype=np.int64).reshape(-1, 2)
-    firsts = np.searchsorted(words.ends, edges[:, 0], side="right").tolist()
-    lasts = np.searchsorted(words.starts, edges[:, 1]).tolist()
+    touched = words.touched(span[:2] for span in spans)
     return [
         SpanKey(first, last, label) if first < last and start < end else SpanKey(start, end, label, True)
-        for (start, end, label), first, last in zip(spans, firsts, lasts, strict=True)
+        for (start, end, label), (first, last) in zip(spans, touched, strict=True)
     ]
 
 

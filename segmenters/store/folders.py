@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, get_origin, get_type_hints
 
 from segmenters.errors import SatzwerkError
-from segmenters.method import LABELS, Files, Point, Settings
+from segmenters.method import KINDS, Files, Point, Settings
 from segmenters.text.record import SENTENCES
 from segmenters.translation import gettext as _
 
@@ -88,7 +88,7 @@ def _read_card(folder: Path) -> tuple[Card, dict[str, str]]:
             raise CorruptModelError(
                 folder, _('"{name}" in {card} has the wrong type').format(name=name, card=CARD)
             )
-    if card.kind not in (SENTENCES, LABELS) or not all(_FILE_NAME.fullmatch(str(name)) for name in checksums):
+    if card.kind not in KINDS or not all(_FILE_NAME.fullmatch(str(name)) for name in checksums):
         raise CorruptModelError(folder, _("{card} names an unknown kind of model or file").format(card=CARD))
     return card, checksums
 

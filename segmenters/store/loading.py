@@ -16,6 +16,8 @@ from segmenters.translation import gettext as _
 
 ModelSource = str | Path | Model | None
 
+SHIPPED_SPAN_MODELS = {"legal-entities": Path(__file__).parents[1] / "spans" / "network" / "shipped"}
+
 
 def model_names() -> list[str]:
     """The sentence models that need no training: the shipped ones, and the methods that do not learn."""
@@ -23,7 +25,7 @@ def model_names() -> list[str]:
 
 
 def open_model(source: ModelSource = None) -> Model:
-    """The card and the checked files of a model of either kind. A name wins over a folder called the same."""
+    """The card and the checked files of a model of any kind. A name wins over a folder called the same."""
     if isinstance(source, Model):
         return source
     if isinstance(source, Path):
@@ -33,6 +35,8 @@ def open_model(source: ModelSource = None) -> Model:
     if name in SHIPPED_MODELS:
         model = folders.read(SHIPPED_MODELS[name])
         return Model(replace(model.card, method=source.removesuffix(name) + model.card.method), model.files)
+    if source in SHIPPED_SPAN_MODELS:
+        return folders.read(SHIPPED_SPAN_MODELS[source])
     method = registry.methods().get(name)
     if method and not method.learns:
         return Model(Card(source, settings=method.defaults))
@@ -52,8 +56,20 @@ def open_model(source: ModelSource = None) -> Model:
     )
 
 
+def open_kind(source: ModelSource, kind: str) -> Model:
+    """As `open_model`, for a caller that can use only one kind."""
+    model = open_model(source)
+    if model.card.kind != kind:
+        raise SatzwerkError(
+            _('This model is for the layer "{layer}", which is of the kind {found} and not {wanted}.').format(
+                layer=model.card.layer, found=model.card.kind, wanted=kind
+            )
+        )
+    return model
+
+
 def build(model: Model) -> Any:
-    """What the method's own `load` makes of a model: a Segmenter, or a classifier of labels."""
+    """What the method's own `load` makes of a model: a Segmenter, a Classifier, a Tagger or an Answerer."""
     method = registry.find(model.card.method, model.card.kind)
     module = registry.implementation(method, to_train=False)
     settings = method.settle(model.card.settings)

@@ -10,13 +10,19 @@ from types import ModuleType
 from segmenters.errors import SatzwerkError
 from segmenters.method import LABELS, Method
 from segmenters.text.record import SENTENCES
+from segmenters.text.scheme import FIELDS, SPANS
 from segmenters.translation import gettext as _
 
 ENTRY_POINT_GROUP = "satzwerk.methods"
 TEMPLATE_PREFIX = "template+"
 
 # Each of these modules has METHODS, a list, and BEST, the names to train without being told, best first.
-_TABLES = {SENTENCES: "segmenters.sentences.methods", LABELS: "segmenters.labels.methods"}
+_TABLES = {
+    SENTENCES: "segmenters.sentences.methods",
+    LABELS: "segmenters.labels.methods",
+    SPANS: "segmenters.spans.methods",
+    FIELDS: "segmenters.fields.methods",
+}
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +42,10 @@ def _added_methods() -> list[Method]:
     return found
 
 
-def kind_of(layer: str) -> str:
+def kind_of(layer: str, layer_kind: str = "") -> str:
+    """The kind of the methods for a layer of this name and kind."""
+    if layer_kind in (SPANS, FIELDS):
+        return layer_kind
     return SENTENCES if layer == SENTENCES else LABELS
 
 

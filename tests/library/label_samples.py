@@ -55,13 +55,14 @@ TRAIN = [decision(number) for number in range(6)]
 TEST = [decision(number) for number in range(6, 8)]
 
 
-def write_tiny_bert(folder, seed=0):
-    """An untrained encoder with one small layer, whose vocabulary is the samples' words."""
+def write_tiny_bert(folder, seed=0, texts=()):
+    """An untrained encoder with one small layer, whose vocabulary is the words of the texts or samples."""
     import torch
     from tokenizers import Tokenizer, models, pre_tokenizers
     from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
-    words = ["[PAD]", "[UNK]", *sorted({word for r in TRAIN for word in r.text.replace(".", "").split()})]
+    text = " ".join(texts or [record.text for record in TRAIN])
+    words = ["[PAD]", "[UNK]", *sorted(set(text.replace(".", "").split()))]
     tokenizer = Tokenizer(models.WordLevel({word: row for row, word in enumerate(words)}, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="[UNK]").save_pretrained(folder)

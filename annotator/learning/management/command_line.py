@@ -33,11 +33,11 @@ def at_least(lowest: int) -> Callable[[str], int]:
 
 def add_input_options(parser: ArgumentParser, paths: str = "+") -> None:
     parser.add_argument("paths", nargs=paths, metavar="PATH", help="a file with gold, or a folder of them")
-    parser.add_argument("--scheme", metavar="FILE", help="the label layers, as a file or a preset's name")
+    parser.add_argument("--scheme", metavar="FILE", help="the layers, as a file or a preset's name")
 
 
 def add_training_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--layer", metavar="L", default=SENTENCES, help="a label layer (default: sentences)")
+    parser.add_argument("--layer", metavar="L", default=SENTENCES, help="default: sentences")
     parser.add_argument("--preset", metavar="NAME", help="one of the method's presets")
     parser.add_argument(
         "--set",
@@ -124,8 +124,11 @@ def _without_repeats(records: Sequence[Record]) -> list[Record]:
 
 
 def read_gold(options: Options, warn: Callable[[str], None], layer: str = SENTENCES) -> list[Record]:
+    return only_gold(list(read_paths(options["paths"], warn)), warn, layer)
+
+
+def only_gold(given: Sequence[Record], warn: Callable[[str], None], layer: str) -> list[Record]:
     """The documents that have gold in the layer, each once, even if a file and its folder are both named."""
-    given = list(read_paths(options["paths"], warn))
     records = _without_repeats(given)
     if repeats := len(given) - len(records):
         warn(f"Documents that were given more than once count once. Repeats left out: {repeats}.")

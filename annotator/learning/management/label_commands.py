@@ -1,9 +1,10 @@
-"""What `train`, `evaluate` and `crossvalidate` do for a label layer. Each returns its output."""
+"""What the commands do for a layer of labels, spans or fields. Each returns its output."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import segmenters
 from annotator.formats import scheme_json
@@ -11,64 +12,97 @@ from annotator.formats.reading import read_paths
 from annotator.learning.evaluation import label_tables
 from annotator.learning.management import command_line
 from annotator.learning.management.command_line import Options
-from segmenters import labels
+from segmenters import fields, labels, spans
 from segmenters.errors import SatzwerkError
-from segmenters.labels.loading import open_model
-from segmenters.labels.target import Target
+from segmenters.labels.loading import open_model as open_label_model
+from segmenters.labels.target import Target, boundaries_of
 from segmenters.method import LABELS
-from segmenters.store import folders, registry
-from segmenters.store.loading import model_names
-from segmenters.text.record import Record
-from segmenters.text.scheme import Scheme, infer_scheme
-from segmenters.training import choose_method
+from segmenters.store import folders, loading, registry
+from segmenters.text.record import SENTENCES, Record
+from segmenters.text.scheme import FIELDS, SPANS, Scheme, infer_scheme
+from segmenters.training import choose_method, with_gold
 
 Warn = Callable[[str], None]
 
 _TABLES = {"table": label_tables.as_text, "csv": label_tables.as_csv, "latex": label_tables.as_latex}
+_LIBRARIES = {LABELS: labels, SPANS: spans, FIELDS: fields}
+
+
+def method_names() -> set[str]:
+    return {name for kind in _LIBRARIES for name in registry.methods(kind)}
 
 
 def is_label_model(name: str) -> bool:
-    if name in labels.model_names():
+    """Whether this names a model or a method for any layer but the sentences."""
+    if name in (*labels.model_names(), *spans.model_names()):
         return True
-    if name in model_names():
+    if name in loading.model_names():
         return False
-    return folders.read_card(name).kind == LABELS if Path(name).exists() else name in registry.methods(LABELS)
+    if Path(name).exists():
+        return folders.read_card(name).kind != SENTENCES
+    return name in registry.methods(LABELS) or name in method_names() - set(registry.methods())
+
+
+def open_model(name: str) -> folders.Model:
+    if name in spans.model_names() or (Path(name).exists() and name not in labels.model_names()):
+        model = loading.open_model(name)
+        if model.card.kind in (SPANS, FIELDS):
+            return model
+        return open_label_model(model)
+    if name in labels.model_names() or name in loading.model_names():
+        return open_label_model(name)
+    advice = f"`train --method {name} --layer L`" if name in method_names() else "`train`"
+    known = ", ".join([*labels.model_names(), *spans.model_names()])
+    raise SatzwerkError(
+        f'There is no label model "{name}". Name a folder that {advice} wrote, or one of: {known}.'
+    )
 
 
 def _scheme(options: Options) -> Scheme:
     return scheme_json.load(options["scheme"]) if options["scheme"] else {}
 
 
-def load_classifier(model: folders.Model, options: Options) -> labels.Classifier:
+def load_predictor(model: folders.Model, options: Options) -> Any:
     """A model knows its layer's scope and derived labels. `--scheme` overrules them."""
-    classifier, scheme = labels.load(model), _scheme(options)
-    own = classifier.target
-    if own.layer in scheme:
-        given = Target.of(scheme, own.layer)
+    predictor, scheme = loading.build(model), _scheme(options)
+    if model.card.kind != FIELDS and model.card.layer in scheme:
+        own, given = predictor.target, Target.of(scheme, model.card.layer)
         derived = {name: group for name, group in given.derived.items() if set(group) <= set(own.labels)}
-        classifier.target = replace(
+        predictor.target = replace(
             own, derived=derived, scope_layer=given.scope_layer, scope_labels=given.scope_labels
         )
-    return classifier
+    return predictor
 
 
-def with_warnings(records: Iterable[Record], target: Target, warn: Warn) -> Iterator[Record]:
+def _with_warnings(
+    records: Iterable[Record], kind: str, target: Target | None, warn: Warn
+) -> Iterator[Record]:
     """The records, and at the end a word on those that lack what the model would rest on."""
     unscoped = unsegmented = 0
     for record in records:
-        unscoped += bool(target.scope_layer) and target.scope_in(record) is None
-        unsegmented += record.boundaries is None
+        unscoped += bool(target and target.scope_layer and target.scope_in(record) is None)
+        unsegmented += kind == LABELS and record.boundaries is None
         yield record
-    if unscoped:
+    if target and unscoped:
         warn(f'Documents without labels in "{target.scope_layer}", taken to be in scope whole: {unscoped}.')
     if unsegmented:
         warn(f"Documents without sentences, split by the default segmenter: {unsegmented}.")
 
 
-def _read_material(options: Options, warn: Warn) -> tuple[list[Record], Scheme]:
-    records = command_line.read_gold(options, warn, options["layer"])
+def _read(options: Options, methods: Sequence[str], warn: Warn) -> tuple[list[Record], Scheme, str]:
+    """All documents, their layers, and the kind of method that the chosen layer takes."""
+    records, layer = list(read_paths(options["paths"], warn)), options["layer"]
     scheme = infer_scheme(records) | _scheme(options)
-    return list(with_warnings(records, Target.of(scheme, options["layer"]), warn)), scheme
+    if layer in scheme:
+        return records, scheme, registry.kind_of(layer, scheme[layer].kind)
+    if any(name and name not in registry.methods(LABELS) for name in methods):
+        with_gold(records, layer)  # the layer is what is wrong, and not the method
+    return records, scheme, LABELS
+
+
+def _material(records: Sequence[Record], scheme: Scheme, kind: str, layer: str, warn: Warn) -> list[Record]:
+    gold = command_line.only_gold(records, warn, layer)
+    return list(_with_warnings(gold, kind, None if kind == FIELDS else Target.of(scheme, layer), warn))
 
 
 def _report(results: label_tables.Results, output_format: str) -> str:
@@ -81,13 +115,12 @@ def train(options: Options, warn: Warn) -> str:
     if options["hold_out"]:
         raise SatzwerkError("--hold-out is for sentences. Score a label method with `crossvalidate`.")
     layer = options["layer"]
-    method = choose_method(options["method"], layer, options["start"])
+    records, scheme, kind = _read(options, [options["method"]], warn)
+    method = choose_method(options["method"], layer, options["start"], kind)
     registry.require(method, to_train=True)
     [settings] = command_line.settings_for([method], options)
     if method.needs_gold:
-        records, scheme = _read_material(options, warn)
-    else:
-        records, scheme = list(read_paths(options["paths"], warn)), _scheme(options)
+        records = _material(records, scheme, kind, layer, warn)
     with command_line.progress_bar(f"Training {method.name}") as progress:
         model = segmenters.train(
             records,
@@ -97,33 +130,56 @@ def train(options: Options, warn: Warn) -> str:
             progress=progress,
             layer=layer,
             scheme=scheme,
+            start=options["start"],
         )
     segmenters.save(model, options["output"])
+    for caveat in _LIBRARIES[kind].caveats(model.card) if kind != LABELS else ():
+        warn(caveat)
     return f'Wrote {method.name} for the layer "{layer}" to {options["output"]}'
+
+
+def label(options: Options, warn: Warn) -> Iterator[Record]:
+    """Each document with the model's marks."""
+    model = open_model(options["model"])
+    predictor, kind, layer = load_predictor(model, options), model.card.kind, model.card.layer
+    target = None if kind == FIELDS else predictor.target
+    for given in _with_warnings(read_paths(options["paths"], warn), kind, target, warn):
+        # Of the input's labels only those stay that set the scope, without which the new ones mean less.
+        kept = {name: marks for name, marks in given.labels.items() if target and name == target.scope_layer}
+        record = Record(given.name, given.text, given.meta, labels=kept)
+        if kind == SPANS:
+            record.spans[layer], record.links[layer] = predictor.marks(given)
+        elif kind == FIELDS:
+            record.values[layer], record.evidence[layer] = predictor.marks(given)
+        else:
+            record.boundaries = boundaries_of(given)
+            record.labels[layer] = predictor.marks(record)
+        yield record
 
 
 def evaluate(options: Options, warn: Warn) -> str:
     model = open_model(options["model"])
-    classifier = load_classifier(model, options)
+    predictor, kind = load_predictor(model, options), model.card.kind
     gold = command_line.read_gold(options, warn, model.card.layer)
-    records = list(with_warnings(gold, classifier.target, warn))
-    if registry.find(model.card.method, LABELS).needs_gold:
+    records = list(_with_warnings(gold, kind, None if kind == FIELDS else predictor.target, warn))
+    if registry.find(model.card.method, kind).needs_gold:
         command_line.warn_if_seen(model.card, records, warn)
     with command_line.progress_bar("Evaluating") as progress:
-        result = labels.evaluate(classifier, records, progress)
+        result = _LIBRARIES[kind].evaluate(predictor, records, progress)
     return _report({options["model"]: result}, options["format"])
 
 
 def crossvalidate(options: Options, warn: Warn) -> str:
-    methods = [registry.find(name, LABELS) for name in options["method"]]
+    records, scheme, kind = _read(options, options["method"], warn)
+    methods = [registry.find(name, kind) for name in options["method"]]
     for method in methods:
         registry.require(method, to_train=True)
     all_settings = command_line.settings_for(methods, options)
-    records, scheme = _read_material(options, warn)
+    records = _material(records, scheme, kind, options["layer"], warn)
     results = {}
     for method, settings in zip(methods, all_settings, strict=True):
         with command_line.progress_bar(method.name) as progress:
-            results[method.name] = labels.crossvalidate(
+            results[method.name] = _LIBRARIES[kind].crossvalidate(
                 records,
                 method.name,
                 settings,

@@ -27,7 +27,7 @@ _blas = cache(ThreadpoolController)
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
+def one_thread() -> Iterator[None]:
     """On matrices this small, further BLAS threads only spin. The limit is process-wide, hence the lock."""
     with _blas_lock, _blas().limit(limits=1, user_api="blas"):
         yield
@@ -50,7 +50,7 @@ class Network(Segmenter):
         gaps, logits = [np.zeros(0, dtype=np.int64)], [np.zeros(0, dtype=np.float32)]
         for features, own in blocks(words):
             gaps.append(features.gaps[own])
-            with _one_thread():
+            with one_thread():
                 logits.append(self.logits(features)[own])
         return Candidates(np.concatenate(gaps), 0.5 + 0.5 * np.tanh(0.5 * np.concatenate(logits)))
 

@@ -14,7 +14,7 @@ from segmenters.text.record import SENTENCES
 
 def _methods_and_paths(groups: list[list[str]], paths: list[str], layer: str) -> tuple[list[str], list[str]]:
     """In `--method A B PATH...` the parser cannot tell where the names end. They end at the first path."""
-    known = registry.methods(registry.kind_of(layer))
+    known = registry.methods() if layer == SENTENCES else label_commands.method_names()
     names, found = [], []
     for first, *rest in groups:
         names.append(first)

@@ -1,0 +1,1 @@
+"""What the methods that tag each token share: tokens, tags from gold, and spans from tags."""
