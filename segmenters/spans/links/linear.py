@@ -14,6 +14,7 @@ from sklearn.feature_extraction import FeatureHasher
 from segmenters.labels.linear import Linear, logistic
 from segmenters.method import Files, Training
 from segmenters.spans.tagger import FoundLink
+from segmenters.spans.tagging.chain import THRESHOLD
 from segmenters.text.record import LabelSpan
 from segmenters.text.words import WORD
 
@@ -113,12 +114,13 @@ def _threshold(features: Any, classes: np.ndarray, count: int) -> float:
     """
     half = len(classes) // 2
     if not (classes[:half].any() and classes[half:].any()):
-        return 0.5
+        return THRESHOLD
     chances = softmax(logistic(features[:half], classes[:half], count, _COST)(features[half:]), axis=1)
     classes = classes[half:]
     order = np.argsort(-chances[:, 1:].max(axis=1))
     right = np.cumsum(chances[order, 1:].argmax(axis=1) + 1 == classes[order])
-    return max(0.05, float((right / (np.arange(1, len(order) + 1) + np.count_nonzero(classes))).max()))
+    halves = right / (np.arange(1, len(order) + 1) + np.count_nonzero(classes))
+    return float(halves.max().clip(0.05, THRESHOLD))
 
 
 def train(training: Training, layer: str) -> tuple[dict[str, Any], Files]:
