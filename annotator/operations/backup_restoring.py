@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.conf import settings
@@ -75,9 +74,13 @@ def scratch_database(path: Path) -> Iterator[None]:
         connections["default"] = real
 
 
-def _plan_up_to(executor: MigrationExecutor, wanted: list[backup_tables.Migration]) -> list[Any]:
+def load_as_it_was(archive: ZipFile, manifest: Manifest) -> None:
+    """Give an empty database the backup's tables and rows, as the version that made it had them."""
+    executor, wanted = MigrationExecutor(connection), _migrations(manifest)
     whole = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    return [step for step in whole if (step[0].app_label, step[0].name) in wanted]
+    executor.migrate(wanted, [step for step in whole if (step[0].app_label, step[0].name) in wanted])
+    with transaction.atomic():
+        _load_tables(archive, manifest)
 
 
 @contextmanager
@@ -91,10 +94,7 @@ def _up_to_date(archive: ZipFile, manifest: Manifest) -> Iterator[tuple[ZipFile,
         ZipFile(Path(folder, "tables.zip"), "w", ZIP_DEFLATED, compresslevel=1) as migrated,
     ):
         with scratch_database(Path(folder, "scratch.sqlite3")):
-            executor = MigrationExecutor(connection)
-            executor.migrate(_migrations(manifest), _plan_up_to(executor, _migrations(manifest)))
-            with transaction.atomic():
-                _load_tables(archive, manifest)
+            load_as_it_was(archive, manifest)
             executor = MigrationExecutor(connection)
             executor.migrate(executor.loader.graph.leaf_nodes())
             tables = add_tables(migrated)
