@@ -27,6 +27,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from annotator.annotation.models import Sheet, Suggestions
 from annotator.exchange.imports.storing import import_records
 from annotator.formats.reading import read_paths
+from annotator.kinds.marks import BOUNDARY, Suggestion
 from benchmarks.reporting import Target, argument_parser, corpora_folder, print_table, summarise
 from segmenters.text.record import Record
 from segmenters.text.words import Words
@@ -89,7 +90,7 @@ def sheets_for(study: Study, records: dict[str, Record]) -> Iterator[tuple[str, 
     boundaries.sheets.update(with_suggestions=True)
     for title, record in records.items():
         sheet = boundaries.sheets.get(document__name=record.name)
-        marks = [[end, end, 0, 0.9] for end in record.boundaries or []]
+        marks = [Suggestion(end, end, BOUNDARY, 0.9) for end in record.boundaries or []]
         place = {"round": boundaries, "document": sheet.document, "layer": sheet.layer}
         Suggestions.objects.create(**place, model="gold", marks=marks, doubts=marks[::10])
         yield title, "boundaries", sheet

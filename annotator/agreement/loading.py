@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from annotator.agreement.tallies import BoundaryTallies, LabelTallies, Reading
+from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Pin, Sheet
-from annotator.annotation.queries import finished_sheets, marks_of
+from annotator.annotation.queries import finished_sheets
 from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
 from annotator.documents.texts import batches, sources_of

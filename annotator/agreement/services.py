@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from annotator.agreement.loading import counted_sheets
 from annotator.agreement.models import StoredReport
 from annotator.agreement.report import build_report
-from annotator.annotation.queries import hidden_documents
+from annotator.annotation.blindness import Sight, reveal
 from annotator.jobs.models import Job
 from annotator.jobs.services import Run, enqueue
 from annotator.projects.models import OVERSEERS, Layer, Member
@@ -41,10 +41,15 @@ def _store(layer: Layer, fingerprint: str, content: dict[str, Any]) -> StoredRep
     return stored
 
 
+def sight_of(member: Member, layer: Layer) -> Sight:
+    """For a figure about a layer, which rests on every document that someone has marked in it."""
+    return reveal(member, layer.golds.values_list("document", flat=True))
+
+
 def report_for(member: Member, layer: Layer, tolerance: int) -> dict[str, Any] | Job:
     """The report without the documents that this person is blind on, or the job that is computing it."""
     member.require(*OVERSEERS)
-    hidden = hidden_documents(member)
+    hidden = sight_of(member, layer).hidden
     fingerprint = _fingerprint(layer, tolerance, hidden)
     if stored := StoredReport.objects.filter(layer=layer, fingerprint=fingerprint).first():
         return stored.content
@@ -61,7 +66,8 @@ def report_for(member: Member, layer: Layer, tolerance: int) -> dict[str, Any] |
 
 
 def report_job(run: Run, layer_id: int, tolerance: int) -> None:
-    layer, hidden = Layer.objects.get(pk=layer_id), hidden_documents(run.member)
+    layer = Layer.objects.get(pk=layer_id)
+    hidden = sight_of(run.member, layer).hidden
     # Taken first: if a sheet changes meanwhile, the stored report is simply never asked for.
     fingerprint = _fingerprint(layer, tolerance, hidden)
     content = build_report(layer, tolerance, hidden, run.progress)

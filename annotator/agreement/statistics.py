@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext as _
 
-from annotator.curation.census import out_of_scope
-from annotator.curation.models import Census
+from annotator.curation.models import SentenceCounts
+from annotator.curation.sentence_counts import out_of_scope
 from annotator.projects.models import Label, Layer
 
 
@@ -67,7 +67,7 @@ def statistics_of(layer: Layer, hidden: Collection[int]) -> Statistics:
     if layer.scope:
         scope = layer.scope.stands_for()
         scoped = set(layer.scope.layer.golds.filter(final=True).values_list("document", flat=True))
-    rows = Census.objects.filter(document__project=layer.project).exclude(document__in=hidden)
+    rows = SentenceCounts.objects.filter(document__project=layer.project).exclude(document__in=hidden)
     documents, waiting = [], 0
     fields = ("document", "document__name", "counts", "pinned_layers")
     for pk, name, counts, pinned in rows.order_by("document__name").values_list(*fields):
@@ -88,7 +88,9 @@ def statistics_of(layer: Layer, hidden: Collection[int]) -> Statistics:
             )
         elif pk in scoped:
             waiting += 1
-    return Statistics(layer, list(labels), documents, golds.filter(document__census=None).count(), waiting)
+    return Statistics(
+        layer, list(labels), documents, golds.filter(document__sentence_counts=None).count(), waiting
+    )
 
 
 def box(values: list[float]) -> dict[str, Any]:

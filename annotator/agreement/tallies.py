@@ -8,8 +8,9 @@ from typing import Any
 
 from annotator.agreement import measures
 from annotator.agreement.measures import Counts, new_counts
-from annotator.annotation.spans import Marked, intersection
-from annotator.annotation.units import Units
+from annotator.kinds.marks import Marked, labelled
+from annotator.kinds.stretches import intersection
+from annotator.kinds.units import Units
 from segmenters.text.passages import merged, passages, sentence_labels
 from segmenters.text.words import Span, Words
 
@@ -31,7 +32,7 @@ class BoundaryTallies:
 
     def gaps(self, reading: Reading) -> list[int]:
         if reading not in self._gaps:
-            self._gaps[reading] = self.words.gaps(end for _, end, _ in reading.marks)
+            self._gaps[reading] = self.words.gaps(mark.end for mark in reading.marks)
         return self._gaps[reading]
 
     def tally(self, readings: Sequence[Reading]) -> Tally:
@@ -56,7 +57,7 @@ class LabelTallies:
 
     def _runs(self, reading: Reading) -> dict[int, list[Span]]:
         if reading not in self._passages:
-            self._passages[reading] = passages(self.words, reading.marks)
+            self._passages[reading] = passages(self.words, labelled(reading.marks))
         return self._passages[reading]
 
     def _shared_scope(self, readings: Iterable[Reading]) -> list[Span]:

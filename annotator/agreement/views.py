@@ -12,11 +12,11 @@ from annotator.agreement.confusion import NO_LABEL, cells_of
 from annotator.agreement.loading import annotated_documents, counted_sheets
 from annotator.agreement.presenting import Presentation
 from annotator.agreement.report import MAX_TOLERANCE, measures_for
-from annotator.agreement.services import report_for
+from annotator.agreement.services import report_for, sight_of
 from annotator.agreement.statistics import Statistics, statistics_of
 from annotator.agreement.tallies import LabelTallies
-from annotator.annotation.queries import finished_sheets, hidden_documents, latest_of_each
-from annotator.annotation.sheets import end_blindness
+from annotator.annotation.blindness import reveal
+from annotator.annotation.queries import finished_sheets, latest_of_each
 from annotator.core.web.pages import download, number, page_of
 from annotator.formats.tables.spreadsheet import csv_lines
 from annotator.jobs.models import Job
@@ -49,7 +49,7 @@ def report(request: HttpRequest, member: Member) -> HttpResponseBase:
         return render(request, "jobs/job.html", {"job": content})
 
     name, wanted = f"{member.project} agreement {layer.name}", request.GET.get("format")
-    if hidden_documents(member):
+    if hidden := sight_of(member, layer).hidden:
         name += " incomplete"
     if wanted == "csv":
         return download(tables.as_csv(content["rows"]), name, ".csv", CSV)
@@ -67,7 +67,7 @@ def report(request: HttpRequest, member: Member) -> HttpResponseBase:
         return download([render_to_string("agreement/rounds.svg", plot)], name, ".svg", SVG)
 
     page = page_of(request, shown.by_document(), 25)
-    golds = layer.golds.defer("marks", "imported").filter(document__name__in=[line["title"] for line in page])
+    golds = layer.golds.defer("marks", "standing").filter(document__name__in=[line["title"] for line in page])
     by_name = {gold.document.name: gold for gold in golds.select_related("document")}
     context = {
         **plot,
@@ -83,7 +83,7 @@ def report(request: HttpRequest, member: Member) -> HttpResponseBase:
         "pair_title": tables.TITLES[pair_measure],
         "page": page,
         "documents": [(line, by_name[line["title"]]) for line in page],
-        "hidden_count": len(hidden_documents(member)),
+        "hidden_count": len(hidden),
     }
     return render(request, "agreement/report.html", context)
 
@@ -104,13 +104,12 @@ def confused(request: HttpRequest, member: Member, layer_id: int, one: int, othe
     )
     page = page_of(request, ids, 5)
     sheets = (
-        counted_sheets(layer, hidden_documents(member))
+        counted_sheets(layer, sight_of(member, layer).hidden)
         .filter(document__in=list(page))
         .select_related("member")
     )
     documents = []
     for item in annotated_documents(layer, sheets, DEFAULT_TOLERANCE):
-        end_blindness(member, item.document)
         assert isinstance(item.tallies, LabelTallies)
         latest = latest_of_each(item.readings)
         units, rated = item.tallies.rated([item.readings[sheet] for sheet in latest])
@@ -159,7 +158,7 @@ def statistics(request: HttpRequest, member: Member) -> HttpResponseBase:
     layers = member.project.layers.exclude(kind=SENTENCES)
     if not layers:
         return render(request, "agreement/statistics.html")
-    layer, hidden = _chosen_layer(request, member, layers[0]), hidden_documents(member)
+    layer, hidden = _chosen_layer(request, member, layers[0]), reveal(member).hidden
     found = statistics_of(layer, hidden)
     # By default the label that a study collapses its others into.
     labels = sorted(

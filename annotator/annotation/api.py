@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import msgspec
 from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -11,9 +12,24 @@ from annotator.annotation import sheets
 from annotator.annotation.access import own_sheet
 from annotator.annotation.state import sheet_state
 from annotator.core.web.api import described, validated
+from annotator.kinds.marks import Detail
 
 MAX_CHANGES = 200
 MAX_NOTE = 5000
+MAX_DETAILS = 200
+
+
+class DetailField(serializers.ListField):
+    """What else a kind needs to say about a mark. The kind checks what it means."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"max_length": MAX_DETAILS, "required": False, **options})
+
+    def to_internal_value(self, data: Any) -> Any:
+        try:
+            return msgspec.convert(super().to_internal_value(data), Detail)
+        except msgspec.ValidationError as error:
+            raise serializers.ValidationError(str(error)) from None
 
 
 class ChangeInput(serializers.Serializer):
@@ -23,6 +39,7 @@ class ChangeInput(serializers.Serializer):
     end = serializers.IntegerField(min_value=0)
     on = serializers.BooleanField(default=True)
     label = serializers.IntegerField(required=False)  # type: ignore[assignment]
+    detail = DetailField()
     text = serializers.CharField(max_length=MAX_NOTE, allow_blank=True, required=False)
     wrong_split = serializers.BooleanField(required=False)
 
@@ -62,7 +79,7 @@ def sheet(request: Request, sheet_id: int) -> Response:
 @api_view(["POST"])
 def changes(request: Request, sheet_id: int) -> Response:
     """Apply changes in order, all or none. A change whose `id` arrived before is skipped."""
-    found = own_sheet(request, sheet_id)
+    found = own_sheet(request, sheet_id, saving=True)
     return Response(
         {"revision": sheets.apply_changes(found.member, found, validated(ChangesInput, request)["changes"])}
     )

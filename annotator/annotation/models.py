@@ -2,8 +2,11 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy
 
+from annotator.core.stored import stored
 from annotator.documents.models import Document
+from annotator.kinds.marks import Detail, Pinned, Suggestion
 from annotator.projects.models import Label, Layer, Member, Project
+from segmenters.text.words import Span
 
 
 class Round(models.Model):
@@ -15,7 +18,7 @@ class Round(models.Model):
     selection = models.TextField(blank=True)  # how its documents were chosen, in words
     selection_wording = models.JSONField(null=True)  # for that in the reader's language
     seed = models.PositiveIntegerField(default=0)
-    suggesters = models.JSONField(default=dict)  # layer id: the model that suggests
+    suggesters: dict[str, str] = stored(dict[str, str], default=dict)  # layer id: the model that suggests
     feedback_open = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -26,6 +29,10 @@ class Round(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def is_imported(self) -> bool:
+        return self.annotators_each is None
+
 
 class Pin(models.Model):
     """The sentences and the scope on which a round labels one document. Later corrections leave it alone."""
@@ -33,11 +40,15 @@ class Pin(models.Model):
     round = models.ForeignKey(Round, models.CASCADE, related_name="pins")
     document = models.ForeignKey(Document, models.CASCADE, related_name="pins")
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="pins")
-    scope = models.JSONField(null=True)  # [start, end] of each stretch in scope; None is everything
-    boundaries = models.JSONField(null=True)  # None where an import brought no sentences
+    scope: list[Span] | None = stored(list[Span], null=True)  # None is everything
+    boundaries: list[int] | None = stored(list[int], null=True)  # None where an import brought no sentences
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["round", "document", "layer"], name="one_pin")]
+
+    @property
+    def pinned(self) -> Pinned:
+        return Pinned(self.boundaries, self.scope)
 
 
 class Suggestions(models.Model):
@@ -47,8 +58,8 @@ class Suggestions(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="suggestions")
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="suggestions")
     model = models.CharField(max_length=200)  # its name as people read it
-    marks = models.JSONField()  # [start, end, label id, confidence]
-    doubts = models.JSONField(default=list)  # the same for doubtful places, rejected ones included
+    marks: list[Suggestion] = stored(list[Suggestion])
+    doubts: list[Suggestion] = stored(list[Suggestion], default=list)  # rejected ones included
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["round", "document", "layer"], name="one_suggestion")]
@@ -91,17 +102,22 @@ class Sheet(models.Model):
     def is_open(self) -> bool:
         return self.state in OPEN
 
+    @property
+    def pinned(self) -> Pinned:
+        return self.pin.pinned if self.pin else Pinned()
+
 
 OPEN = (Sheet.State.WAITING, Sheet.State.BEGUN)
 
 
 class Mark(models.Model):
-    """A label on a span, or, without a label, a boundary whose start and end are its stored offset."""
+    """A `Marked` of a sheet. A boundary has no label."""
 
     sheet = models.ForeignKey(Sheet, models.CASCADE, related_name="marks", db_index=False)
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     label = models.ForeignKey(Label, models.RESTRICT, null=True, related_name="marks")
+    detail: Detail | None = stored(Detail, null=True)
 
     class Meta:
         indexes = [models.Index(fields=["sheet", "end"], name="marks_by_place")]

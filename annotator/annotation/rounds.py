@@ -10,8 +10,8 @@ from django.db.models import QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from annotator.annotation import dealing
+from annotator.annotation.history import record
 from annotator.annotation.models import OPEN, Pin, Round, Sheet
-from annotator.annotation.sheets import record
 from annotator.core.database import locked
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import nphrase, phrase
@@ -24,7 +24,7 @@ from segmenters.text.words import Span
 
 @dataclass
 class Task:
-    """One document in one layer, to be dealt. In a label layer, with what the round is to pin."""
+    """One document in one layer, to be dealt. With what the round is to pin."""
 
     document: Document
     layer: Layer
@@ -88,7 +88,7 @@ def deal_round(
     pins = Pin.objects.bulk_create(
         Pin(round=new, document=task.document, layer=task.layer, boundaries=task.boundaries, scope=task.scope)
         for task in tasks
-        if task.layer.has_labels
+        if task.layer.is_pinned
     )
     pin_of = {(pin.document, pin.layer): pin for pin in pins}
     Sheet.objects.bulk_create(

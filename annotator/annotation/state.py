@@ -1,13 +1,14 @@
 """A sheet as its owner's editor sees it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from annotator.annotation import sheets
+from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Note, Pin, Sheet
-from annotator.annotation.queries import marks_of
-from annotator.annotation.spans import Marked
-from annotator.annotation.units import Units
 from annotator.documents.texts import words_of
+from annotator.kinds.marks import Marked, sent
+from annotator.kinds.units import Units
 from annotator.projects.models import Member
 
 
@@ -21,7 +22,7 @@ def describe_units(units: Units, scope: list[Any] | None) -> list[tuple[int, int
     return [(start, end, index in in_scope) for index, (start, end) in enumerate(units.spans())]
 
 
-def pinned_sentences(pin: Pin, marks: list[Marked]) -> list[tuple[int, int, bool]]:
+def pinned_sentences(pin: Pin, marks: Iterable[Marked]) -> list[tuple[int, int, bool]]:
     return describe_units(Units.of(words_of(pin.document), pin.boundaries, marks), pin.scope)
 
 
@@ -38,8 +39,8 @@ def sheet_state(member: Member, sheet: Sheet) -> dict[str, Any]:
         "can_reopen": sheet.state == Sheet.State.FINISHED and not sheet.locked,
         "awaits_suggestions": sheet.with_suggestions and not sheet.revision,
         "position": sheet.position,
-        "marks": marks,
-        "suggestions": suggestions.marks if suggestions else [],
-        "doubts": suggestions.doubts if suggestions else [],
+        "marks": sent(marks),
+        "suggestions": sent(suggestions.marks) if suggestions else [],
+        "doubts": sent(suggestions.doubts) if suggestions else [],
         "notes": [describe_note(note) for note in sheet.notes.all()],
     }

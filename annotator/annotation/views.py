@@ -5,12 +5,13 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from annotator.annotation.access import own_sheet
+from annotator.annotation.blindness import reveal_all, reveal_pin
 from annotator.annotation.models import Sheet
-from annotator.annotation.queries import may_oversee, queue_of
-from annotator.annotation.sheets import end_blindness
+from annotator.annotation.queries import queue_of
 from annotator.annotation.state import pinned_sentences, sheet_state
 from annotator.core.web.pages import number, page_of
 from annotator.documents.texts import excerpt, for_browser, words_of
+from annotator.kinds.marks import Marked
 from annotator.projects.access import member_of, project_view
 from annotator.projects.changes import changed_paragraphs
 from annotator.projects.layers import describe_labels
@@ -48,7 +49,7 @@ def editor(request: HttpRequest, sheet_id: int) -> HttpResponse:
         **for_browser(sheet.document),
         "kind": sheet.layer.kind,
         "labels": describe_labels(sheet.layer),
-        "sentences": sheet.pin and pinned_sentences(sheet.pin, state["marks"]),
+        "sentences": sheet.pin and pinned_sentences(sheet.pin, (Marked(*mark) for mark in state["marks"])),
         "sheet": state,
         "next": reverse("next_sheet", args=[member.project_id]),
     }
@@ -78,9 +79,10 @@ def history(request: HttpRequest, sheet_id: int) -> HttpResponse:
     )
     member = member_of(request, sheet.member.project_id)
     if sheet.member != member:
-        if not may_oversee(member, sheet.document):
+        if not member.oversees or not reveal_all(member, [sheet.document_id]):
             raise Http404
-        end_blindness(member, sheet.document)
+    elif sheet.pin_id:
+        reveal_pin(member, sheet.document_id, sheet.layer)
     text = words_of(sheet.document).text
     page = page_of(request, sheet.changes.select_related("member"), 100)
     lines = [

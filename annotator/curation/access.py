@@ -3,8 +3,7 @@
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from annotator.annotation.queries import require_oversight
-from annotator.annotation.sheets import end_blindness
+from annotator.annotation.blindness import reveal_document
 from annotator.documents.models import Document
 from annotator.projects.access import member_of
 from annotator.projects.models import Layer, Member
@@ -14,6 +13,5 @@ def overseen(request: HttpRequest, document_id: int, layer_id: int) -> tuple[Mem
     document = get_object_or_404(Document, pk=document_id)
     member = member_of(request, document.project_id)
     layer = get_object_or_404(member.project.layers, pk=layer_id)
-    require_oversight(member, document)
-    end_blindness(member, document)
+    reveal_document(member, document)
     return member, document, layer

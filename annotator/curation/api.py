@@ -5,12 +5,14 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.annotation.api import DetailField
 from annotator.core.web.api import described, validated
 from annotator.curation import services
 from annotator.curation.access import overseen
 from annotator.curation.case import load_case
 from annotator.curation.queries import gold_of
 from annotator.curation.state import case_state
+from annotator.kinds.marks import Ruled
 
 MAX_TEXT = 5000
 
@@ -18,6 +20,7 @@ MAX_TEXT = 5000
 class SpanInput(serializers.Serializer):
     start = serializers.IntegerField(min_value=0)
     end = serializers.IntegerField(min_value=0)
+    detail = DetailField()
 
 
 class PlaceInput(SpanInput):
@@ -26,11 +29,15 @@ class PlaceInput(SpanInput):
 
 class RevisionInput(serializers.Serializer):
     revision = serializers.IntegerField(min_value=0)
+    reason = serializers.CharField(max_length=MAX_TEXT, allow_blank=True, default="")
+
+
+class UndoInput(serializers.Serializer):
+    revision = serializers.IntegerField(min_value=0, required=False)
 
 
 class DecisionInput(RevisionInput):
     places = serializers.ListField(child=PlaceInput(), min_length=1, max_length=1000)
-    reason = serializers.CharField(max_length=MAX_TEXT, allow_blank=True, default="")
 
 
 class CommentInput(SpanInput):
@@ -40,10 +47,13 @@ class CommentInput(SpanInput):
 class CaseState(serializers.Serializer):
     revision = serializers.IntegerField()
     ready = serializers.BooleanField()
-    final = serializers.BooleanField()
+    final = serializers.BooleanField(help_text="Final gold stands even while a later dispute is open.")
+    awaits_confirmation = serializers.BooleanField(help_text="A lone sheet, where several were expected.")
+    scope_changed = serializers.BooleanField(help_text="Whether the pinned scope differs from today's gold.")
     annotators = serializers.ListField(child=serializers.CharField())
     places = serializers.ListField(
-        help_text="[start, end, each annotator's labels, gold's labels or null, provenance, decision id]"
+        help_text="[start, end, each annotator's labels, gold's labels or null, provenance, decision id, "
+        "whether it is open], and then its detail if it has one"
     )
     disputes = serializers.ListField(
         child=serializers.DictField(), help_text="Each has `open`, and `places` as indices into that list."
@@ -65,25 +75,35 @@ def decide(request: Request, document_id: int, layer_id: int) -> Response:
     """Set gold at these places. For a boundary, `labels` is [0] to set it and [] to reject it."""
     member, document, layer = overseen(request, document_id, layer_id)
     data = validated(DecisionInput, request)
-    data["places"] = [(place["start"], place["end"], place["labels"]) for place in data["places"]]
+    data["places"] = [Ruled(**place) for place in data["places"]]
     return Response(case_state(member, services.decide(member, document, layer, **data)))
 
 
 @described("gold_accept_majority", {200: CaseState}, RevisionInput)
 @api_view(["POST"])
 def accept_majority(request: Request, document_id: int, layer_id: int) -> Response:
-    """Settle every open dispute that has a majority and is not under discussion."""
+    """Settle every open dispute that has a majority, is not under discussion, and has no gold yet."""
     member, document, layer = overseen(request, document_id, layer_id)
     data = validated(RevisionInput, request)
     return Response(case_state(member, services.accept_majority(member, document, layer, **data)))
 
 
-@described("gold_undo", {200: CaseState})
+@described("gold_confirm", {200: CaseState}, RevisionInput)
+@api_view(["POST"])
+def confirm(request: Request, document_id: int, layer_id: int) -> Response:
+    """Keep gold as it stands: take a lone sheet, or turn down all that later sheets say against it."""
+    member, document, layer = overseen(request, document_id, layer_id)
+    data = validated(RevisionInput, request)
+    return Response(case_state(member, services.confirm(member, document, layer, **data)))
+
+
+@described("gold_undo", {200: CaseState}, UndoInput)
 @api_view(["POST"])
 def undo(request: Request, document_id: int, layer_id: int) -> Response:
-    """Take back your last decision."""
+    """Take back your last decision. With `revision`, only if nothing has happened there since."""
     member, document, layer = overseen(request, document_id, layer_id)
-    return Response(case_state(member, services.undo(member, document, layer)))
+    data = validated(UndoInput, request)
+    return Response(case_state(member, services.undo(member, document, layer, **data)))
 
 
 @described("gold_comment", {200: CaseState}, CommentInput)

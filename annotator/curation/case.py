@@ -2,58 +2,88 @@
 
 from dataclasses import dataclass
 
+from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Sheet
-from annotator.annotation.queries import latest_of_each, marks_of
-from annotator.annotation.spans import Marked
-from annotator.annotation.units import Units
-from annotator.curation.comparison import Comparison, Dispute, compare_boundaries, compare_labels, touching
-from annotator.curation.models import Decision, Gold
+from annotator.annotation.queries import latest_of_each
+from annotator.curation.models import Comment, Decision, Gold
 from annotator.curation.queries import final_boundaries
 from annotator.documents.texts import words_of
+from annotator.kinds.comparing import compare
+from annotator.kinds.places import Ballot, Comparison, Dossier, Remark
+
+
+@dataclass
+class Turnout:
+    """The sheets that gold rests on. A round counts once it has no open sheet, or the manager says so."""
+
+    sheets: list[Sheet]  # each person's latest finished one
+    rounds: list[int]  # those that count and have a finished sheet
+
+    @property
+    def ids(self) -> list[int]:
+        return [sheet.pk for sheet in self.sheets] if self.rounds else []
 
 
 @dataclass
 class Case:
     gold: Gold
-    sheets: list[Sheet]  # each person's latest finished one
-    marks: list[list[Marked]]
+    turnout: Turnout
     decisions: list[Decision]  # those that stand
+    comments: list[Comment]
+    dossier: Dossier
     comparison: Comparison
-    ready: bool  # whether the sheets are all that adjudication waits for
 
-    def in_discussion(self) -> list[Dispute]:
-        still_open = [dispute for dispute in self.comparison.disputes if dispute.is_open]
-        commented = (
-            list(self.gold.comments.values_list("start", "end")) if still_open and self.gold.pk else []
+    @property
+    def sheets(self) -> list[Sheet]:
+        return self.turnout.sheets
+
+    @property
+    def awaits_confirmation(self) -> bool:
+        """A lone sheet becomes gold by itself only in a round that asked for one annotator."""
+        if self.gold.standing is not None or len(self.turnout.ids) != 1:
+            return False
+        [sheet] = self.sheets
+        return sheet.round.annotators_each != 1 and not any(
+            sheet.round_id in one.rounds for one in self.decisions
         )
-        discussed = touching([dispute.span for dispute in still_open], commented)
-        return [dispute for dispute, yes in zip(still_open, discussed, strict=True) if yes]
 
 
-def _sheets_to_compare(gold: Gold) -> tuple[list[Sheet], bool]:
-    """And whether they are ready. While a later round runs, gold rests on the closed rounds alone."""
+def turnout_of(gold: Gold) -> Turnout:
     sheets = Sheet.objects.filter(document=gold.document_id, layer=gold.layer_id)
     found = list(sheets.select_related("member", "pin", "round"))
+    running = {sheet.round_id for sheet in found if sheet.is_open} - set(gold.closed_rounds)
     finished = [sheet for sheet in found if sheet.state == Sheet.State.FINISHED]
-    if all(sheet.round_id in gold.closed_rounds for sheet in found if sheet.is_open):
-        return latest_of_each(finished), bool(finished)
-    closed = [sheet for sheet in finished if sheet.round_id in gold.closed_rounds]
-    return latest_of_each(closed or finished), bool(closed)
+    counted = [sheet for sheet in finished if sheet.round_id not in running]
+    # Until there is any gold, an expert can look at what is finished so far.
+    shown = counted if counted or gold.final or gold.standing is not None else finished
+    return Turnout(latest_of_each(shown), sorted({sheet.round_id for sheet in counted}))
 
 
-def load_case(gold: Gold) -> Case:
-    words = words_of(gold.document)
-    sheets, ready = _sheets_to_compare(gold)
-    by_sheet = marks_of(sheets)
-    marks = [by_sheet[sheet.pk] for sheet in sheets]
+def _sentences(gold: Gold, sheets: list[Sheet]) -> list[int] | None:
+    if not gold.layer.plugin.needs_sentences:
+        return None
+    pins = [sheet.pin for sheet in sheets if sheet.pin] or gold.document.pins.filter(layer=gold.layer)
+    return max(pins, key=lambda pin: pin.pk).boundaries if pins else final_boundaries(gold.document)
+
+
+def load_case(gold: Gold, turnout: Turnout | None = None) -> Case:
+    turnout = turnout or turnout_of(gold)
+    marks = marks_of(turnout.sheets)
     decisions = list(gold.decisions.filter(undone=False).select_related("member")) if gold.pk else []
-    if gold.layer.has_labels:
-        pins = [sheet.pin for sheet in sheets if sheet.pin]
-        boundaries = max(pins, key=lambda pin: pin.pk).boundaries if pins else final_boundaries(gold.document)
-        edges = [mark[:3] for some in (*marks, gold.imported or []) for mark in some]
-        units = Units.of(words, boundaries, edges)
-        comparison = compare_labels(units, marks, [pin.scope for pin in pins], gold.imported, decisions)
-    else:
-        earlier = [one for one in decisions if all(one.created_at < s.round.created_at for s in sheets)]
-        comparison = compare_boundaries(words, marks, gold.imported, decisions, earlier)
-    return Case(gold, sheets, marks, decisions, comparison, ready)
+    comments = list(gold.comments.select_related("member")) if gold.pk else []
+    ballots = [
+        Ballot(
+            marks[one.pk], None if gold.is_imported and one.round.is_imported else one.round_id, one.pinned
+        )
+        for one in turnout.sheets
+    ]
+    dossier = Dossier(
+        layer=gold.layer.definition(),
+        words=words_of(gold.document),
+        sheets=ballots,
+        standing=gold.standing,
+        rulings=decisions,
+        remarks=[Remark(one.start, one.end, one.revision, one.detail) for one in comments],
+        boundaries=_sentences(gold, turnout.sheets),
+    )
+    return Case(gold, turnout, decisions, comments, dossier, compare(dossier))

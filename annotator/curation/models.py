@@ -2,7 +2,9 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy
 
+from annotator.core.stored import stored
 from annotator.documents.models import Document
+from annotator.kinds.marks import Detail, GoldMark, Ruled
 from annotator.projects.models import Layer, Member
 
 
@@ -17,22 +19,27 @@ class Provenance(models.TextChoices):
 class Gold(models.Model):
     """The adjudicated sheet of one document in one layer.
 
-    `marks` and the counts follow from the finished sheets, the import and the decisions.
-    `services.refresh` works them out again whenever one of those changes.
+    `marks` and the counts follow from the finished sheets, `standing` and the decisions.
+    `gold.refresh` works them out again whenever one of those changes.
     """
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="golds")
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="golds")
-    closed_rounds = models.JSONField(default=list)  # ids; their finished sheets count without waiting
+    closed_rounds: list[int] = stored(list[int], default=list)  # their finished sheets count without waiting
+    sheets: list[int] = stored(list[int], default=list)  # those that were last compared
     ready = models.BooleanField(default=False)
-    final = models.BooleanField(default=False)
+    final = models.BooleanField(default=False)  # it can have open disputes, and stands until they are settled
+    awaits_confirmation = models.BooleanField(default=False)  # a lone sheet, where several were expected
     disputes = models.PositiveIntegerField(default=0)
     open_disputes = models.PositiveIntegerField(default=0)
     discussions = models.PositiveIntegerField(default=0)  # open disputes with a comment
     revision = models.PositiveIntegerField(default=0)
     sheets_revision = models.PositiveIntegerField(default=0)  # the revision at which its sheets last changed
-    imported = models.JSONField(null=True)  # [start, end, label id, provenance], as `marks`
-    marks = models.JSONField(default=list)
+    # What only a decision can change: imported gold, or final gold as it was when other sheets came in.
+    standing: list[GoldMark] | None = stored(list[GoldMark], null=True)
+    standing_since = models.PositiveIntegerField(default=0)  # the last revision that it contains
+    is_imported = models.BooleanField(default=False)
+    marks: list[GoldMark] = stored(list[GoldMark], default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "layer"], name="one_gold")]
@@ -48,7 +55,8 @@ class Decision(models.Model):
     gold = models.ForeignKey(Gold, models.CASCADE, related_name="decisions")
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     provenance = models.CharField(max_length=20, choices=Provenance, default=Provenance.EXPERT)
-    places = models.JSONField()  # [start, end, the label ids that gold has there]
+    places: list[Ruled] = stored(list[Ruled])  # none: gold is confirmed as it stands
+    rounds: list[int] = stored(list[int], default=list)  # those whose sheets lay before the expert
     reason = models.TextField(blank=True)
     revision = models.PositiveIntegerField()  # gold's revision once it was made, or undone
     undone = models.BooleanField(default=False)
@@ -65,16 +73,20 @@ class Comment(models.Model):
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
+    detail: Detail = stored(Detail, default=list)
     text = models.TextField()
+    revision = models.PositiveIntegerField(default=0)  # gold's, once it was made
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["id"]
 
 
-class Census(models.Model):
+class SentenceCounts(models.Model):
     """How many sentences of a document carry each combination of final gold labels, over all its layers."""
 
-    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="census")
-    counts = models.JSONField()  # [label ids, sentences]
-    pinned_layers = models.JSONField(default=list)  # ids of those whose scope a round has fixed
+    document = models.OneToOneField(
+        Document, models.CASCADE, primary_key=True, related_name="sentence_counts"
+    )
+    counts: list[tuple[list[int], int]] = stored(list[tuple[list[int], int]])  # label ids, sentences
+    pinned_layers: list[int] = stored(list[int], default=list)  # those whose scope a round has fixed

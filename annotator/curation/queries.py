@@ -4,18 +4,22 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from annotator.annotation.spans import Marked, joined
-from annotator.annotation.units import Units
+from annotator.annotation.models import Pin
 from annotator.curation.models import Gold
 from annotator.documents.models import Document
+from annotator.documents.texts import words_of
+from annotator.kinds import stored_names
+from annotator.kinds.marks import Marked
+from annotator.kinds.stretches import joined
+from annotator.kinds.units import Units
 from annotator.projects.models import Layer
-from segmenters.text.record import SENTENCES
+from segmenters.text.passages import merged
 from segmenters.text.words import Span, Words
 
 
 def gold_summaries() -> QuerySet[Gold]:
     """For lists, which need no marks."""
-    return Gold.objects.defer("marks", "imported")
+    return Gold.objects.defer("marks", "standing")
 
 
 def gold_of(document: Document, layer: Layer) -> Gold:
@@ -29,14 +33,14 @@ def final_marks(layer: Layer, documents: Iterable[Document]) -> dict[int, list[M
     """By document id, for those of the documents whose gold is final."""
     rows = Gold.objects.filter(layer=layer, final=True, document__in=[document.pk for document in documents])
     return {
-        document: [(start, end, label) for start, end, label, _ in marks]
-        for document, marks in rows.values_list("document", "marks")
+        document: [one.mark for one in marks] for document, marks in rows.values_list("document", "marks")
     }
 
 
 def final_boundaries(document: Document) -> list[int] | None:
-    marks = document.golds.filter(layer__kind=SENTENCES, final=True).values_list("marks", flat=True).first()
-    return None if marks is None else [mark[1] for mark in marks]
+    golds = document.golds.filter(layer__kind__in=stored_names(built_in=True), final=True)
+    marks = golds.values_list("marks", flat=True).first()
+    return None if marks is None else [mark.end for mark in marks]
 
 
 def last_pinned(document: Document) -> list[int] | None:
@@ -53,3 +57,13 @@ def scope_in_gold(
     wanted = layer.scope.stands_for()
     units = Units.of(words, boundaries, marks)
     return joined(units.spans(), [at for at, labels in enumerate(units.labels(marks)) if labels & wanted])
+
+
+def scope_changed(pin: Pin) -> bool:
+    """Whether a round that opened today would ask about other sentences than this pin does."""
+    if pin.layer.scope_id is None:
+        return pin.scope is not None
+    words = words_of(pin.document)
+    if (today := scope_in_gold(pin.document, pin.layer, words, pin.boundaries)) is None:
+        return False
+    return pin.scope is None or merged(words.inside(today)) != merged(words.inside(pin.scope))

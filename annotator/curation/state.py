@@ -1,71 +1,76 @@
 """A case as the adjudication page sees it."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from annotator.annotation.models import Note
+from django.db.models import Q
+
+from annotator.annotation.models import Note, Sheet
 from annotator.annotation.state import describe_note
 from annotator.curation.case import Case
-from annotator.curation.comparison import Comparison, Dispute, Place, Value
-from annotator.curation.models import Decision
+from annotator.curation.models import Comment, Decision
+from annotator.curation.queries import scope_changed
+from annotator.kinds.places import Comparison, Place, Value
+from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Member
 
 
-def _ids(value: Value | None) -> list[int] | None:
+def _sorted(value: Value | None) -> list[Any] | None:
     return None if value is None else sorted(value)
 
 
-def _dispute(dispute: Dispute, index: dict[int, int]) -> dict[str, Any]:
-    return {
-        "places": [index[place.start] for place in dispute.places],
-        "open": dispute.is_open,
-    }
-
-
 def _place(place: Place) -> list[Any]:
-    votes = [_ids(vote) for vote in place.votes]
-    return [
-        place.start,
-        place.end,
-        votes,
-        _ids(place.value),
-        place.provenance,
-        place.decision and place.decision.pk,
-    ]
+    votes = [_sorted(vote) for vote in place.votes]
+    gold = [_sorted(place.value), place.provenance, place.decision and place.decision.pk]
+    return [place.start, place.end, votes, *gold, place.is_open, *([place.detail] if place.detail else [])]
 
 
 def describe_comparison(
-    comparison: Comparison, annotators: list[str], decisions: list[Decision]
+    comparison: Comparison, annotators: list[str], decisions: Iterable[Decision]
 ) -> dict[str, Any]:
-    """A place is [start, end, each sheet's labels, gold's labels or null if open, provenance, decision]."""
-    index = {place.start: at for at, place in enumerate(comparison.places)}
+    """`api.CaseState` says what a place is."""
+    index = {place: at for at, place in enumerate(comparison.places)}
     return {
         "annotators": annotators,
         "places": [_place(place) for place in comparison.places],
-        "disputes": [_dispute(dispute, index) for dispute in comparison.disputes],
+        "disputes": [
+            {"places": [index[place] for place in dispute.places], "open": dispute.is_open}
+            for dispute in comparison.disputes
+        ],
         "decisions": {one.pk: {"by": str(one.member or ""), "reason": one.reason} for one in decisions},
     }
 
 
+def _notes(case: Case) -> list[dict[str, Any]]:
+    """Of every round, and of finished sheets only."""
+    layer = case.gold.layer
+    wanted = Q(sheet__layer=layer)
+    if layer == sentence_layer(layer.project):  # a wrong split is flagged on a label sheet and corrected here
+        wanted |= Q(wrong_split=True)
+    notes = Note.objects.filter(wanted, sheet__document=case.gold.document, sheet__state=Sheet.State.FINISHED)
+    return [
+        {**describe_note(note), "by": note.sheet.member.name, "round": note.sheet.round.name}
+        for note in notes.select_related("sheet__member", "sheet__round")
+    ]
+
+
+def _comment(one: Comment) -> dict[str, Any]:
+    place = {"start": one.start, "end": one.end, **({"detail": one.detail} if one.detail else {})}
+    return {**place, "by": str(one.member or ""), "text": one.text, "at": one.created_at}
+
+
 def case_state(member: Member, case: Case) -> dict[str, Any]:
     gold = case.gold
-    notes = Note.objects.filter(sheet__in=case.sheets)
-    if not gold.layer.has_labels:  # a wrong split is flagged on a label sheet and corrected here
-        notes |= Note.objects.filter(sheet__document=gold.document, wrong_split=True)
-    comments = gold.comments.select_related("member") if gold.pk else []
-    own = [decision for decision in case.decisions if decision.member_id == member.pk]
+    own = [one for one in case.decisions if one.member_id == member.pk and one.revision > gold.standing_since]
     return {
         **describe_comparison(case.comparison, [sheet.member.name for sheet in case.sheets], case.decisions),
         "revision": gold.revision,
         "ready": gold.ready,
         "final": gold.final,
+        "awaits_confirmation": gold.awaits_confirmation,
+        "scope_changed": any(scope_changed(pin) for pin in {sheet.pin for sheet in case.sheets} if pin),
         "can_decide": member.is_expert and gold.ready,
-        "undoes": own[-1].places[0][0] if own else None,
-        "comments": [
-            {"start": c.start, "end": c.end, "by": str(c.member or ""), "text": c.text, "at": c.created_at}
-            for c in comments
-        ],
-        "notes": [
-            {**describe_note(note), "by": note.sheet.member.name}
-            for note in notes.select_related("sheet__member")
-        ],
+        "undoes": next((place.start for place in own[-1].places), 0) if own else None,
+        "comments": [_comment(one) for one in case.comments],
+        "notes": _notes(case),
     }

@@ -6,6 +6,7 @@ case_routes = [
     path("", api.case, name="api_case"),
     path("decisions/", api.decide, name="api_decide"),
     path("majority/", api.accept_majority, name="api_majority"),
+    path("confirm/", api.confirm, name="api_confirm"),
     path("undo/", api.undo, name="api_undo"),
     path("comments/", api.comment, name="api_comment"),
 ]
@@ -13,6 +14,7 @@ case_routes = [
 urlpatterns = [
     path("projects/<int:project_id>/disputes/", views.disputes, name="disputes"),
     path("projects/<int:project_id>/disputes/next/", views.next_case, name="next_case"),
+    path("projects/<int:project_id>/disputes/lone/", views.confirm_lone_sheets, name="confirm_lone_sheets"),
     path("projects/<int:project_id>/notes/", views.notes, name="notes"),
     path(
         "projects/<int:project_id>/documents/<int:document_id>/ready/",

@@ -1,12 +1,11 @@
-from django.db.models import F, Q
+from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
-from annotator.annotation.queries import hidden_documents
-from annotator.annotation.sheets import end_blindness
+from annotator.annotation.blindness import reveal
 from annotator.core.web.pages import number, page_of
 from annotator.curation import services, worklist
 from annotator.curation.access import overseen
@@ -21,35 +20,51 @@ from annotator.projects.models import OVERSEERS, Member, Role
 
 @project_view(*OVERSEERS)
 def disputes(request: HttpRequest, member: Member) -> HttpResponse:
-    golds = worklist.visible_golds(member)
+    sight = reveal(member)
+    golds = worklist.visible_golds(sight)
+    lone = dict(worklist.lone_sheets(sight).order_by().values_list("layer").annotate(Count("pk")))
     context = {
-        "page": page_of(request, worklist.disputed(member)),
-        "final_count": golds.filter(final=True).count(),
+        "page": page_of(request, worklist.disputed(sight)),
+        "lone_sheets": [(layer, lone[layer.pk]) for layer in member.project.layers.filter(pk__in=lone)],
+        "final_count": golds.filter(final=True, open_disputes=0).count(),
         "waiting_count": golds.filter(ready=False).count(),
-        "hidden_count": len(hidden_documents(member)),
-        "note_count": worklist.notes_for(member).count(),
+        "hidden_count": len(sight.hidden),
+        "note_count": worklist.notes_for(sight).count(),
     }
     return render(request, "curation/disputes.html", context)
 
 
+@require_POST
+@project_view(Role.EXPERT)
+def confirm_lone_sheets(request: HttpRequest, member: Member) -> HttpResponse:
+    layer = get_object_or_404(member.project.layers, pk=number(request.POST.get("layer")))
+    services.confirm_lone_sheets(member, layer, number(request.POST.get("count")))
+    return redirect("disputes", member.project_id)
+
+
 @project_view(*OVERSEERS)
 def notes(request: HttpRequest, member: Member) -> HttpResponse:
-    page = page_of(request, worklist.notes_for(member))
-    for document in {note.sheet.document for note in page if note.sheet.member_id != member.pk}:
-        end_blindness(member, document)
-    context = {"page": page, "sentences": sentence_layer(member.project)}
+    sight = reveal(member)
+    context = {
+        "page": page_of(request, worklist.notes_for(sight)),
+        "sentences": sentence_layer(member.project),
+        "hidden_count": len(sight.hidden),
+    }
     return render(request, "curation/notes.html", context)
 
 
 @project_view(*OVERSEERS)
 def next_case(request: HttpRequest, member: Member) -> HttpResponse:
-    """The next document with a dispute that is not just waiting for the end of a discussion."""
-    golds = worklist.disputed(member).filter(open_disputes__gt=F("discussions"))
-    if left := worklist.visible_golds(member).filter(pk=number(request.GET.get("after"))).first():
+    """From the list, its first. After a document, the next that is not just waiting for a discussion."""
+    sight = reveal(member)
+    disputed = worklist.disputed(sight)
+    golds = disputed.filter(Q(open_disputes__gt=F("discussions")) | Q(awaits_confirmation=True))
+    if left := worklist.visible_golds(sight).filter(pk=number(request.GET.get("after"))).first():
+        # Past the last comes the list, or two documents that were skipped would lead to each other for ever.
         later = Q(layer__gt=left.layer_id) | Q(layer=left.layer_id, document__name__gt=left.document.name)
-        gold = golds.filter(later).first() or golds.exclude(pk=left.pk).first()
+        gold = golds.filter(later).first()
     else:
-        gold = golds.first()
+        gold = golds.first() or disputed.first()
     return (
         redirect("adjudicate", gold.document_id, gold.layer_id)
         if gold
@@ -84,7 +99,7 @@ def adjudicate(request: HttpRequest, document_id: int, layer_id: int) -> HttpRes
 
 def history(request: HttpRequest, document_id: int, layer_id: int) -> HttpResponse:
     _, document, layer = overseen(request, document_id, layer_id)
-    gold = get_object_or_404(document.golds.defer("marks", "imported"), layer=layer)
+    gold = get_object_or_404(document.golds.defer("marks", "standing"), layer=layer)
     page = page_of(request, gold.decisions.select_related("member").reverse())
     return render(request, "curation/history.html", {"document": document, "layer": layer, "page": page})
 

@@ -1,27 +1,29 @@
 """What waits for an expert."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from annotator.annotation.blindness import Sight
 from annotator.annotation.models import Note, Sheet
-from annotator.annotation.queries import hidden_documents
 from annotator.curation.models import Gold
 from annotator.curation.queries import gold_summaries
-from annotator.projects.models import Member
 
 
-def visible_golds(member: Member) -> QuerySet[Gold]:
-    golds = (
-        gold_summaries().filter(layer__project=member.project).exclude(document__in=hidden_documents(member))
-    )
+def visible_golds(sight: Sight) -> QuerySet[Gold]:
+    golds = sight.of(gold_summaries().filter(layer__project=sight.member.project))
     return golds.select_related("document", "layer").order_by("layer_id", "document__name")
 
 
-def disputed(member: Member) -> QuerySet[Gold]:
-    return visible_golds(member).filter(ready=True, open_disputes__gt=0)
+def disputed(sight: Sight) -> QuerySet[Gold]:
+    return visible_golds(sight).filter(Q(open_disputes__gt=0) | Q(awaits_confirmation=True), ready=True)
 
 
-def notes_for(member: Member) -> QuerySet[Note]:
+def lone_sheets(sight: Sight) -> QuerySet[Gold]:
+    return visible_golds(sight).filter(awaits_confirmation=True, open_disputes=0)
+
+
+def notes_for(sight: Sight) -> QuerySet[Note]:
     """Also those on documents without a dispute, which an expert would otherwise never open."""
-    notes = Note.objects.filter(sheet__layer__project=member.project, sheet__state=Sheet.State.FINISHED)
-    notes = notes.exclude(sheet__document__in=hidden_documents(member))
-    return notes.select_related("sheet__document", "sheet__layer").order_by("-id")
+    notes = Note.objects.filter(sheet__layer__project=sight.member.project, sheet__state=Sheet.State.FINISHED)
+    return (
+        sight.of(notes, "sheet__document").select_related("sheet__document", "sheet__layer").order_by("-id")
+    )

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from cachetools import LRUCache, cached
+from django.utils.translation import gettext as _
 
+from annotator.core.errors import Refused
 from annotator.documents.models import Document, Source
 from segmenters.text.record import Record
 from segmenters.text.words import Words
@@ -27,6 +29,13 @@ def checksum(text: str) -> str:
 )
 def words_of(document: Document) -> Words:
     return Words(Source.objects.values_list("text", flat=True).get(pk=document.pk))
+
+
+def require_inside(document: Document, start: int, end: int) -> None:
+    if not 0 <= start <= end <= document.length:
+        raise Refused(
+            _("The place must lie within the text's {length} characters.").format(length=document.length)
+        )
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

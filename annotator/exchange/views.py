@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotator.annotation.queries import hidden_documents
+from annotator.annotation.blindness import glance
 from annotator.core.web.pages import form_for, number, page_of, submit
 from annotator.curation.worklist import visible_golds
 from annotator.exchange.exports import downloads
@@ -71,12 +71,13 @@ def upload_report(request: HttpRequest, member: Member, upload_id: int) -> HttpR
 def export(request: HttpRequest, member: Member) -> HttpResponseBase:
     if (form := ExportForm(request.GET)).is_valid():
         return downloads.export(member, **form.cleaned_data)
+    sight = glance(member)
     context = {
         "formats": FORMATS.values(),
-        "with_gold": exporting.exportable(member, annotators=False).count(),
-        "with_sheets": exporting.exportable(member, annotators=True).count(),
-        "not_final": visible_golds(member).filter(final=False).count(),
-        "hidden_count": len(hidden_documents(member)),
+        "with_gold": exporting.exportable(sight, annotators=False).count(),
+        "with_sheets": exporting.exportable(sight, annotators=True).count(),
+        "not_final": visible_golds(sight).filter(final=False).count(),
+        "hidden_count": len(sight.hidden),
     }
     return render(request, "exchange/export.html", context)
 
@@ -86,11 +87,12 @@ def releases(request: HttpRequest, member: Member) -> HttpResponse:
     form = form_for(request, ReleaseForm)
     if job := submit(form, partial(releasing.request_release, member)):
         return redirect("job", member.project_id, job.pk)
+    sight = glance(member)
     context = {
         "form": form,
         "releases": list(member.project.releases.all()),
-        "with_gold": exporting.exportable(member, annotators=False).count(),
-        "not_final": visible_golds(member).filter(final=False).count(),
+        "with_gold": exporting.exportable(sight, annotators=False).count(),
+        "not_final": visible_golds(sight).filter(final=False).count(),
     }
     return render(request, "exchange/releases.html", context)
 

@@ -5,8 +5,8 @@ from django.contrib.auth.forms import UserCreationForm
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from annotator.kinds import KINDS
 from annotator.projects.models import Label, Layer, Project, Role, User
-from segmenters.text.scheme import MULTI, SINGLE
 
 NAME_IN_FILES = gettext_lazy("As it stands in exported files. Changing it keeps every mark.")
 
@@ -59,15 +59,17 @@ class NamedForm(forms.Form):
     )
 
 
+_OFFERED_KINDS = {
+    name: title for kind in KINDS if not kind.built_in for name, title in kind.stored_as.items()
+}
+
+
 class LayerForm(NamedForm):
     kind = forms.ChoiceField(
         label=gettext_lazy("Kind"),
-        choices={
-            SINGLE: gettext_lazy("Single-choice: one label a sentence at most"),
-            MULTI: gettext_lazy("Multi-label: any number"),
-        },
+        choices=_OFFERED_KINDS,
         widget=forms.RadioSelect,
-        initial=SINGLE,
+        initial=next(iter(_OFFERED_KINDS)),
     )
 
     def __init__(self, project: Project, layer: Layer | None, **options: Any) -> None:

@@ -1,18 +1,19 @@
-"""Label layers: their definition, and its plain form as a scheme."""
+"""Layers: their definition, and its plain form as a scheme."""
 
 from collections.abc import Collection
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase
 from annotator.formats.checks import clean_name
+from annotator.kinds import kind_of, stored_names
 from annotator.projects.models import Label, Layer, Member, Project
 from annotator.projects.services import log, manage
-from segmenters.text.record import SENTENCES
-from segmenters.text.scheme import MULTI, SINGLE, LabelSpec, LayerSpec, Scheme
+from segmenters.text.scheme import LabelSpec, LayerSpec, Scheme
 
 # Paul Tol's colours, which stay apart for colour-blind readers.
 COLOURS = ["#4477aa", "#ee7733", "#228833", "#aa3377", "#22aa99", "#ccaa22", "#cc3311", "#7755cc", "#888888"]
@@ -21,11 +22,23 @@ MAX_LABELS = 200
 
 
 def sentence_layer(project: Project) -> Layer:
-    return project.layers.get(kind=SENTENCES)
+    return project.layers.get(kind__in=stored_names(built_in=True))
 
 
-def label_names(project: Project) -> dict[int, str]:
-    return dict(Label.objects.filter(layer__project=project).values_list("pk", "name"))
+def own_layers(project: Project) -> QuerySet[Layer]:
+    """Those that its managers have added."""
+    return project.layers.filter(kind__in=stored_names(built_in=False))
+
+
+def layers_by_name(project: Project) -> dict[str, Layer]:
+    """Former names too, so that files and models follow a layer that was renamed."""
+    layers = list(project.layers.all())
+    return {name: one for one in layers for name in one.former_names} | {one.name: one for one in layers}
+
+
+def layers_beneath(layer: Layer) -> list[Layer]:
+    """The layers from whose gold a round takes this one's sentences and scope."""
+    return [sentence_layer(layer.project), *_above(layer)] if layer.is_pinned else []
 
 
 def describe_labels(layer: Layer) -> list[dict[str, Any]]:
@@ -37,7 +50,7 @@ def describe_labels(layer: Layer) -> list[dict[str, Any]]:
 
 
 def scheme_of(project: Project) -> Scheme:
-    layers = project.layers.exclude(kind=SENTENCES).select_related("scope__layer")
+    layers = own_layers(project).select_related("scope__layer")
     return {
         layer.name: LayerSpec(
             name=layer.name,
@@ -62,23 +75,32 @@ def _above(layer: Layer) -> list[Layer]:
     return [layer.scope.layer, *_above(layer.scope.layer)] if layer.scope else []
 
 
+def _in_use(layer: Layer) -> bool:
+    return layer.sheets.exists() or layer.golds.exists()
+
+
+def _former_names(named: Layer | Label, new_name: str) -> list[str]:
+    return sorted({*named.former_names, named.name} - {new_name, ""})
+
+
 @transaction.atomic
 def save_layer(
     manager: Member, layer: Layer | None, name: str, kind: str, title: str = "", scope: Label | None = None
 ) -> Layer:
     project = manage(manager)
+    if layer:
+        layer.refresh_from_db()
     layer = layer or Layer(project=project)
     name = clean_name(name, _("A layer's name"))
     if project.layers.filter(name=name).exclude(pk=layer.pk).exists():
         raise Conflict(_('The project has a layer "{name}" already.').format(name=name))
-    if layer.kind == SENTENCES or kind not in (SINGLE, MULTI):
-        raise Refused(
-            _("A label layer is single-choice or multi-label, and the sentence layer cannot change.")
-        )
+    if kind not in stored_names(built_in=False) or (layer.pk and layer.plugin.built_in):
+        raise Refused(_("A layer cannot be of this kind, and the sentence layer cannot change."))
     if scope and (scope.layer.project != project or layer in [scope.layer, *_above(scope.layer)]):
         raise Refused(_("A layer cannot be limited by itself, or by a layer that it limits."))
-    if (layer.kind, kind) == (MULTI, SINGLE) and (layer.sheets.exists() or layer.golds.exists()):
-        raise Conflict(_("This layer is in use as multi-label, so it cannot become single-choice."))
+    if layer.pk and kind != layer.kind and (layer.kind, kind) != layer.plugin.widens and _in_use(layer):
+        raise Conflict(_("This layer is in use, and its marks would not fit that kind."))
+    layer.former_names = _former_names(layer, name)
     layer.name, layer.kind, layer.title, layer.scope = name, kind, title[:200], scope
     layer.save()
     log(manager, phrase("saved the layer {layer}", layer=layer))
@@ -88,7 +110,7 @@ def save_layer(
 @transaction.atomic
 def delete_layer(manager: Member, layer: Layer) -> None:
     manage(manager)
-    if not layer.has_labels or layer.sheets.exists() or layer.golds.exists():
+    if layer.plugin.built_in or _in_use(layer):
         raise Conflict(_("This layer holds sheets or gold, so it stays."))
     if dependent := Layer.objects.filter(scope__layer=layer).first():
         raise Conflict(
@@ -112,14 +134,18 @@ def new_label(layer: Layer) -> Label:
 def save_label(manager: Member, label: Label, any_of: Collection[Label] = (), **fields: str) -> Label:
     """Marks point at the label and not at its name, so renaming keeps them."""
     manage(manager)
+    before = Label.objects.filter(pk=label.pk).first() if label.pk else Label()
+    if before is None:
+        raise Conflict(_("This layer has no such label. The manager may have removed it."))
     for field, value in fields.items():
         setattr(label, field, value)
     label.name, label.title = clean_name(label.name, _("A label's name")), label.title[:200]
+    label.former_names = _former_names(before, label.name)
     label.key = "" if label.derived else label.key.lower()
     others = label.layer.labels.exclude(pk=label.pk)
-    if not label.layer.has_labels or others.count() >= MAX_LABELS:
+    if label.layer.plugin.built_in or others.count() >= MAX_LABELS:
         raise Refused(_("Only a label layer has labels, and at most {limit}.").format(limit=MAX_LABELS))
-    if others.filter(name=label.name).exists():
+    if others.filter(name=label.name, role=label.role).exists():
         raise Conflict(_('The layer has a label "{label}" already.').format(label=label.name))
     if label.key and (label.key not in list(KEYS) or others.filter(key=label.key).exists()):
         raise Refused(
@@ -137,21 +163,24 @@ def save_label(manager: Member, label: Label, any_of: Collection[Label] = (), **
 
 @transaction.atomic
 def add_scheme(manager: Member, scheme: Scheme) -> None:
-    """Add the layers and labels that the project lacks. Those that it has stay as they are."""
+    """Add the layers and labels that the project lacks, also under a former name. The others stay."""
     project = manage(manager)
     for spec in scheme.values():
-        layer = project.layers.filter(name=spec.name).first()
-        if layer is None:
-            scope = None
-            if spec.scope:
-                scope = Label.objects.get(
-                    layer__project=project, layer__name=spec.scope[0], name=spec.scope[1]
-                )
+        layers = layers_by_name(project)
+        if (layer := layers.get(spec.name)) is None:
+            scope = spec.scope and _label_named(layers[spec.scope[0]], spec.scope[1])
             layer = save_layer(manager, None, spec.name, spec.kind, spec.title, scope)
-        known = set(layer.labels.values_list("name", flat=True))
+        if layer.plugin is not kind_of(spec.kind):
+            message = _('The project has a layer "{name}" of another kind already. Rename one of the two.')
+            raise Conflict(message.format(name=spec.name))
+        known = layer.definition().by_name()
         for wanted in sorted(spec.labels, key=lambda label: bool(label.any_of)):
             if wanted.name not in known:
                 _add_label(manager, layer, wanted)
+
+
+def _label_named(layer: Layer, name: str) -> Label:
+    return layer.labels.get(pk=layer.definition().by_name()[name].id)
 
 
 def _add_label(manager: Member, layer: Layer, spec: LabelSpec) -> None:
@@ -161,7 +190,7 @@ def _add_label(manager: Member, layer: Layer, spec: LabelSpec) -> None:
     save_label(
         manager,
         label,
-        list(layer.labels.filter(name__in=spec.any_of)),
+        {_label_named(layer, name) for name in spec.any_of},
         name=spec.name,
         title=spec.title,
         colour=spec.colour or label.colour,

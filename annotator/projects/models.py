@@ -3,13 +3,16 @@ import secrets
 from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import PermissionDenied
 from django.db import models
+from django.db.models import prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotator.core.phrases import phrase, translate
-from segmenters.text.record import SENTENCES
-from segmenters.text.scheme import MULTI, SINGLE
+from annotator.core.stored import stored
+from annotator.kinds import kind_of
+from annotator.kinds.definition import LabelDefinition, LayerDefinition
+from annotator.kinds.protocol import Kind
 
 
 class User(AbstractUser):
@@ -23,6 +26,7 @@ class User(AbstractUser):
 
 class Project(models.Model):
     name = models.CharField(max_length=200, unique=True)
+    visible_meta: list[str] = stored(list[str], default=list)  # the keys of metadata that annotators see
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -105,16 +109,11 @@ class Guidelines(models.Model):
 
 
 class Layer(models.Model):
-    KINDS = {
-        SENTENCES: gettext_lazy("Sentence boundaries"),
-        SINGLE: gettext_lazy("Single-choice"),
-        MULTI: gettext_lazy("Multi-label"),
-    }
-
     project = models.ForeignKey(Project, models.CASCADE, related_name="layers")
     name = models.CharField(max_length=200)  # as it stands in files
+    former_names: list[str] = stored(list[str], default=list)  # under which files and models may know it
     title = models.CharField(max_length=200, blank=True)
-    kind = models.CharField(max_length=20, choices=KINDS)
+    kind = models.CharField(max_length=20)  # one that a plug-in is `stored_as`
     scope = models.ForeignKey("Label", models.RESTRICT, null=True, blank=True, related_name="scoped_layers")
 
     class Meta:
@@ -122,27 +121,57 @@ class Layer(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_layer_a_name")]
 
     def __str__(self) -> str:
-        return (self.title or self.name) if self.has_labels else _("Sentences")
+        return _("Sentences") if self.plugin.built_in else self.title or self.name
+
+    @property
+    def plugin(self) -> Kind:
+        return kind_of(self.kind)
 
     @property
     def has_labels(self) -> bool:
-        return self.kind != SENTENCES
+        return not self.plugin.built_in
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether a round fixes sentences or a scope for it."""
+        return self.plugin.needs_sentences or self.scope_id is not None
+
+    def definition(self) -> LayerDefinition:
+        """Its labels are read when first needed, so take a new one inside each lock."""
+        return LayerDefinition(self.name, self.kind, self._label_definitions)
+
+    def _label_definitions(self) -> list[LabelDefinition]:
+        labels = list(Label.objects.filter(layer=self))
+        prefetch_related_objects([label for label in labels if label.derived], "any_of")
+        return [
+            LabelDefinition(
+                id=label.pk,
+                name=label.name,
+                title=str(label),
+                role=label.role,
+                parts=label.stands_for() if label.derived else frozenset(),
+                former_names=label.former_names,
+            )
+            for label in labels
+        ]
 
 
 class Label(models.Model):
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="labels")
     name = models.CharField(max_length=200)  # as it stands in files
+    former_names: list[str] = stored(list[str], default=list)  # under which files and models may know it
     title = models.CharField(max_length=200, blank=True)
     colour = models.CharField(max_length=7)
     key = models.CharField(max_length=1, blank=True)
     definition = models.TextField(blank=True)
     examples = models.TextField(blank=True)
     derived = models.BooleanField(default=False)
+    role = models.CharField(max_length=20, blank=True)  # as in `LabelDefinition`
     any_of = models.ManyToManyField("self", symmetrical=False, blank=True, related_name="part_of")
 
     class Meta:
         ordering = ["derived", "id"]
-        constraints = [models.UniqueConstraint(fields=["layer", "name"], name="one_label_a_name")]
+        constraints = [models.UniqueConstraint(fields=["layer", "role", "name"], name="one_label_a_name")]
 
     def __str__(self) -> str:
         return self.title or self.name

@@ -29,10 +29,18 @@ def log(member: Member, text: str) -> None:
     Event.objects.create(project=member.project, member_id=member.pk, text=text, wording=wording_of(text))
 
 
+def require_still(member: Member, *roles: Role) -> None:
+    """Call inside a lock: while the caller waited for it, someone may have taken their role away."""
+    member.require(*roles)
+    if member.pk:
+        Member.objects.get(pk=member.pk).require(*roles)
+
+
 def manage(member: Member) -> Project:
-    """The first line of a manager's write: check the role and lock the project."""
-    member.require(Role.MANAGER)
-    return locked(member.project)
+    """The first line of a manager's write: lock the project, and check the role inside that lock."""
+    project = locked(member.project)
+    require_still(member, Role.MANAGER)
+    return project
 
 
 def setup_token() -> str:

@@ -8,29 +8,35 @@ from django.utils.translation import gettext as _
 
 from annotator.agreement.loading import annotated_documents
 from annotator.agreement.report import GOLD_MEASURES, Row, estimates
+from annotator.annotation.blindness import reveal
+from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Round, Sheet
-from annotator.annotation.queries import finished_sheets, hidden_documents, marks_of
-from annotator.annotation.units import Units
-from annotator.curation.comparison import compare_boundaries, compare_labels
+from annotator.annotation.queries import finished_sheets
 from annotator.curation.models import Gold
 from annotator.curation.queries import gold_of
 from annotator.curation.state import describe_comparison
 from annotator.documents.texts import words_of
+from annotator.kinds.comparing import compare
+from annotator.kinds.places import Ballot, Dossier
 from annotator.projects.models import Member
 from segmenters.scoring.alignment import DEFAULT_TOLERANCE
 
 
 def sheets_with_feedback(member: Member) -> QuerySet[Sheet]:
     final = Gold.objects.filter(document=OuterRef("document"), layer=OuterRef("layer"), final=True)
-    sheets = finished_sheets().filter(Exists(final), member=member, round__feedback_open=True)
-    return sheets.exclude(document__in=hidden_documents(member))
+    return finished_sheets().filter(Exists(final), member=member, round__feedback_open=True)
+
+
+def revealed(member: Member, sheets: QuerySet[Sheet]) -> QuerySet[Sheet]:
+    """Those of the person's sheets whose gold they may now see."""
+    return reveal(member, sheets.values_list("document", flat=True)).of(sheets)
 
 
 def scores(member: Member, round_: Round) -> list[dict[str, Any]]:
     """For each layer, the person's agreement with gold overall and on each document, worst first."""
     found = []
     for layer in round_.layers.all():
-        sheets = sheets_with_feedback(member).filter(round=round_, layer=layer)
+        sheets = revealed(member, sheets_with_feedback(member).filter(round=round_, layer=layer))
         counts = {
             (sheet, item.document): item.tallies.tally([reading, item.gold])[None]
             for item in annotated_documents(layer, sheets, DEFAULT_TOLERANCE)
@@ -55,14 +61,23 @@ def scores(member: Member, round_: Round) -> list[dict[str, Any]]:
 
 def differences(sheet: Sheet) -> dict[str, Any]:
     """The sheet against gold, with the experts' reasons and nothing of anyone else's sheet."""
-    gold, words = gold_of(sheet.document, sheet.layer), words_of(sheet.document)
-    both = [marks_of([sheet])[sheet.pk], [(start, end, label) for start, end, label, _ in gold.marks]]
+    gold = gold_of(sheet.document, sheet.layer)
+    both = [marks_of([sheet])[sheet.pk], [one.mark for one in gold.marks]]
+    dossier = Dossier(
+        layer=sheet.layer.definition(),
+        words=words_of(sheet.document),
+        sheets=[Ballot(marks, None, sheet.pinned) for marks in both],
+        standing=gold.marks,
+        boundaries=sheet.pinned.boundaries,
+    )
+    # The places come from these two alone: a decision can name one that only someone else marked.
+    comparison = compare(dossier)
     decisions = list(gold.decisions.filter(undone=False).select_related("member"))
-    if sheet.pin:
-        units = Units.of(words, sheet.pin.boundaries, [*both[0], *both[1]])
-        comparison = compare_labels(units, both, [sheet.pin.scope] * 2, gold.marks, decisions)
-    else:
-        comparison = compare_boundaries(words, both, gold.marks, decisions)
-        comparison = replace(comparison, places=[place for place in comparison.places if any(place.votes)])
+    decided = {
+        (one.start, one.end, one.detail): one for one in compare(replace(dossier, rulings=decisions)).places
+    }
+    for place in comparison.places:
+        if same := decided.get((place.start, place.end, place.detail)):
+            place.decision, place.provenance = same.decision, same.provenance
     shown = {place.decision for dispute in comparison.disputes for place in dispute.places}
     return describe_comparison(comparison, [_("You"), _("Gold")], [one for one in decisions if one in shown])

@@ -3,10 +3,11 @@
 from django.db import transaction
 
 from annotator.annotation import sheets
+from annotator.annotation.history import record
 from annotator.annotation.models import OPEN, Round, Sheet
 from annotator.core.database import locked
 from annotator.core.phrases import phrase
-from annotator.curation import services as curation
+from annotator.curation import gold
 from annotator.projects.models import Member
 from annotator.projects.services import log, manage
 
@@ -17,7 +18,7 @@ def finish(member: Member, sheet: Sheet, revision: int | None = None) -> Sheet:
     was_open = locked(sheet).is_open
     sheets.finish(member, sheet, revision)
     if was_open:
-        curation.sheet_finished(sheet)
+        gold.sheet_finished(sheet)
     return locked(sheet)
 
 
@@ -27,7 +28,7 @@ def reopen(member: Member, sheet: Sheet) -> Sheet:
     was_open = locked(sheet).is_open
     reopened = sheets.reopen(member, sheet)
     if not was_open:
-        curation.sheet_reopened(sheet)
+        gold.sheet_reopened(sheet)
     return reopened
 
 
@@ -39,7 +40,7 @@ def withdraw(manager: Member, round_: Round, leaver: Member) -> None:
         document = locked(sheet.document)
         if (sheet := locked(sheet)).is_open:
             sheet.state = Sheet.State.WITHDRAWN
-            sheets.record(sheet, manager, phrase("withdrew the sheet"))
+            record(sheet, manager, phrase("withdrew the sheet"))
             if document.golds.filter(layer=sheet.layer).exists():
-                curation.sheets_changed(document, sheet.layer)
+                gold.sheets_changed(document, sheet.layer)
     log(manager, phrase("withdrew the unfinished sheets of {member} in {round}", member=leaver, round=round_))

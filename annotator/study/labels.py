@@ -1,20 +1,22 @@
 """Removing a label, or merging it into another, wherever it is used."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from annotator.annotation.history import record
 from annotator.annotation.models import Sheet
-from annotator.annotation.sheets import record
-from annotator.core.database import locked
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase
+from annotator.curation.gold import refresh
 from annotator.curation.models import Decision
-from annotator.curation.services import sheets_changed
+from annotator.curation.queries import gold_of
 from annotator.documents.models import Document
+from annotator.kinds.marks import GoldMark, Suggestion
 from annotator.projects.models import Label, Layer, Member
 from annotator.projects.services import log, manage
 
@@ -37,7 +39,7 @@ def impact_of(label: Label) -> Impact:
     return Impact(
         marks=label.marks.count(),
         sheets=label.marks.values("sheet").distinct().count(),
-        golds=sum(any(mark[2] == label.pk for mark in marks) for marks in golds),
+        golds=sum(any(mark.label == label.pk for mark in marks) for marks in golds),
         derived=list(label.part_of.all()),
         layers=list(label.scoped_layers.all()),
     )
@@ -47,7 +49,13 @@ def impact_of(label: Label) -> Impact:
 def remove_label(manager: Member, label: Label, into: Label | None) -> None:
     """With `into`, every mark of the label becomes one of that label. Without, its marks go."""
     manage(manager)
-    if into and (into == label or into.layer != label.layer or into.derived or label.derived):
+    current = label.layer.labels.in_bulk()
+    if label.pk not in current or (into and into.pk not in current and into.layer == label.layer):
+        raise Conflict(_("This layer has no such label. The manager may have removed it."))
+    label, into = current[label.pk], into and current.get(into.pk, into)
+    if into and (
+        into == label or (into.layer, into.role) != (label.layer, label.role) or into.derived or label.derived
+    ):
         raise Refused(_("A label can only be merged into another plain label of its layer."))
     if into is None:
         if layer := label.scoped_layers.first():
@@ -62,8 +70,7 @@ def remove_label(manager: Member, label: Label, into: Label | None) -> None:
                     derived=derived
                 )
             )
-    documents = Document.objects.filter(pk__in=label.layer.golds.values("document")).order_by("pk")
-    changed = [] if label.derived else [locked(document) for document in documents]
+    documents = _lock_layer(label.layer)
     names = {"label": label, "other": into, "layer": label.layer}
     if into:
         text = phrase("merged the label {label} into {other}", **names)
@@ -72,33 +79,44 @@ def remove_label(manager: Member, label: Label, into: Label | None) -> None:
         text = phrase("removed the label {label}", **names)
         event = phrase("removed the label {label} in {layer}", **names)
     for sheet in Sheet.objects.filter(pk__in=label.marks.values("sheet")):
-        record(locked(sheet), manager, text)
+        record(sheet, manager, text)
     if into:
         label.marks.update(label=into)
         label.scoped_layers.update(scope=into)
         into.part_of.add(*label.part_of.all())
+        into.former_names = sorted({*into.former_names, *label.former_names, label.name} - {into.name})
+        into.save(update_fields=["former_names"])
     else:
         label.marks.all().delete()
     _rewrite_stored(label, into)
-    layer = label.layer
+    layer, refreshed = label.layer, [] if label.derived else documents
     label.delete()
-    for document in changed:
-        sheets_changed(document, layer)
+    for gold in (gold_of(document, layer) for document in refreshed):
+        if gold.pk:
+            refresh(gold, marks_changed=True)
     log(manager, event)
+
+
+def _lock_layer(layer: Layer) -> list[Document]:
+    """Wait for every save, finish and suggestion that is under way in it, and keep out new ones."""
+    used = Q(pk__in=layer.sheets.values("document")) | Q(pk__in=layer.golds.values("document"))
+    documents = list(Document.objects.filter(used).order_by("pk").select_for_update(no_key=True))
+    list(layer.sheets.order_by("pk").select_for_update(no_key=True).values_list("pk"))
+    return documents
 
 
 def _rewrite_stored(label: Label, into: Label | None) -> None:
     def ids(labels: Iterable[int]) -> list[int]:
         return sorted({into.pk if into and one == label.pk else one for one in labels} - {label.pk})
 
-    def marks(rows: Iterable[Sequence[Any]]) -> list[Any]:
-        return [[start, end, new, *rest] for start, end, old, *rest in rows for new in ids([old])]
+    def marks(rows: Iterable[GoldMark | Suggestion]) -> list[Any]:
+        return [row._replace(label=new) for row in rows for new in ids([row.label])]
 
-    for gold in label.layer.golds.filter(imported__isnull=False).iterator():
-        gold.imported = marks(gold.imported or [])
-        gold.save(update_fields=["imported"])
+    for gold in label.layer.golds.iterator():
+        gold.marks, gold.standing = marks(gold.marks), gold.standing and marks(gold.standing)
+        gold.save(update_fields=["marks", "standing"])
     for decision in Decision.objects.filter(gold__layer=label.layer).iterator():
-        decision.places = [[start, end, ids(labels)] for start, end, labels in decision.places]
+        decision.places = [place._replace(labels=ids(place.labels)) for place in decision.places]
         decision.save(update_fields=["places"])
     for suggestions in label.layer.suggestions.iterator():
         suggestions.marks, suggestions.doubts = marks(suggestions.marks), marks(suggestions.doubts)

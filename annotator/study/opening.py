@@ -15,7 +15,6 @@ from annotator.annotation.rounds import Task, annotators_of, check_new_round, de
 from annotator.core.errors import Refused
 from annotator.core.phrases import phrase, wording_of
 from annotator.curation.queries import final_boundaries, scope_in_gold
-from annotator.curation.services import round_opened
 from annotator.documents.models import Document
 from annotator.documents.texts import bare_record
 from annotator.jobs.models import Job
@@ -68,7 +67,7 @@ def _having_scope(layer: Layer) -> set[int] | None:
         return None
     wanted = layer.scope.stands_for()
     golds = layer.scope.layer.golds.filter(final=True).values_list("document", "marks")
-    found = {document for document, marks in golds.iterator() if any(mark[2] in wanted for mark in marks)}
+    found = {document for document, marks in golds.iterator() if any(mark.label in wanted for mark in marks)}
     if not found:
         raise Refused(
             _(
@@ -118,9 +117,9 @@ def _check(project: Project, plan: Plan) -> None:
     if not layers or len(layers) != len(set(plan.layers)):
         raise Refused(_("Choose one or more of the project's layers."))
     for key, layer in layers.items():
-        if layer.has_labels and not layer.labels.exists():
+        if not layer.plugin.built_in and not layer.labels.exists():
             raise Refused(_('The layer "{layer}" has no labels yet.').format(layer=layer))
-        if not layer.has_labels and len(layers) > 1:
+        if layer.plugin.built_in and any(other.is_pinned for other in layers.values()):
             raise Refused(
                 _("Labels are set on pinned sentences, so sentences and labels need separate rounds.")
             )
@@ -145,11 +144,13 @@ def open_round(manager: Member, plan: Plan) -> Round | Job:
     manager.require(Role.MANAGER)
     _check(manager.project, plan)
     chosen = _choose(manager.project, plan)
-    if any(layer.has_labels for layers in chosen.values() for layer in layers):
+    if any(layer.is_pinned for layers in chosen.values() for layer in layers):
         return enqueue(
             manager, _("Opening {round}").format(round=plan.name), open_label_round, plan=asdict(plan)
         )
-    return _deal(manager, plan, [Task(document, layers[0]) for document, layers in chosen.items()])
+    return _deal(
+        manager, plan, [Task(document, layer) for document, layers in chosen.items() for layer in layers]
+    )
 
 
 def open_label_round(run: Run, plan: dict[str, Any]) -> None:
@@ -173,7 +174,7 @@ def _pinned_tasks(project: Project, plan: Plan, progress: Callable[[float, str],
             boundaries = suggest(segmenter(), record)
         words = Words(record.text)
         for layer in layers:
-            if (scope := scope_in_gold(document, layer, words, boundaries)) or layer.scope is None:
+            if (scope := scope_in_gold(document, layer, words, boundaries)) or layer.scope_id is None:
                 tasks.append(Task(document, layer, boundaries, scope))
     if not tasks:
         raise Refused(_("No sentence of these documents is in scope."))
@@ -199,6 +200,5 @@ def _deal(manager: Member, plan: Plan, tasks: list[Task]) -> Round:
         list(project.members.filter(pk__in=plan.annotators)),
         plan.share_without_suggestions,
     )
-    round_opened(new)
     request_suggestions(manager, new)
     return new

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet, Sum
 
+from annotator.annotation.blindness import glance
 from annotator.annotation.models import OPEN, Round, Sheet
 from annotator.curation.models import Gold
 from annotator.curation.worklist import visible_golds
@@ -55,7 +56,7 @@ def by_document(member: Member, round_: Round, tasks: list[tuple[int, int, int]]
         sheets[sheet.document_id, sheet.layer_id].append(sheet)
     golds = {
         (gold.document_id, gold.layer_id): gold
-        for gold in visible_golds(member).filter(document__in=documents)
+        for gold in visible_golds(glance(member)).filter(document__in=documents)
     }
     closed = Gold.objects.filter(document__in=documents).values_list("document", "layer", "closed_rounds")
     not_waiting = {(document, layer) for document, layer, rounds in closed if round_.pk in rounds}

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotator.annotation.models import Sheet
 from annotator.config.assets import FIXTURES
-from annotator.curation.services import sheets_changed
+from annotator.curation.gold import sheets_changed
 from annotator.exchange.imports.storing import import_records
 from annotator.formats import scheme_json
 from annotator.formats.reading import read_path

@@ -10,8 +10,8 @@ from contextlib import closing, suppress
 import pytest
 
 from annotator.agreement.report import build_report
+from annotator.curation.gold import sheets_changed
 from annotator.curation.models import Gold
-from annotator.curation.services import sheets_changed
 from annotator.exchange.exports.records import export
 from annotator.exchange.imports.files import import_results, read_all
 from annotator.formats.reading import read_paths

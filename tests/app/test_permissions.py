@@ -100,6 +100,7 @@ WHO = {
         ),
         OVERSEERS,
     ),
+    P + "disputes/lone/": EXPERT,
     MODEL: OVERSEERS,
     MODEL + "download/": OVERSEERS,
     MODEL + "choose/": MANAGER,
@@ -155,7 +156,9 @@ WHO = {
         (API + SHEET + end for end in ("", "changes/", "finish/", "reopen/", "evaluation/")), OWNER
     ),
     API + GOLD: OVERSEERS,
-    **dict.fromkeys((API + GOLD + end for end in ("decisions/", "majority/", "undo/", "comments/")), EXPERT),
+    **dict.fromkeys(
+        (API + GOLD + end for end in ("decisions/", "majority/", "confirm/", "undo/", "comments/")), EXPERT
+    ),
     API + GOLD + "ready/": MANAGER,
     API + "documents/<document_id>/evaluation/<layer_id>/": OVERSEERS,
     API + P + "sheets/": MEMBERS,  # an annotator gets only their own

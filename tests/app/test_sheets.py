@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.annotation import sheets
-from annotator.annotation.queries import marks_of
+from annotator.annotation.marks import marks_of
 from annotator.learning.suggesting.services import request_suggestions
 from annotator.projects.services import save_guidelines
 from segmenters.text.words import WORD

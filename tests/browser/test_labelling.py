@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from annotator.annotation.queries import marks_of
+from annotator.annotation.marks import marks_of
 from annotator.annotation.rounds import set_feedback
-from annotator.annotation.units import Units
+from annotator.kinds.units import Units
 from annotator.projects.layers import label_names
 from segmenters.text.words import Words
 from tests.browser.actions import press, ready, status

@@ -112,10 +112,11 @@ class PageQuery(serializers.Serializer):
     page = whole(min_value=1, required=False)
 
 
-def paged(request: Request, rows: Any, shape: Shape) -> Response:
+def paged(request: Request, rows: Any, shape: Shape, **context: Any) -> Response:
     pages = PageNumberPagination()
     pages.page_size = PAGE_SIZE
-    return pages.get_paginated_response(shape(pages.paginate_queryset(rows, request), many=True).data)
+    page = pages.paginate_queryset(rows, request)
+    return pages.get_paginated_response(shape(page, many=True, context=context).data)
 
 
 @cache

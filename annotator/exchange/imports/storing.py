@@ -7,28 +7,28 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from django.db import connection
 from django.utils.translation import gettext as _
 
-from annotator.annotation.models import Mark, Pin, Round, Sheet
-from annotator.annotation.queries import marks_of
-from annotator.annotation.sheets import record
-from annotator.annotation.spans import Marked, boundary_marks, intersection
+from annotator.annotation.history import record
+from annotator.annotation.marks import add_marks, marks_of
+from annotator.annotation.models import Pin, Round, Sheet
 from annotator.core.database import atomic_in_turn, locked
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import Phrase, nphrase, phrase
-from annotator.curation import services as curation
+from annotator.curation.gold import import_gold, sheets_changed
 from annotator.curation.models import Gold
 from annotator.curation.queries import final_boundaries, scope_in_gold
+from annotator.curation.records import definitions_of
 from annotator.documents.models import Document, Source
 from annotator.documents.texts import checksum
-from annotator.projects.layers import add_scheme
-from annotator.projects.models import Label, Layer, Member
+from annotator.kinds.marks import GoldMark, Marked
+from annotator.projects.layers import add_scheme, layers_by_name
+from annotator.projects.models import Layer, Member
 from annotator.projects.services import give_pseudonyms, log, manage
 from segmenters.store.folders import fingerprint
-from segmenters.text.passages import merged, overlapping
-from segmenters.text.record import SENTENCES, LabelSpan, Record, SheetRecord
-from segmenters.text.scheme import MULTI, SINGLE, Scheme, infer_scheme
+from segmenters.text.passages import merged
+from segmenters.text.record import Record, SheetRecord
+from segmenters.text.scheme import MULTI, SINGLE, Scheme, gold_sheets, infer_scheme
 from segmenters.text.words import Words
 
 IMPORTED_ROUND = "Imported"
@@ -117,20 +117,11 @@ def _rounds_in_order(records: Sequence[Record], stated: Sequence[str]) -> list[s
     return ordered
 
 
-def _insert_marks(sheet: Sheet, marks: list[Marked]) -> None:
-    """In SQL: making a model for each mark would take most of the time for which annotators wait."""
-    statement = (
-        f'INSERT INTO {Mark._meta.db_table} (sheet_id, start, "end", label_id) VALUES (%s, %s, %s, %s)'
-    )
-    with connection.cursor() as cursor:
-        cursor.executemany(statement, [(sheet.pk, start, end, label or None) for start, end, label in marks])
-
-
 class _Importer:
     def __init__(self, manager: Member, file_name: str) -> None:
         self.manager, self.project, self.file_name = manager, manager.project, file_name
-        self.layers = {layer.name: layer for layer in self.project.layers.all()}
-        self.labels: dict[str, dict[str, Label]] = {}
+        self.layers = layers_by_name(self.project)
+        self.definitions = definitions_of(self.project)
         self.new_rounds: list[int] = []
         self.round_layers: set[tuple[Round, Layer]] = set()
         self.authors: set[Member] = set()
@@ -143,12 +134,6 @@ class _Importer:
     @cached_property
     def rounds(self) -> dict[str, Round]:
         return {round_.name: round_ for round_ in self.project.rounds.all()}
-
-    def _labels(self, layer_name: str) -> dict[str, Label]:
-        if layer_name not in self.labels:
-            found = self.layers[layer_name].labels.prefetch_related("any_of")
-            self.labels[layer_name] = {label.name: label for label in found}
-        return self.labels[layer_name]
 
     def finish(self) -> None:
         for round_, layer in self.round_layers:
@@ -167,18 +152,17 @@ class _Importer:
             self.new_rounds.append(self.rounds[name].pk)
 
     def add(self, one: Record, digest: str, word_count: int) -> None:
-        has_labels = one.labels or any(sheet.layer != SENTENCES for sheet in one.sheets)
-        words = Words(one.text if has_labels else "")  # only labels are checked against the words
+        golds = {sheet.layer: self.layers[sheet.layer] for sheet in gold_sheets(one)}
+        layers = {*golds.values(), *(self.layers[sheet.layer] for sheet in one.sheets)}
+        # Boundaries come checked, and the text's words cost time for which annotators wait.
+        words = Words("" if all(layer.plugin.built_in for layer in layers) else one.text)
         document, is_new = self._document(one, digest, word_count)
         changed = set()
-        golds = {name: self._marks(words, name, spans) for name, spans in one.labels.items()}
-        if one.boundaries is not None and is_new:
-            self._first_gold(document, self._with_provenance(one, SENTENCES, boundary_marks(one.boundaries)))
-        elif one.boundaries is not None:
-            golds[SENTENCES] = boundary_marks(one.boundaries)
-        for name, marks in golds.items():
-            if curation.set_imported(document, self.layers[name], self._with_provenance(one, name, marks)):
-                curation.sheets_changed(document, self.layers[name])
+        for name, layer in golds.items():
+            marks = layer.plugin.records.read_gold(self.definitions[layer.pk], words, one, name)
+            if is_new and layer.plugin.built_in:
+                self._first_gold(document, layer, marks)
+            elif import_gold(document, layer, marks):
                 self.added["golds"] += 1
         if one.boundaries is not None and not is_new:  # for label sheets that came before their sentences
             document.pins.filter(boundaries__isnull=True).update(boundaries=one.boundaries)
@@ -187,10 +171,10 @@ class _Importer:
             if self._sheet(document, words, sheet):
                 changed.add(self.layers[sheet.layer])
                 self.added["sheets"] += 1
-        if has_labels:
+        if any(layer.is_pinned for layer in layers):
             document.pins.filter(sheets=None).delete()
         for layer in changed:
-            curation.sheets_changed(document, layer)
+            sheets_changed(document, layer)
 
     def _document(self, one: Record, digest: str, word_count: int) -> tuple[Document, bool]:
         if document := self.project.documents.filter(name=one.name).first():
@@ -210,57 +194,22 @@ class _Importer:
         self.added["documents"] += 1
         return document, True
 
-    def _first_gold(self, document: Document, marks: list[Any]) -> None:
-        """What `curation.set_imported` comes to on a document without sheets, in a tenth of the queries."""
-        state = {"ready": True, "final": True, "revision": 1, "sheets_revision": 1}
-        Gold.objects.create(
-            document=document, layer=self.layers[SENTENCES], imported=marks, marks=marks, **state
-        )
+    def _first_gold(self, document: Document, layer: Layer, marks: list[GoldMark]) -> None:
+        """What `import_gold` comes to on a document without anything else, in a tenth of the queries."""
+        state = {"ready": True, "final": True, "is_imported": True, "revision": 1, "sheets_revision": 1}
+        Gold.objects.create(document=document, layer=layer, standing=marks, marks=marks, **state)
         self.added["golds"] += 1
-
-    def _marks(self, words: Words, layer_name: str, spans: list[LabelSpan]) -> list[Marked]:
-        """Without the derived labels, which follow from the others."""
-        layer = self.layers[layer_name]
-        labels = self._labels(layer_name)
-        marks = sorted(
-            {(start, end, labels[name].pk) for start, end, name in spans if not labels[name].derived}
-        )
-        for label in (label for label in labels.values() if label.derived):
-            given = merged(words.inside(span[:2] for span in spans if span[2] == label.name))
-            implied = merged(words.inside(mark[:2] for mark in marks if mark[2] in label.stands_for()))
-            if intersection(given, implied) != given:
-                raise Refused(
-                    _('"{label}" is a derived label, so it cannot stand without one of its parts').format(
-                        label=label.name
-                    )
-                )
-        if layer.kind == SINGLE and overlapping(words, marks):
-            raise Refused(
-                _('a word carries two labels of "{layer}", which is a single-choice layer').format(
-                    layer=layer.name
-                )
-            )
-        return marks
-
-    def _with_provenance(self, one: Record, layer_name: str, marks: list[Marked]) -> list[Any]:
-        if layer_name == SENTENCES:
-            given = marks
-        else:
-            ids = {name: label.pk for name, label in self._labels(layer_name).items()}
-            given = [(start, end, ids[name]) for start, end, name in sorted(one.labels[layer_name])]
-        provenance = dict(zip(given, one.provenance.get(layer_name, []), strict=False))
-        return [(*mark, provenance.get(mark, "imported")) for mark in marks]
 
     def _pin_rounds(self, document: Document, one: Record, words: Words) -> None:
         """Pin what the file says was pinned, or else gold. Earlier rounds get the lower ids."""
         layers: dict[Round, set[str]] = defaultdict(set)
         for sheet in one.sheets:
-            if sheet.layer != SENTENCES:
+            if self.layers[sheet.layer].is_pinned:
                 layers[self.rounds[sheet.round or IMPORTED_ROUND]].add(sheet.layer)
-        given = {(pin.round, pin.layer): pin for pin in one.pins}
+        given = {(pin.round, self.layers.get(pin.layer)): pin for pin in one.pins}
         for round_ in sorted(layers, key=lambda round_: round_.pk):
             for layer in (self.layers[name] for name in sorted(layers[round_])):
-                if pin := given.get((round_.name, layer.name)):
+                if pin := given.get((round_.name, layer)):
                     boundaries, scope = pin.boundaries, pin.scope and merged(pin.scope)
                 else:
                     boundaries = final_boundaries(document)
@@ -270,11 +219,7 @@ class _Importer:
 
     def _sheet(self, document: Document, words: Words, given: SheetRecord) -> bool:
         layer, round_ = self.layers[given.layer], self.rounds[given.round or IMPORTED_ROUND]
-        marks = (
-            self._marks(words, layer.name, given.labels)
-            if layer.has_labels
-            else boundary_marks(given.boundaries)
-        )
+        marks = layer.plugin.records.read_sheet(self.definitions[layer.pk], words, given)
         if self._has(document, layer, round_, given, marks):
             return False
         if given.annotator not in self.members:
@@ -288,14 +233,14 @@ class _Importer:
             document=document,
             layer=layer,
             member=author,
-            pin=document.pins.filter(round=round_, layer=layer).first() if layer.has_labels else None,
+            pin=document.pins.filter(round=round_, layer=layer).first() if layer.is_pinned else None,
             state=Sheet.State.FINISHED,
             locked=True,
             guidelines_version=given.guidelines,
             with_suggestions=bool(given.suggestions),
             suggested_by=given.suggestions or "",
         )
-        _insert_marks(sheet, marks)
+        add_marks(sheet, marks)
         record(sheet, self.manager, phrase("imported the sheet from {file}", file=self.file_name))
         return True
 

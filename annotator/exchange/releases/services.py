@@ -16,12 +16,13 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from annotator.agreement.report import Row, build_report
-from annotator.annotation.queries import finished_sheets, hidden_documents
+from annotator.annotation.blindness import reveal_all, unfinished_documents
+from annotator.annotation.queries import finished_sheets
 from annotator.core.errors import Conflict
 from annotator.core.phrases import phrase
 from annotator.curation.models import Gold
 from annotator.documents.models import Document
-from annotator.exchange.exports.records import before_showing, records
+from annotator.exchange.exports.records import records
 from annotator.exchange.models import Release
 from annotator.exchange.releases import data_card
 from annotator.exchange.releases import package as release_file
@@ -51,7 +52,7 @@ def _check_new(manager: Member, name: str) -> None:
         raise Conflict(_('The project has a release "{name}" already.').format(name=name))
     if not golds.exists():
         raise Conflict(_("There is no final gold to release yet."), "no_gold")
-    if golds.filter(document__in=hidden_documents(manager)).exists():
+    if golds.filter(document__in=unfinished_documents(manager)).exists():
         raise Conflict(
             _("You are still annotating a document that belongs in the release. Finish it first."), "blind"
         )
@@ -165,13 +166,12 @@ def _agreement(project: Project, layers: QuerySet[Any, Any]) -> Iterator[Row]:
 
 def _require_sight(member: Member, release: Release) -> None:
     member.require(*OVERSEERS)
-    if not hidden_documents(member).isdisjoint(release.documents):
+    if not reveal_all(member, release.documents):
         raise PermissionDenied(_("You are still annotating a document of this release. Finish it first."))
 
 
 def open_release(member: Member, release: Release) -> IO[bytes]:
     _require_sight(member, release)
-    before_showing(member, set(release.documents))
     return default_storage.open(release.path)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotator.annotation.queries import hidden_documents
+from annotator.annotation.blindness import unfinished_documents
 from annotator.core.errors import Refused
 from annotator.documents.texts import words_of
 from annotator.learning.catalogue import entries as catalogue
@@ -25,7 +25,7 @@ def refuse_own_sheet(member: Member, text: str) -> None:
     """Keeps someone from seeing a model's output on their own open sheet by oversight."""
     squeezed = "".join(text.split())
     probe = squeezed[max(0, len(squeezed) - _PROBE) // 2 :][:_PROBE]
-    hidden = member.project.documents.filter(pk__in=hidden_documents(member))
+    hidden = member.project.documents.filter(pk__in=unfinished_documents(member))
     if probe and any(probe in "".join(words_of(document).text.split()) for document in hidden):
         raise Refused(_("This text is from a document that you are still annotating. Finish it first."))
 

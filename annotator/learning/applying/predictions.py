@@ -16,7 +16,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from annotator.annotation.queries import require_oversight
+from annotator.annotation.blindness import reveal_document
 from annotator.core.errors import Conflict
 from annotator.documents.models import Document, Source
 from annotator.documents.texts import bare_record, batches, checksum
@@ -168,7 +168,7 @@ def score_job(run: Run, layer_id: int) -> None:
 
 @transaction.atomic
 def request_outputs(member: Member, document: Document, layer: Layer, references: list[str]) -> Job:
-    require_oversight(member, document)
+    reveal_document(member, document)
     slow = not all(catalogue.find(layer, reference).is_quick for reference in references)
     title = _("Running models on {document}").format(document=document)
     return enqueue(

@@ -8,8 +8,8 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from annotator.annotation.blindness import reveal_all
 from annotator.annotation.models import OPEN
-from annotator.annotation.queries import hidden_documents
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase
 from annotator.learning.applying.predictions import request_scores
@@ -67,10 +67,9 @@ def remove_model(manager: Member, layer: Layer, reference: str) -> None:
 def take_out(member: Member, entry: Entry) -> Model:
     """A model for download. It holds what it learned from gold, and its card holds scores against gold."""
     member.require(*OVERSEERS)
-    if entry.stored:
-        hidden = entry.stored.layer.golds.filter(final=True, document__in=hidden_documents(member))
-        if hidden.exists():
-            raise Conflict(
-                _("This model may rest on a document that you are still annotating. Finish first.")
-            )
+    golds = (
+        entry.stored.layer.golds.filter(final=True).values_list("document", flat=True) if entry.stored else []
+    )
+    if not reveal_all(member, golds):
+        raise Conflict(_("This model may rest on a document that you are still annotating. Finish first."))
     return entry.open()

@@ -6,12 +6,12 @@ from itertools import groupby
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotator.annotation.spans import BOUNDARY
 from annotator.curation import services as curation
-from annotator.curation.comparison import touching
 from annotator.curation.models import Gold, Provenance
 from annotator.documents.models import Document
 from annotator.documents.texts import batches, words_of
+from annotator.kinds.marks import BOUNDARY
+from annotator.kinds.stretches import touching
 from annotator.learning.applying import predictions
 from annotator.learning.applying.predictions import Output
 from annotator.learning.catalogue.entries import RULES, Entry
@@ -47,7 +47,7 @@ def _confidence(verdict: Verdict) -> float:
 def _findings(
     gold: Gold, output: Output, labels: list[Label], least: float, kinds: set[str]
 ) -> list[Finding]:
-    marks = [(start, end, label) for start, end, label, _how in gold.marks]
+    marks = [one.mark for one in gold.marks]
     if gold.layer.has_labels:
         found = verdicts.label_verdicts(words_of(gold.document), output, marks, labels)
         judged = {label.pk for label in labels if label.name in output["own"]}

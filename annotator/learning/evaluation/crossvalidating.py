@@ -5,7 +5,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from annotator.annotation.queries import hidden_documents
+from annotator.annotation.blindness import reveal_all
 from annotator.core.errors import Refused
 from annotator.core.phrases import phrase
 from annotator.jobs.models import Job
@@ -68,7 +68,7 @@ def crossvalidation_job(run: Run, layer_id: int, plan: list[tuple[str, Settings]
 def results_for(member: Member, found: Crossvalidation) -> dict[str, labels.evaluation.Result]:
     """In the order asked for. Every figure rests on all its documents, so one hidden document hides all."""
     member.require(*OVERSEERS)
-    if hidden_documents(member) & set(found.documents.values()):
+    if not reveal_all(member, found.documents.values()):
         raise PermissionDenied(
             _("These results rest on a document that you are still annotating. Finish first.")
         )

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotator.agreement.measures import Estimate, estimate
-from annotator.annotation.spans import Marked
 from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
 from annotator.documents.texts import batches, words_of
+from annotator.kinds.marks import Marked
 from annotator.learning.applying import predictions
 from annotator.learning.applying.predictions import Output
 from annotator.learning.catalogue import entries as catalogue

@@ -6,16 +6,17 @@ from typing import Any
 from django.http import Http404
 from django.utils.translation import gettext as _
 
+from annotator.annotation.blindness import reveal_document
+from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Sheet
-from annotator.annotation.queries import marks_of, require_oversight
 from annotator.annotation.sheets import suggestions_for
-from annotator.annotation.spans import Marked
-from annotator.annotation.units import Units
 from annotator.core.errors import Conflict
 from annotator.core.web.filters import score
 from annotator.curation.queries import gold_of
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
+from annotator.kinds.marks import Marked
+from annotator.kinds.units import Units
 from annotator.learning.applying import predictions
 from annotator.learning.applying.predictions import Output
 from annotator.learning.catalogue.entries import Entry
@@ -55,7 +56,7 @@ def judged(layer: Layer, words: Words, output: Output, marks: Sequence[Marked]) 
 
 
 def outputs_for(member: Member, document: Document, layer: Layer, entries: Sequence[Entry]) -> list[Output]:
-    require_oversight(member, document)
+    reveal_document(member, document)
     if not gold_of(document, layer).final:
         raise Conflict(_("This document has no final gold to compare with. Adjudicate it first."), "no_gold")
     outputs = [output for entry in entries if (output := predictions.at_hand(layer, entry, document))]
@@ -68,7 +69,7 @@ def against_gold(
     document: Document, layer: Layer, entries: Sequence[Entry], outputs: Sequence[Output]
 ) -> dict[str, Any]:
     gold, words = gold_of(document, layer), words_of(document)
-    marks = [(start, end, label) for start, end, label, _how in gold.marks]
+    marks = [one.mark for one in gold.marks]
     return {
         "revision": gold.revision,
         "models": [
@@ -82,7 +83,7 @@ def _suggested_labels(sheet: Sheet, words: Words, suggested: Sequence[Any]) -> O
     assert sheet.pin
     units = Units.of(words, sheet.pin.boundaries)
     inside, spans = units.within(sheet.pin.scope), units.spans()
-    carried = units.labels((start, end, label) for start, end, label, _sure in suggested)
+    carried = units.labels(suggested)
     flags = {
         label.name: [int(label.pk in carried[at]) for at in inside]
         for label in sheet.layer.labels.filter(derived=False)
@@ -102,6 +103,6 @@ def against_own_sheet(sheet: Sheet) -> dict[str, Any]:
     if sheet.layer.has_labels:
         output = _suggested_labels(sheet, words, suggestions.marks)
     else:
-        output = {"places": [(end, max(sure, THRESHOLD)) for _start, end, _label, sure in suggestions.marks]}
+        output = {"places": [(one.end, max(one.confidence, THRESHOLD)) for one in suggestions.marks]}
     found = judged(sheet.layer, words, output, marks_of([sheet])[sheet.pk])
     return {"revision": sheet.revision, "models": [{"title": suggestions.model, "seen": False, **found}]}

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from annotator.annotation.spans import BOUNDARY, Marked
 from annotator.documents.texts import excerpt
+from annotator.kinds.marks import BOUNDARY, Marked, labelled
 from annotator.learning.applying.predictions import Output, boundaries_in
 from annotator.projects.models import Label, Layer
 from segmenters.scoring.alignment import match_spans
@@ -61,7 +61,7 @@ def label_verdicts(
 ) -> list[Verdict]:
     """One for each sentence and label that either side has. A label that the model lacks, it misses."""
     spans = output["sentences"]
-    ranges, runs = words.inside(spans), passages(words, marks)
+    ranges, runs = words.inside(spans), passages(words, labelled(marks))
     verdicts = []
     for label in labels:
         said = output["labels"].get(label.name, {"predicted": [], "probability": [0.0] * len(spans)})

@@ -7,12 +7,13 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from annotator.annotation.models import OPEN, Round, Suggestions
-from annotator.annotation.spans import BOUNDARY, intersection
 from annotator.core.phrases import nphrase
 from annotator.documents.models import Document
 from annotator.documents.texts import bare_record
 from annotator.jobs.models import Job
 from annotator.jobs.services import Run, enqueue
+from annotator.kinds.marks import BOUNDARY, Suggestion
+from annotator.kinds.stretches import intersection
 from annotator.learning.catalogue import entries as catalogue
 from annotator.projects.models import Layer, Member, Role
 from annotator.projects.services import log
@@ -21,8 +22,7 @@ from segmenters.sentences.doubt import is_doubtful
 from segmenters.sentences.suggesting import overruled
 from segmenters.text.words import Words
 
-Scored = tuple[int, int, int, float]  # start, end, label id, probability
-Suggester = Callable[[Document], tuple[list[Scored], list[Scored]]]  # gives the marks and the doubts
+Suggester = Callable[[Document], tuple[list[Suggestion], list[Suggestion]]]  # gives the marks and the doubts
 
 LABEL_DOUBT = 0.2  # a label is doubtful if its probability is nearer than this to one half
 
@@ -30,14 +30,14 @@ LABEL_DOUBT = 0.2  # a label is doubtful if its probability is nearer than this 
 def boundary_suggester(layer: Layer, reference: str) -> Suggester:
     segmenter = catalogue.load_segmenter(layer, reference)
 
-    def suggest(document: Document) -> tuple[list[Scored], list[Scored]]:
+    def suggest(document: Document) -> tuple[list[Suggestion], list[Suggestion]]:
         record = bare_record(document, document.source)
         words = Words(record.text)
         found = overruled(segmenter.candidates(words), words, record.settled)
         places = list(zip(words.offsets(found.gaps), found.probabilities.tolist(), strict=True))
         return (
-            [(at, at, BOUNDARY, round(sure, 3)) for at, sure in places if sure >= THRESHOLD],
-            [(at, at, BOUNDARY, round(sure, 3)) for at, sure in places if is_doubtful(sure)],
+            [Suggestion(at, at, BOUNDARY, round(sure, 3)) for at, sure in places if sure >= THRESHOLD],
+            [Suggestion(at, at, BOUNDARY, round(sure, 3)) for at, sure in places if is_doubtful(sure)],
         )
 
     return suggest
@@ -46,11 +46,11 @@ def boundary_suggester(layer: Layer, reference: str) -> Suggester:
 def _markup_suggester(round_: Round, layer: Layer) -> Suggester:
     ids = dict(layer.labels.filter(derived=False).values_list("name", "pk"))
 
-    def suggest(document: Document) -> tuple[list[Scored], list[Scored]]:
+    def suggest(document: Document) -> tuple[list[Suggestion], list[Suggestion]]:
         scope = document.pins.get(round=round_, layer=layer).scope or [(0, document.length)]
         spans: list[Any] = document.source.suggested.get(layer.name, [])
         return [
-            (*part, ids[name], 1.0)
+            Suggestion(*part, ids[name], 1.0)
             for start, end, name in spans
             if name in ids
             for part in intersection([(start, end)], scope)
@@ -63,18 +63,18 @@ def _label_suggester(round_: Round, layer: Layer, reference: str) -> Suggester:
     classifier = catalogue.load_classifier(layer, reference)
     ids = dict(layer.labels.filter(derived=False).values_list("name", "pk"))
 
-    def suggest(document: Document) -> tuple[list[Scored], list[Scored]]:
+    def suggest(document: Document) -> tuple[list[Suggestion], list[Suggestion]]:
         pin = document.pins.get(round=round_, layer=layer)
         record = replace(bare_record(document, document.source), boundaries=pin.boundaries)
         marks, doubts = [], []
         for one in classifier.predict(record, pin.scope):
             scored = {
-                name: (one.start, one.end, ids[name], round(sure, 3))
+                name: Suggestion(one.start, one.end, ids[name], round(sure, 3))
                 for name, sure in one.probabilities.items()
                 if name in ids
             }
             marks += [scored[name] for name in one.labels if name in ids]
-            doubts += [mark for mark in scored.values() if abs(mark[3] - 0.5) < LABEL_DOUBT][:1]
+            doubts += [mark for mark in scored.values() if abs(mark.confidence - 0.5) < LABEL_DOUBT][:1]
         return marks, doubts
 
     return suggest

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotator.annotation.queries import hidden_documents
+from annotator.annotation.blindness import reveal
 from annotator.core.errors import Conflict
 from annotator.curation.queries import final_marks
 from annotator.curation.records import gold_records
@@ -26,7 +26,7 @@ class Ground(NamedTuple):
 
 
 def visible_documents(member: Member) -> QuerySet[Document]:
-    return member.project.documents.exclude(pk__in=hidden_documents(member))
+    return reveal(member).documents
 
 
 def gold_documents(member: Member, layer: Layer) -> QuerySet[Document]:

@@ -10,7 +10,6 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 import segmenters
-from annotator.annotation.sheets import end_blindness
 from annotator.core.errors import Refused
 from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
@@ -141,7 +140,6 @@ def try_rules(manager: Member, layer: Layer, settings: Settings) -> Trial:
                 and len(trial.examples[one.kind]) < EXAMPLES
                 and not (label and label.derived)
             ):
-                end_blindness(manager, document)
                 place = verdicts.quoted(words, one)
                 trial.examples[one.kind].append({"document": document, "label": label, "excerpt": place})
     return trial

@@ -10,13 +10,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import ensure_csrf_cookie
 
-from annotator.annotation.sheets import end_blindness
 from annotator.annotation.state import describe_units
-from annotator.annotation.units import Units
 from annotator.core.errors import Conflict
 from annotator.core.web.pages import form_for, number, page_of, submit
 from annotator.curation.access import overseen
 from annotator.documents.texts import for_browser, words_of
+from annotator.kinds.units import Units
 from annotator.learning.applying import pasting, predictions
 from annotator.learning.catalogue import entries as catalogue
 from annotator.learning.catalogue.entries import Entry
@@ -101,7 +100,6 @@ def gold_audit(request: HttpRequest, member: Member) -> HttpResponse:
     page, known = page_of(request, found.findings, 20), layer.labels.in_bulk()
     rows: list[dict[str, Any]] = []
     for finding in page:
-        end_blindness(member, finding.document)
         rows.append(
             {
                 "finding": finding,

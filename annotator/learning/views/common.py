@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from annotator.annotation.queries import hidden_documents
+from annotator.annotation.blindness import glance
 from annotator.core.web.pages import number
 from annotator.learning.catalogue import entries as catalogue
 from annotator.learning.catalogue.entries import Entry
@@ -38,6 +38,6 @@ def show(request: HttpRequest, member: Member, layer: Layer, name: str, **contex
     shared = {
         "layer": layer,
         "layers": member.project.layers.all(),
-        "hidden_count": len(hidden_documents(member)),
+        "hidden_count": len(glance(member).hidden),
     }
     return render(request, f"learning/{name}.html", shared | context)

@@ -6,7 +6,6 @@ from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpRespons
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
-from annotator.annotation.sheets import end_blindness
 from annotator.core.web.pages import download, form_for, page_of, submit
 from annotator.learning.applying import ranking
 from annotator.learning.catalogue import entries as catalogue
@@ -47,9 +46,6 @@ def crossvalidation(request: HttpRequest, member: Member, run_id: int) -> HttpRe
     asked = [row["label"] for row in result["scores"] if row["kind"] in (scoring.LABEL, scoring.DERIVED)]
     label = request.GET.get("label", "") if request.GET.get("label") in asked else asked[0]
     page = page_of(request, sorted(result["documents"], key=lambda one: -charts.strip_errors(one, label)), 10)
-    documents = member.project.documents.in_bulk([found.documents[one["name"]] for one in page])
-    for document in documents.values():
-        end_blindness(member, document)
     summaries = {scoring.ANY: _("Any label"), scoring.MACRO: _("Mean of the labels")}
     tables = {
         name: [

@@ -14,16 +14,15 @@ from annotator.projects import layers as services
 from annotator.projects.access import project_view
 from annotator.projects.forms import LabelForm, LayerForm
 from annotator.projects.models import Layer, Member, Role
-from segmenters.text.record import SENTENCES
 
 
 def label_layer(member: Member, layer_id: int) -> Layer:
-    return get_object_or_404(member.project.layers.exclude(kind=SENTENCES), pk=layer_id)
+    return get_object_or_404(services.own_layers(member.project), pk=layer_id)
 
 
 @project_view(Role.MANAGER)
 def layers(request: HttpRequest, member: Member) -> HttpResponse:
-    found = member.project.layers.exclude(kind=SENTENCES).select_related("scope__layer")
+    found = services.own_layers(member.project).select_related("scope__layer")
     return render(request, "projects/layers.html", {"layers": found.prefetch_related("labels__any_of")})
 
 

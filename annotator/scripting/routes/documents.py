@@ -1,6 +1,7 @@
 """Texts in, and sentences for any text."""
 
 from functools import cache
+from typing import Any
 
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
@@ -10,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 import segmenters
+from annotator.annotation.blindness import glance
 from annotator.core.web.api import PageQuery, described, page_shape, paged, validated, whole
 from annotator.documents import models
 from annotator.exchange.imports import uploads
@@ -23,6 +25,11 @@ _default_segmenter = cache(segmenters.load)
 
 
 class Document(serializers.ModelSerializer):
+    meta = serializers.SerializerMethodField(help_text="For someone who annotates it, the chosen keys only.")
+
+    def get_meta(self, document: models.Document) -> dict[str, Any]:
+        return self.context["sight"].meta(document)
+
     class Meta:
         model = models.Document
         fields = ["id", "name", "meta", "length"]
@@ -49,7 +56,8 @@ class Documents(APIView):
     @described("documents_list", {200: page_shape(Document)}, query=PageQuery)
     def get(self, request: Request, project_id: int) -> Response:
         """For experts and managers."""
-        return paged(request, member(request, project_id, *OVERSEERS).project.documents.all(), Document)
+        asking = member(request, project_id, *OVERSEERS)
+        return paged(request, asking.project.documents.all(), Document, sight=glance(asking))
 
     @described("documents_import", {202: Job}, FilesInput)
     def post(self, request: Request, project_id: int) -> Response:
@@ -65,8 +73,8 @@ class OneDocument(APIView):
     def get(self, request: Request, document_id: int) -> Response:
         """The text to which all offsets refer, without anyone's marks."""
         document = get_object_or_404(models.Document, pk=document_id)
-        member(request, document.project_id)
-        return Response(DocumentText(document).data)
+        sight = glance(member(request, document.project_id))
+        return Response(DocumentText(document, context={"sight": sight}).data)
 
 
 class TextInput(serializers.Serializer):

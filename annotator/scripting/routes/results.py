@@ -12,6 +12,7 @@ from rest_framework.views import APIView
 
 from annotator.agreement.report import MAX_TOLERANCE
 from annotator.agreement.services import report_for
+from annotator.annotation.blindness import reveal
 from annotator.core.web.api import PageQuery, described, page_shape, paged, queried, validated, whole
 from annotator.curation import models as curation
 from annotator.curation.services import declare_ready
@@ -63,14 +64,14 @@ class Agreement(APIView):
 class Gold(serializers.ModelSerializer):
     class Meta:
         model = curation.Gold
-        fields = ["document", "layer", "ready", "final", "disputes", "open_disputes"]
+        fields = ["document", "layer", "ready", "final", "awaits_confirmation", "disputes", "open_disputes"]
 
 
 class Golds(APIView):
     @described("gold_list", {200: page_shape(Gold)}, query=PageQuery)
     def get(self, request: Request, project_id: int) -> Response:
         """For experts and managers: how far each document's gold is."""
-        return paged(request, visible_golds(member(request, project_id, *OVERSEERS)), Gold)
+        return paged(request, visible_golds(reveal(member(request, project_id, *OVERSEERS))), Gold)
 
 
 class Ready(APIView):

@@ -8,10 +8,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.annotation import models, rounds
-from annotator.annotation.outside_suggestions import store_suggestions
-from annotator.annotation.queries import hidden_documents
+from annotator.annotation.api import DetailField
+from annotator.annotation.blindness import glance, held_back, reveal, reveal_pin
 from annotator.annotation.state import pinned_sentences
+from annotator.annotation.suggestions import store_suggestions
 from annotator.core.web.api import PageQuery, described, page_shape, paged, validated, whole
+from annotator.kinds.marks import Suggestion
 from annotator.projects.models import Member, Role
 from annotator.scripting.routes.base import Job, accepted, member
 from annotator.study.opening import Plan, open_round
@@ -119,9 +121,14 @@ class Pins(APIView):
     def get(self, request: Request, project_id: int, round_id: int) -> Response:
         """The sentences that a label round pinned. An annotator gets those of their own sheets."""
         asking, round_ = _round(request, project_id, round_id)
-        visible = Q(pk__in=asking.sheets.values("pin"))
+        own = round_.sheets.filter(member=asking, pin__isnull=False).exclude(held_back(asking))
+        for sheet in own.select_related("layer"):
+            reveal_pin(asking, sheet.document_id, sheet.layer)
+        visible = Q(pk__in=own.values("pin"))
         if asking.oversees:
-            visible |= Q(document__in=asking.project.documents.exclude(pk__in=hidden_documents(asking)))
+            visible |= Q(
+                document__in=reveal(asking, round_.pins.values_list("document", flat=True)).documents
+            )
         return paged(request, round_.pins.filter(visible).select_related("document").order_by("id"), Pin)
 
 
@@ -130,6 +137,7 @@ class SuggestedMark(serializers.Serializer):
     end = whole()
     label = whole(default=0, help_text="A label's id. Leave it out for a boundary.")  # type: ignore[assignment]
     confidence = serializers.FloatField(min_value=0, max_value=1, default=1)
+    detail = DetailField()
 
 
 class SuggestionsInput(serializers.Serializer):
@@ -151,7 +159,7 @@ class Suggestions(APIView):
         data = validated(SuggestionsInput, request)
         document = get_object_or_404(manager.project.documents, pk=data["document"])
         layer = get_object_or_404(manager.project.layers, pk=data["layer"])
-        marks = [(mark["start"], mark["end"], mark["label"], mark["confidence"]) for mark in data["marks"]]
+        marks = [Suggestion(**mark) for mark in data["marks"]]
         return Response({"sheets": store_suggestions(manager, round_, document, layer, data["model"], marks)})
 
 
@@ -168,7 +176,7 @@ class Sheets(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         """Your sheets, without marks. Experts and managers also get those of others, unless blind."""
         asking = member(request, project_id)
-        visible = Q(member=asking)
+        visible = Q(member=asking) & ~held_back(asking)
         if asking.oversees:
-            visible |= Q(layer__project=asking.project) & ~Q(document__in=hidden_documents(asking))
+            visible |= Q(document__in=glance(asking).documents)
         return paged(request, models.Sheet.objects.filter(visible), Sheet)

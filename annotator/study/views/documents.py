@@ -2,7 +2,7 @@ from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from annotator.annotation.queries import hidden_documents, may_oversee
+from annotator.annotation.blindness import glance
 from annotator.core.web.pages import page_of
 from annotator.curation.worklist import visible_golds
 from annotator.documents.models import Document
@@ -13,8 +13,9 @@ from annotator.projects.models import OVERSEERS, Member
 
 @project_view(*OVERSEERS)
 def documents(request: HttpRequest, member: Member) -> HttpResponse:
-    found = member.project.documents.prefetch_related(Prefetch("golds", visible_golds(member)))
-    context = {"page": page_of(request, found), "hidden": hidden_documents(member)}
+    sight = glance(member)
+    found = member.project.documents.prefetch_related(Prefetch("golds", visible_golds(sight)))
+    context = {"page": page_of(request, found), "hidden": sight.hidden}
     return render(request, "study/documents.html", context)
 
 
@@ -22,14 +23,15 @@ def document(request: HttpRequest, document_id: int) -> HttpResponse:
     """The bare text, with the way to whatever this person may see of it."""
     found = get_object_or_404(Document, pk=document_id)
     member = member_of(request, found.project_id)
-    oversees = may_oversee(member, found)
+    sight = glance(member)
+    oversees = member.oversees and found.pk not in sight.hidden
     sheets = found.sheets.all() if oversees else found.sheets.filter(member=member)
     context = {
         "document": found,
-        "meta": list(found.meta.items()),
+        "meta": list(sight.meta(found).items()),
         "oversees": oversees,
         "sheets": sheets.select_related("member", "layer", "round"),
-        "golds": visible_golds(member).filter(document=found) if oversees else [],
+        "golds": visible_golds(sight).filter(document=found) if oversees else [],
         "data": for_browser(found),
     }
     return render(request, "study/document.html", context)

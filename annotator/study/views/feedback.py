@@ -2,7 +2,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annotator.annotation.access import own_sheet
-from annotator.annotation.sheets import end_blindness
 from annotator.documents.texts import for_browser
 from annotator.projects.access import member_of, project_view
 from annotator.projects.layers import describe_labels
@@ -13,8 +12,6 @@ from annotator.study import feedback
 @project_view(Role.ANNOTATOR)
 def round_feedback(request: HttpRequest, member: Member, round_id: int) -> HttpResponse:
     round_ = get_object_or_404(member.project.rounds, pk=round_id, feedback_open=True)
-    for sheet in feedback.sheets_with_feedback(member).filter(round=round_, locked=False):
-        end_blindness(member, sheet.document)
     return render(
         request, "study/feedback.html", {"round": round_, "layers": feedback.scores(member, round_)}
     )
@@ -22,8 +19,9 @@ def round_feedback(request: HttpRequest, member: Member, round_id: int) -> HttpR
 
 def sheet_feedback(request: HttpRequest, sheet_id: int) -> HttpResponse:
     member = member_of(request, own_sheet(request, sheet_id).member.project_id)
-    sheet = get_object_or_404(feedback.sheets_with_feedback(member), pk=sheet_id)
-    end_blindness(member, sheet.document)
+    sheet = get_object_or_404(
+        feedback.revealed(member, feedback.sheets_with_feedback(member).filter(pk=sheet_id))
+    )
     data = {
         **for_browser(sheet.document),
         "kind": sheet.layer.kind,

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotator.accounts.services import require_administrator
+from annotator.annotation.blindness import glance
 from annotator.annotation.models import OPEN, Sheet
-from annotator.annotation.queries import hidden_documents
 from annotator.core.web.pages import form_for, submit
 from annotator.exchange.exports.records import exportable
 from annotator.projects.access import project_view
@@ -63,13 +63,14 @@ def delete_project(request: HttpRequest, member: Member) -> HttpResponse:
     if name := submit(form, partial(deletion.delete_project, member)):
         messages.success(request, _("The project “{name}” is deleted.").format(name=name))
         return redirect("home")
+    sight = glance(member)
     sheets = Sheet.objects.filter(round__project=member.project)
     context = {
         "form": form,
         "document_count": member.project.documents.count(),
         "finished_count": sheets.filter(state=Sheet.State.FINISHED).count(),
         "begun_count": sheets.filter(state=Sheet.State.BEGUN).count(),
-        "exportable": exportable(member, annotators=True).exists(),
-        "hidden_count": len(hidden_documents(member)),
+        "exportable": exportable(sight, annotators=True).exists(),
+        "hidden_count": len(sight.hidden),
     }
     return render(request, "study/delete_project.html", context)

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from annotator.annotation.blindness import glance
 from annotator.annotation.models import OPEN
 from annotator.annotation.queries import queue_of
 from annotator.annotation.rounds import annotators_of
@@ -48,15 +49,13 @@ def sample(request: HttpRequest) -> HttpResponse:
 def project(request: HttpRequest, member: Member) -> HttpResponse:
     if not member.oversees:
         return redirect("queue", member.project_id)
+    sight = glance(member)
     context = {
+        "hidden_count": len(sight.hidden),
         "next_sheet": queue_of(member).first(),
         "open_count": queue_of(member).count(),
-        "disputed_count": worklist.disputed(member).count(),
-        "final_count": worklist.visible_golds(member)
-        .filter(final=True)
-        .values("document")
-        .distinct()
-        .count(),
+        "disputed_count": worklist.disputed(sight).count(),
+        "final_count": worklist.visible_golds(sight).filter(final=True).values("document").distinct().count(),
         "document_count": member.project.documents.count(),
         "annotator_count": annotators_of(member.project).count(),
         "rounds": rounds_with_progress(member.project),

@@ -3,6 +3,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotator.annotation.blindness import glance
 from annotator.core import commands
 from annotator.curation.worklist import visible_golds
 from annotator.exchange.exports.records import export
@@ -34,7 +35,7 @@ class Command(commands.DatabaseCommand):
             commands.write_file(Path(options["output"]), chunks)
         if loss := FORMATS[options["format"]].cannot_hold:
             self.warn(loss)
-        if unfinished := visible_golds(operator).filter(final=False).count():
+        if unfinished := visible_golds(glance(operator)).filter(final=False).count():
             self.warn(
                 f"Gold that is not final yet is left out: {unfinished} (counted by document and layer)."
             )

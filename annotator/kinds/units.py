@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from annotator.annotation.spans import Marked
+from annotator.kinds.marks import AnyMark, labelled
 from segmenters.text.passages import carriers, merged, passages, sentence_labels
 from segmenters.text.words import Span, Words
 
@@ -20,7 +20,7 @@ class Units:
         self.ranges: list[Span] = list(pairwise([0, *self.gaps, len(self.words)]))  # in words
 
     @classmethod
-    def of(cls, words: Words, boundaries: Sequence[int] | None, marks: Iterable[Marked] = ()) -> "Units":
+    def of(cls, words: Words, boundaries: Sequence[int] | None, marks: Iterable[AnyMark] = ()) -> "Units":
         """The sentences. A text without any is cut wherever one of the marks starts or ends."""
         if boundaries is not None:
             return cls(words, words.gaps(boundaries))
@@ -39,5 +39,5 @@ class Units:
     def within_words(self, runs: Sequence[Span]) -> list[int]:
         return carriers(self.ranges, runs)
 
-    def labels(self, marks: Iterable[Marked]) -> list[frozenset[int]]:
-        return sentence_labels(self.ranges, passages(self.words, marks))
+    def labels(self, marks: Iterable[AnyMark]) -> list[frozenset[int]]:
+        return sentence_labels(self.ranges, passages(self.words, labelled(marks)))

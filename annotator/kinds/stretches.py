@@ -1,16 +1,10 @@
-"""Arithmetic on marks and spans. Pure functions."""
+"""Arithmetic on stretches of text."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
+from segmenters.text.passages import merged
 from segmenters.text.words import Span, Words
-
-Marked = tuple[int, int, int]  # start, end, label id
-BOUNDARY = 0  # the label id of a boundary
-
-
-def boundary_marks(offsets: Iterable[int]) -> list[Marked]:
-    return [(offset, offset, BOUNDARY) for offset in offsets]
 
 
 def intersection(left: Sequence[Span], right: Sequence[Span]) -> list[Span]:
@@ -25,6 +19,8 @@ def intersection(left: Sequence[Span], right: Sequence[Span]) -> list[Span]:
 
 def remainders(words: Words, span: Span, removed: Span) -> list[Span]:
     """What stays of a span once another is cut out: no white space at the cuts, and nothing wordless."""
+    if span[1] <= removed[0] or removed[1] <= span[0]:
+        return [span]
     before = words.text[span[0] : max(span[0], removed[0])].rstrip()
     after = words.text[removed[1] : span[1]].lstrip()
     pieces = [(span[0], span[0] + len(before)), (span[1] - len(after), span[1])]
@@ -40,3 +36,18 @@ def joined(spans: Sequence[Span], indices: Iterable[int]) -> list[Span]:
         runs.append((start, spans[index][1]))
         previous = index
     return runs
+
+
+def within(span: Span, scope: Sequence[Span] | None) -> list[Span]:
+    """The parts of a span that lie in a scope. None is everything."""
+    return [span] if scope is None else intersection([span], scope)
+
+
+def touching(spans: Sequence[Span], others: Sequence[Span]) -> list[bool]:
+    """For each span, whether it shares a place with any of the others. A boundary is a span without width."""
+    runs = merged((start, max(end, start + 1)) for start, end in others)
+    return [
+        bisect_right(runs, start, key=lambda run: run[1])
+        < bisect_left(runs, max(end, start + 1), key=lambda r: r[0])
+        for start, end in spans
+    ]

@@ -1,0 +1,39 @@
+"""A layer as the kinds see it: plain data, without the database."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+
+@dataclass(frozen=True)
+class LabelDefinition:
+    id: int
+    name: str
+    title: str
+    role: str = ""  # empty for a plain label; a kind may have others, such as the labels of links
+    parts: frozenset[int] = frozenset()  # of a derived label
+    former_names: Sequence[str] = ()
+
+    @property
+    def stands_for(self) -> frozenset[int]:
+        return self.parts or frozenset([self.id])
+
+
+@dataclass
+class LayerDefinition:
+    name: str
+    stored_kind: str
+    load_labels: Callable[[], Sequence[LabelDefinition]]  # only on demand: saving a boundary needs none
+
+    @cached_property
+    def labels(self) -> dict[int, LabelDefinition]:
+        return {label.id: label for label in self.load_labels()}
+
+    def settable(self, role: str = "") -> dict[int, LabelDefinition]:
+        return {pk: label for pk, label in self.labels.items() if label.role == role and not label.parts}
+
+    def by_name(self, role: str = "") -> dict[str, LabelDefinition]:
+        """Former names too, so that files, models and rules follow a label that was renamed or merged."""
+        labels = [label for label in self.labels.values() if label.role == role]
+        former = {name: label for label in labels for name in label.former_names}
+        return former | {label.name: label for label in labels}

@@ -1,0 +1,20 @@
+"""Labels on sentences. A mark is a stretch of text, and a sentence carries what most of its words do."""
+
+from django.utils.translation import gettext_lazy
+
+from annotator.kinds.labels import adjudication, editing, records
+from annotator.kinds.protocol import Kind
+from segmenters.text.scheme import MULTI, SINGLE
+
+KIND = Kind(
+    name="labels",
+    stored_as={
+        SINGLE: gettext_lazy("Single-choice: one label a sentence at most"),
+        MULTI: gettext_lazy("Multi-label: any number"),
+    },
+    editing=editing,
+    adjudication=adjudication,
+    records=records,
+    needs_sentences=True,
+    widens=(SINGLE, MULTI),
+)

@@ -1,0 +1,93 @@
+"""What a kind of layer provides. Each part is a module of plain functions in the kind's package."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from django.utils.functional import Promise
+
+from annotator.kinds.definition import LayerDefinition
+from annotator.kinds.marks import Detail, GoldMark, Marked, Pinned, Ruled, Suggestion
+from annotator.kinds.places import Comparison, Dispute, Dossier, Spot
+from segmenters.text.record import Record, SheetRecord
+from segmenters.text.words import Span, Words
+
+
+class Change(NamedTuple):
+    """One step of an annotator, as the editor sends it."""
+
+    kind: str
+    start: int
+    end: int
+    on: bool = True
+    label: int = 0
+    detail: Detail = ()
+
+
+class Edit(NamedTuple):
+    """What a change does to a sheet, and its line in the history."""
+
+    removed: Sequence[Marked]
+    added: Sequence[Marked]
+    text: str
+    span: Span
+
+
+class SheetMarks(Protocol):
+    """A sheet, of which a change reads no more than it needs."""
+
+    def ending_at(self, offset: int) -> list[Marked]: ...
+
+    def overlapping(self, span: Span) -> list[Marked]: ...
+
+    def everything(self) -> list[Marked]: ...
+
+    def scope(self) -> list[Span] | None: ...
+
+
+class Editing(Protocol):
+    CHANGES: tuple[str, ...]  # the kinds of change that it takes
+
+    def apply(self, layer: LayerDefinition, words: Words, sheet: SheetMarks, change: Change) -> Edit: ...
+
+    def checked_suggestions(
+        self, layer: LayerDefinition, words: Words, pinned: Pinned, marks: Sequence[Suggestion]
+    ) -> list[Suggestion]:
+        """As they can stand on a sheet, sorted. Refuses what no person could have marked."""
+
+
+class Adjudication(Protocol):
+    def compare(self, dossier: Dossier) -> Comparison: ...
+
+    def checked(self, dossier: Dossier, places: Sequence[Ruled]) -> list[Ruled]:
+        """An expert's decision as it is to be stored. Refuses what gold cannot hold."""
+
+    def majority(self, dispute: Dispute) -> list[Ruled]:
+        """What most annotators chose, where gold has nothing yet. Empty at a tie."""
+
+    def meeting(self, these: Sequence[Spot], those: Sequence[Spot]) -> list[bool]:
+        """For each of these, whether it concerns the same place as any of those."""
+
+
+class Records(Protocol):
+    def read_gold(self, layer: LayerDefinition, words: Words, record: Record, name: str) -> list[GoldMark]:
+        """The record's gold in the layer that it calls `name`, sorted."""
+
+    def read_sheet(self, layer: LayerDefinition, words: Words, sheet: SheetRecord) -> list[Marked]: ...
+
+    def write_gold(self, layer: LayerDefinition, record: Record, marks: Sequence[GoldMark]) -> None: ...
+
+    def write_sheet(self, layer: LayerDefinition, sheet: SheetRecord, marks: Sequence[Marked]) -> None: ...
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str  # also that of its folders in static/js/kinds and templates/kinds
+    stored_as: Mapping[str, str | Promise]  # each value of `Layer.kind`, and how the layer form offers it
+    editing: Editing
+    adjudication: Adjudication
+    records: Records
+    # Every project has one such layer from the start. It has no labels, and a manager cannot change it.
+    built_in: bool = False
+    needs_sentences: bool = False  # a round pins sentences, on which it is annotated and counted
+    widens: tuple[str, str] | None = None  # the one change of `Layer.kind` that a layer in use survives

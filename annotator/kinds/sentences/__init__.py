@@ -1,0 +1,16 @@
+"""Sentence boundaries. A mark is a cut, whose start and end are its stored offset."""
+
+from django.utils.translation import gettext_lazy
+
+from annotator.kinds.protocol import Kind
+from annotator.kinds.sentences import adjudication, editing, records
+from segmenters.text.record import SENTENCES
+
+KIND = Kind(
+    name="sentences",
+    stored_as={SENTENCES: gettext_lazy("Sentence boundaries")},
+    editing=editing,
+    adjudication=adjudication,
+    records=records,
+    built_in=True,
+)
