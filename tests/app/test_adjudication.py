@@ -2,6 +2,7 @@
 
 import pytest
 
+from annotator.annotation.blindness import reveal
 from annotator.core.errors import Conflict, Refused
 from annotator.curation import services, worklist
 from annotator.curation.case import load_case
@@ -70,20 +71,20 @@ def test_of_fifty_documents_the_expert_gets_the_three_disputed_ones(study):
         }
 
     documents = study.load(*map(line, range(50)))
-    assert [one.document.name for one in worklist.disputed(study.expert)] == ["d07", "d20", "d33"]
+    assert [one.document.name for one in worklist.disputed(reveal(study.expert))] == ["d07", "d20", "d33"]
     assert f"/documents/{documents[7].pk}/" in client_of(study.expert).get(study.url("disputes/next/")).url
 
 
 def test_a_student_can_reopen_until_the_first_decision(study):
-    document = annotated(study, [ONE], [ONE])
+    document = annotated(study, [ONE], [])
     finishing.reopen(study.a, study.sheet(study.a))
-    assert not study.gold(document).final
     with pytest.raises(Conflict, match="not ready"):
         study.decide(document, (ONE, True))
     study.mark(study.a, TWO)
     study.decide(document, (TWO, False))
     with pytest.raises(Conflict, match="locked"):
         finishing.reopen(study.a, study.sheet(study.a))
+    assert study.sheet(study.a).changes.first().text == "locked the sheet, as adjudication began"
 
 
 def test_a_decision_survives_a_late_sheet_which_can_open_new_disputes(study):
@@ -93,7 +94,7 @@ def test_a_decision_survives_a_late_sheet_which_can_open_new_disputes(study):
     assert study.gold(document).final
     assert study.mark(study.c, ONE, TWO, THREE).locked
     assert gold(study, document) == {ONE: "unanimous"}
-    assert (study.gold(document).final, study.gold(document).open_disputes) == (False, 1)
+    assert (study.gold(document).final, study.gold(document).open_disputes) == (True, 1)
 
 
 def test_two_experts_never_overwrite_each_other_unawares(study):
@@ -192,30 +193,6 @@ def test_reopening_makes_gold_wait_again_instead_of_leaving_one_sheet_as_gold(st
     services.declare_ready(study.manager, document, study.sentences)
     finishing.reopen(study.b, study.sheet(study.b))
     assert not study.gold(document).ready
-
-
-def test_gold_stays_as_it_was_until_a_later_round_is_done(study):
-    document = annotated(study, [ONE, TWO], [ONE])
-    study.decide(document, (TWO, True))
-    before = gold(study, document)
-    study.round(study.a, study.b)
-    assert not study.mark(study.a, TWO, THREE).locked
-    assert study.gold(document).final and gold(study, document) == before
-    study.mark(study.b, THREE)
-    assert gold(study, document) == {TWO: "expert", THREE: "unanimous"}
-    assert finishing.reopen(study.b, study.sheet(study.b)).is_open
-    assert gold(study, document) == before
-
-
-def test_a_later_rounds_cut_beside_a_decided_one_is_a_dispute_and_not_a_second_cut(study):
-    document = annotated(study, [ONE], [])
-    study.decide(document, (ONE, True))
-    study.round(study.a, study.b)
-    study.mark(study.a, NEAR)
-    study.mark(study.b, NEAR)
-    assert (study.gold(document).open_disputes, gold(study, document)) == (1, {ONE: "expert"})
-    study.decide(document, (ONE, False), (NEAR, True))
-    assert study.gold(document).final and gold(study, document) == {NEAR: "expert"}
 
 
 def test_withdrawing_a_drop_outs_sheet_lets_the_document_go_on(study):

@@ -161,6 +161,6 @@ def test_a_script_manages_people(study):
     moved = call(study.manager, f"rounds/{round_.pk}/reassign/", {"member": study.b.pk, "to": [study.c.pk]})
     assert moved.json() == {"moved": 1, "left": 0}
     call(study.manager, f"/api/v1/documents/{document.pk}/gold/{study.sentences.pk}/ready/", {})
-    assert study.gold(document).final
+    assert study.gold(document).awaits_confirmation
     assert call(study.manager, f"members/{study.b.pk}/roles/", {"roles": []}, "PUT").json()["roles"] == []
     assert call(study.b, "sheets/").status_code == 403

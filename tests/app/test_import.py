@@ -56,7 +56,7 @@ def test_a_new_document_s_gold_is_what_adjudication_would_work_out(study):
     document = study.document(sentences=[[0, 23], [24, 60]], provenance={"sentences": ["expert", "single"]})
     stored = Gold.objects.values().get()
     sheets_changed(document, study.sentences)
-    assert Gold.objects.values().get() == stored | {"revision": 2, "sheets_revision": 2}
+    assert Gold.objects.values().get() == stored | {"revision": 2}
 
 
 @pytest.fixture

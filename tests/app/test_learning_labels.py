@@ -88,7 +88,7 @@ def test_a_trained_model_suggests_and_one_of_a_derived_label_cannot(study, steps
     opened = study.round(study.a, layer=steps, suggesters={str(steps.pk): whole.reference})
     expected = [[start, end, study.label(name).pk] for start, end, name in STEPS]
     expected[-1][1] = new.length
-    assert [mark[:3] for mark in opened.suggestions.get(document=new).marks] == expected
+    assert [[*mark[:3]] for mark in opened.suggestions.get(document=new).marks] == expected
 
 
 def test_the_leaderboard_counts_sentences_in_scope_and_drops_an_output_once_they_change(study, steps):
@@ -121,7 +121,7 @@ def test_correcting_one_label_in_the_audit_keeps_the_others(study, steps):
     run_jobs()
     [found] = audit.audit(study.expert, steps, catalogue.find(steps, stored.reference), 0.9).findings
     audit.settle(study.expert, document, steps, (*SPANS[1], found.proposed), found.revision, keep=False)
-    assert {mark[2] for mark in study.gold(document, steps).marks if mark[:2] == SPANS[1]} == {
+    assert {mark[2] for mark in study.gold(document, steps).marks if [*mark[:2]] == SPANS[1]} == {
         study.label(name).pk for name in ("balancing", "necessity")
     }
 

@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotator.annotation import sheets
 from annotator.annotation.marks import marks_of
+from annotator.kinds.marks import Marked
 from annotator.learning.suggesting.services import request_suggestions
 from annotator.projects.services import save_guidelines
 from segmenters.text.words import WORD
@@ -159,7 +160,7 @@ def test_a_single_choice_label_replaces_another_and_stays_within_the_scope(study
     study.round(study.a, layer=study.layer("context"))
     sheet = study.mark(study.a, [0, len(TEXT), "equality"], [*THIRD, "civil-liberties"], finish=False)
     ids = study.label("equality").pk, study.label("civil-liberties").pk
-    assert marks_of([sheet])[sheet.pk] == [(*SECOND, ids[0]), (*THIRD, ids[1])]
+    assert marks_of([sheet])[sheet.pk] == [Marked(*SECOND, ids[0]), Marked(*THIRD, ids[1])]
     outside = {"id": "x", "kind": "label", "start": FIRST[0], "end": FIRST[1], "label": ids[0]}
     assert "scope" in Editor(study).send(outside).json()["error"]["message"]
 
