@@ -5,7 +5,6 @@ import re
 from itertools import count
 
 from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.urls import reverse
@@ -13,6 +12,7 @@ from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
 from annotator.accounts.models import Identity
+from annotator.accounts.reset_tokens import make_token
 from annotator.core.errors import Conflict, Refused
 from annotator.projects.models import User
 
@@ -67,7 +67,7 @@ def reset_path(administrator: User | None, user: User) -> str:
     """Whoever has the link has the account, in all its projects. So a project's manager cannot make one."""
     administer(administrator)
     log(administrator, "made a reset link for account %s", user.pk)
-    token = default_token_generator.make_token(user)
+    token = make_token(user, administrator)
     return reverse("password_reset_confirm", args=[urlsafe_base64_encode(str(user.pk).encode()), token])
 
 
@@ -77,10 +77,7 @@ def close_other_ways_in(user: User) -> None:
     user.identities.all().delete()
 
 
-def set_email(user: User, email: str, password: str) -> User:
-    # Otherwise a minute at someone's open browser would be enough to have their reset links sent elsewhere.
-    if not user.check_password(password):
-        raise Refused(_("That is not your password."))
+def set_email(user: User, email: str) -> User:
     user.email = email
     user.save(update_fields=["email"])
     log(user, "changed its mail address")
@@ -105,4 +102,6 @@ def account_for_identity(subject: str, name: str, signed_in: User | None) -> Use
         log(user, "was connected to an OpenID Connect identity")
     if signed_in and identity.user != signed_in:
         raise Conflict(_("That login belongs to another account here already."))
+    if not identity.user.is_active:
+        raise Refused(_("This account is deactivated."))
     return identity.user

@@ -1,6 +1,7 @@
 """Signing in with a password, and getting a new one."""
 
 import logging
+from functools import partial
 from typing import Any
 
 from axes.utils import reset as lift_lockout
@@ -14,9 +15,9 @@ from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
 from django.views.generic.edit import FormMixin
 
-from annotator.accounts import services
-from annotator.accounts.forms import EmailForm, ForgottenForm
-from annotator.core.web.pages import form_for, submit
+from annotator.accounts import reset_tokens, services
+from annotator.accounts.forms import EmailForm, ForgottenForm, NewPasswordForm
+from annotator.core.web.pages import form_for
 from annotator.projects.models import User
 
 logger = logging.getLogger(__name__)
@@ -24,7 +25,11 @@ logger = logging.getLogger(__name__)
 
 def ways_to_sign_in(request: HttpRequest) -> dict[str, Any]:
     """For every template."""
-    return {"provider": settings.OIDC_ISSUER and settings.OIDC_NAME, "sends_mail": settings.SENDS_MAIL}
+    return {
+        "provider": settings.OIDC_ISSUER and settings.OIDC_NAME,
+        "sends_mail": settings.SENDS_MAIL,
+        "csrf_cookie": settings.CSRF_COOKIE_NAME,
+    }
 
 
 class LabelsWithoutColons(FormMixin):
@@ -53,6 +58,10 @@ def locked_out(request: HttpRequest, *_ignored: object) -> HttpResponse:
 class ChangePassword(LabelsWithoutColons, auth.PasswordChangeView):
     template_name = "projects/password.html"
     success_url = reverse_lazy("home")
+    form_class = NewPasswordForm
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return {**super().get_form_kwargs(), "request": self.request}
 
     def form_valid(self, form: Any) -> HttpResponse:
         services.log(form.user, "changed its password")
@@ -63,6 +72,7 @@ class ChangePassword(LabelsWithoutColons, auth.PasswordChangeView):
 class Reset(LabelsWithoutColons, auth.PasswordResetConfirmView):
     template_name = "accounts/reset.html"
     success_url = reverse_lazy("login")
+    token_generator = reset_tokens.Checker()
 
     def form_valid(self, form: Any) -> HttpResponse:
         lift_lockout(username=form.user.username)
@@ -89,8 +99,9 @@ def forgotten(request: HttpRequest) -> HttpResponse:
 def email(request: HttpRequest) -> HttpResponse:
     user = request.user
     assert isinstance(user, User)
-    form = form_for(request, EmailForm, initial={"email": user.email})
-    if submit(form, lambda **fields: services.set_email(user, **fields)):
+    form = form_for(request, partial(EmailForm, request=request), initial={"email": user.email})
+    if form.is_valid():
+        services.set_email(user, form.cleaned_data["email"])
         messages.success(request, _("Your mail address is saved."))
         return redirect("password")
     return render(request, "accounts/email.html", {"form": form})

@@ -18,6 +18,7 @@ from annotator.core.database import locked
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase, wording_of
 from annotator.formats.checks import clean_name
+from annotator.projects.invitations import ways_back_in
 from annotator.projects.models import ROLE_PHRASES, Event, Guidelines, Invitation, Member, Project, Role, User
 from segmenters.text.record import SENTENCES
 
@@ -48,12 +49,19 @@ def setup_token() -> str:
     return salted_hmac("satzwerk.setup", "first account", algorithm="sha256").hexdigest()[:40]
 
 
+def _save_account(user: User) -> None:
+    try:
+        user.save()
+    except IntegrityError:  # someone took the name after the form had checked it
+        raise Conflict(_("An account with this name exists already.")) from None
+
+
 @transaction.atomic
 def create_first_account(user: User) -> User:
     if User.objects.exists():
         raise Conflict(_("The first account exists already. Sign in instead."))
     user.is_superuser = True
-    user.save()
+    _save_account(user)
     for project in Project.objects.all():  # imported by command before anyone could sign in
         join(project, user, Role)
     return user
@@ -107,15 +115,26 @@ def give_pseudonyms(project: Project, members: Iterable[Member]) -> None:
             taken.add(member.pseudonym)
 
 
+def withdraw_ways_back_in(actor: Member, member: Member, roles_left: Collection[str] = ()) -> int:
+    """Call with the project locked, and the member as they were. Returns the number of links."""
+    invitations = list(ways_back_in(member, roles_left))
+    for invitation in invitations:
+        _withdraw(actor, invitation)
+    return len(invitations)
+
+
 @transaction.atomic
-def set_roles(manager: Member, member: Member, roles: Collection[str]) -> None:
+def set_roles(manager: Member, member: Member, roles: Collection[str]) -> int:
+    """Returns how many invitation links were withdrawn with a lost role."""
     project = manage(manager)
+    member = locked(member)
     others = project.members.filter(is_manager=True, user__isnull=False).exclude(pk=member.pk)
     if member.is_manager and Role.MANAGER not in roles and not others.exists():
         raise Refused(_("A project needs a manager. Make someone else a manager first."))
     project.members.filter(pk=member.pk).update(**{f"is_{role}": role in roles for role in Role})
     given = [ROLE_PHRASES[role] for role in roles] or phrase("none")
     log(manager, phrase("set the roles of {member} to {roles}", member=member, roles=given))
+    return withdraw_ways_back_in(manager, member, roles)
 
 
 @transaction.atomic
@@ -131,8 +150,12 @@ def invite(manager: Member, role: str, days: int, places: int) -> Invitation:
 @transaction.atomic
 def revoke_invitation(manager: Member, invitation: Invitation) -> None:
     manage(manager)
+    _withdraw(manager, invitation)
+
+
+def _withdraw(actor: Member, invitation: Invitation) -> None:
     invitation.delete()
-    log(manager, phrase("withdrew a link that invited as {role}", role=ROLE_PHRASES[invitation.role]))
+    log(actor, phrase("withdrew a link that invited as {role}", role=ROLE_PHRASES[invitation.role]))
 
 
 def valid_invitations() -> QuerySet[Invitation]:
@@ -145,7 +168,8 @@ def accept_invitation(invitation: Invitation, user: User) -> Member:
     project = locked(invitation.project)
     if (current := valid_invitations().filter(pk=invitation.pk).first()) is None:
         raise Conflict(_("This invitation has expired or is used up. Ask the manager for a new link."))
-    user.save()
+    if user.pk is None:
+        _save_account(user)
     if member := project.members.filter(user=user, **{f"is_{current.role}": True}).first():
         return member
     current.places -= 1

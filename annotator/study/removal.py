@@ -18,7 +18,7 @@ from annotator.core.errors import Refused
 from annotator.core.phrases import Wording, phrase, translate
 from annotator.jobs.models import ACTIVE, Job
 from annotator.projects.models import Member, Project, Role, User
-from annotator.projects.services import give_pseudonyms, join, log, manage
+from annotator.projects.services import give_pseudonyms, join, log, manage, withdraw_ways_back_in
 
 Rename = Callable[[str], str]
 
@@ -67,9 +67,10 @@ def _erase_name(project: Project, name: str, pseudonym: str) -> None:
     StoredReport.objects.filter(layer__project=project).delete()
 
 
-def _pseudonymise(project: Project, member: Member) -> Member:
+def _pseudonymise(project: Project, member: Member, actor: Member) -> Member:
     """Call with the project locked."""
     member = locked(member)
+    withdraw_ways_back_in(actor, member)
     give_pseudonyms(project, [member])
     old_name, new_name = member.name, member.pseudonym
     while project.members.filter(name=new_name).exclude(pk=member.pk).exists():
@@ -89,9 +90,10 @@ def _is_only_manager(member: Member) -> bool:
 @transaction.atomic
 def remove_member(manager: Member, member: Member) -> Member:
     project = manage(manager)
+    member = locked(member)
     if _is_only_manager(member):
         raise Refused(_("A project needs a manager. Make someone else a manager first."))
-    removed = _pseudonymise(project, member)
+    removed = _pseudonymise(project, member, manager)
     log(manager, phrase("removed {member} from the project", member=removed))
     return removed
 
@@ -110,7 +112,7 @@ def remove_account(administrator: User, user: User) -> None:
         project = locked(member.project)
         if _is_only_manager(member):
             join(project, administrator, [Role.MANAGER])
-        log(_pseudonymise(project, member), phrase("left, as an administrator removed the account"))
+        log(_pseudonymise(project, member, member), phrase("left, as an administrator removed the account"))
     forget_failed_sign_ins(username=user.username)
     accounts.log(administrator, "removed account %s", user.pk)
     user.delete()

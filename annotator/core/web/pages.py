@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 Form = TypeVar("Form", bound=BaseForm)
 
 
-def form_for(request: HttpRequest, form: type[Form], **options: Any) -> Form:
+def form_for(request: HttpRequest, form: Callable[..., Form], **options: Any) -> Form:
     if request.method == "POST":
         options |= {"data": request.POST, "files": request.FILES}
     return form(**options, label_suffix="")

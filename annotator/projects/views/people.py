@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from annotator.core.web.pages import form_for, page_of, submit
@@ -36,8 +37,16 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
 @project_view(Role.MANAGER)
 def set_roles(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     person = get_object_or_404(member.project.members, pk=member_id)
-    services.set_roles(member, person, [role for role in Role if role in request.POST.getlist("roles")])
+    roles = [role for role in Role if role in request.POST.getlist("roles")]
+    withdrawn = services.set_roles(member, person, roles)
     messages.success(request, _("The roles of {person} are saved.").format(person=person))
+    if withdrawn:
+        text = ngettext(
+            "{count} invitation link is withdrawn, as it would give the lost role back.",
+            "{count} invitation links are withdrawn, as they would give the lost role back.",
+            withdrawn,
+        )
+        messages.warning(request, text.format(count=withdrawn))
     return redirect("home") if person == member else redirect("people", member.project_id)
 
 

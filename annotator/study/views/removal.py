@@ -16,6 +16,7 @@ from annotator.annotation.models import OPEN, Sheet
 from annotator.core.web.pages import form_for, submit
 from annotator.exchange.exports.records import exportable
 from annotator.projects.access import project_view
+from annotator.projects.invitations import ways_back_in
 from annotator.projects.models import Member, Role, User
 from annotator.study import deletion, removal
 
@@ -31,6 +32,7 @@ def remove_member(request: HttpRequest, member: Member, member_id: int) -> HttpR
         )
         return redirect("home" if person == member else back)
     context = {"person": person, "back": back, "unfinished": person.sheets.filter(state__in=OPEN).count()}
+    context["links"] = ways_back_in(person).count()
     return render(request, "study/remove_person.html", context)
 
 
@@ -45,6 +47,7 @@ def remove_account(request: HttpRequest, user_id: int) -> HttpResponse:
         "person": person,
         "back": reverse("account", args=[person.pk]),
         "unfinished": Sheet.objects.filter(member__user=person, state__in=OPEN).count(),
+        "links": sum(ways_back_in(member).count() for member in person.memberships.all()),
         "orphaned": removal.managed_only_by(person),
     }
     return render(request, "study/remove_person.html", context)
