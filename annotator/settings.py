@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,7 +14,14 @@ from django.utils.functional import SimpleLazyObject
 from platformdirs import user_data_dir
 
 from annotator.config import assets
-from annotator.config.environment import log_level, networks, origin, parsed, require, stored_secret_key
+from annotator.config.environment import (
+    log_level,
+    networks,
+    origin_and_path,
+    parsed,
+    require,
+    stored_secret_key,
+)
 
 env = environ.Env()
 
@@ -32,7 +40,13 @@ SECRET_KEY = os.environ.get("SATZWERK_SECRET_KEY") or SimpleLazyObject(lambda: s
 DEBUG = False
 ALLOWED_HOSTS = env.list("SATZWERK_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
 
-PUBLIC_URL = parsed("SATZWERK_URL", origin)
+PUBLIC_URL, SUB_PATH = parsed("SATZWERK_URL", origin_and_path)  # `reverse` gives the path
+if SUB_PATH:
+    FORCE_SCRIPT_NAME = SUB_PATH
+    # Other sites on this host may have cookies of Django's usual names.
+    SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "satzwerk_session", "satzwerk_csrf"
+    SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = LANGUAGE_COOKIE_PATH = f"{SUB_PATH}/"
+    SILENCED_SYSTEM_CHECKS = ["security.W004"]  # HSTS binds the whole host, so it is its owner's to set
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(split_domain_port(PUBLIC_URL.partition("://")[2])[0])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
@@ -42,8 +56,8 @@ if HTTPS:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")  # ProxyMiddleware drops a stranger's
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
     SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
-    SECURE_REDIRECT_EXEMPT = ["^health/$"]
-    SECURE_HSTS_SECONDS = parsed("SATZWERK_HSTS_SECONDS", int, "15552000")
+    SECURE_REDIRECT_EXEMPT = [f"^{re.escape(SUB_PATH[1:])}/?health/$"]
+    SECURE_HSTS_SECONDS = parsed("SATZWERK_HSTS_SECONDS", int, "0" if SUB_PATH else "15552000")
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 if os.environ.get("DATABASE_URL"):
@@ -132,7 +146,7 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
-STATIC_URL = f"/static/{assets.static_version()}/"
+STATIC_URL = f"{SUB_PATH}/static/{assets.static_version()}/"
 STATICFILES_DIRS = [assets.STATIC]
 WHITENOISE_USE_FINDERS = True  # so that no installation needs `collectstatic`
 WHITENOISE_MAX_AGE = 24 * 60 * 60  # an upgrade changes STATIC_URL, so no browser mixes old and new files
@@ -150,6 +164,8 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+# Axes stores the form of a failed attempt, with these fields and `password` blanked.
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "old_password", "new_password1", "new_password2"]
 AXES_CLIENT_IP_CALLABLE = "annotator.operations.proxy.client_address"
 AXES_LOCKOUT_CALLABLE = "annotator.accounts.signing_in.locked_out"
 PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
@@ -172,6 +188,11 @@ if OIDC_ISSUER:
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 DATA_UPLOAD_MAX_NUMBER_FILES = 5000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a form has one for each document that was chosen by hand
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "annotator.core.web.upload_handler.OneFileHandler",
+]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -189,6 +210,7 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Satzwerk API",
     "VERSION": "1",
+    "SERVERS": [{"url": SUB_PATH}] if SUB_PATH else [],
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {"Role": ["annotator", "expert", "manager"]},

@@ -13,4 +13,5 @@ urlpatterns += [*scripting.urlpatterns, *scripting.unknown_routes]
 urlpatterns += [path("language/", set_language, name="set_language")]
 urlpatterns += [path("health/", health, name="health"), path("", include("annotator.accounts.urls"))]
 
+handler400 = "annotator.operations.health.bad_request"
 handler500 = "annotator.operations.health.server_error"

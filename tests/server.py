@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 
@@ -40,7 +41,7 @@ class Server:
             text=True,
         )
         self.url = next(word for word in self.process.stdout.readline().split() if "://" in word).rstrip("/")
-        self.port = int(self.url.rpartition(":")[2])
+        self.port = urlsplit(self.url).port
         return self
 
     def setup_link(self):

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable
 from ipaddress import ip_network
 from pathlib import Path
@@ -28,11 +29,17 @@ def require(*variables: str, because: str) -> None:
             raise ImproperlyConfigured(f"${because} also needs ${variable}.")
 
 
-def origin(url: str) -> str:
-    parts = urlsplit(url.lower())
-    if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/")):
-        raise ValueError("give an address without a path, such as https://satzwerk.example.org")
-    return url and f"{parts.scheme}://{parts.netloc}"
+def origin_and_path(url: str) -> tuple[str, str]:
+    """Neither ends in a slash."""
+    parts = urlsplit(url)
+    if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment):
+        raise ValueError(
+            "give an address such as https://satzwerk.example.org or https://example.org/satzwerk"
+        )
+    if not re.fullmatch(r"(/[A-Za-z0-9_.~-]+)*/?", parts.path):
+        raise ValueError("its path may have only plain letters, digits and the signs / - _ . ~")
+    host = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")  # as browsers do
+    return url and f"{parts.scheme}://{host}", parts.path.rstrip("/")
 
 
 def networks(text: str) -> list[str]:

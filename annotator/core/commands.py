@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
 from annotator.core import database
+from annotator.core.rescue import on_a_copy_if_needed
+from annotator.core.whole_files import whole_file
 from segmenters.errors import SatzwerkError
 
 
@@ -37,10 +40,17 @@ class Command(BaseCommand):
 class DatabaseCommand(Command):
     """A command that needs the database, and creates it on first use."""
 
+    only_reads = False
+
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            self.prepare()
-            return super().execute(*args, **options)
+            with on_a_copy_if_needed() if self.only_reads else nullcontext():
+                self.prepare()
+                output = super().execute(*args, **options)
+            if not self.only_reads:
+                with suppress(OperationalError):  # the command has done its work
+                    database.refresh_statistics()
+            return output
         except (OperationalError, OSError) as error:
             raise CommandError(f"The database cannot be used: {error}") from error
         except SatzwerkError as error:
@@ -52,14 +62,6 @@ class DatabaseCommand(Command):
 
 def write_file(path: Path, chunks: Iterable[bytes]) -> None:
     """Write a whole file or leave the old one as it was."""
-    if path.is_dir() or not path.parent.is_dir():
-        raise SatzwerkError(f"{path} cannot be written: name a file in a folder that exists.")
-    target = path if path.exists() and not path.is_file() else path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with target.open("wb") as file:  # a pipe or a device is written to directly
-            file.writelines(chunks)
-        if target != path:
-            target.replace(path.resolve())
-    finally:
-        if target != path:
-            target.unlink(missing_ok=True)
+    is_stream = path.exists() and not path.is_file() and not path.is_dir()  # a pipe or a device
+    with path.open("wb") if is_stream else whole_file(path) as file:
+        file.writelines(chunks)

@@ -16,7 +16,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from annotator.core.database import refresh_statistics
-from annotator.core.faults import DISK_FULL, NO_DATABASE
+from annotator.core.faults import DISK_FULL, NO_DATABASE, READ_ONLY
 from annotator.jobs import services
 from annotator.jobs.models import Job
 from annotator.jobs.process import JobProcess
@@ -62,6 +62,10 @@ def _watch(job: Job, process: JobProcess, stopping: threading.Event) -> Callable
     logger.warning("Job %s: its process ended with the code %s", job.pk, exit_code)
     if exit_code == DISK_FULL.exit_code:
         return partial(services.fail, job, _("The job stopped, because the server's disk is full."))
+    if exit_code == READ_ONLY.exit_code:
+        return partial(
+            services.fail, job, _("The job stopped, because the server may not write to its disk.")
+        )
     return partial(services.fail, job, _("The job's process ended abruptly. It may have run out of memory."))
 
 

@@ -2,13 +2,10 @@
 
 import hashlib
 import json
-import os
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.conf import settings
@@ -16,6 +13,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from annotator.core.storage import stored_files
+from annotator.core.whole_files import whole_file
 from annotator.operations import backup_tables
 from segmenters.errors import SatzwerkError
 
@@ -85,24 +83,8 @@ def _add_everything(archive: ZipFile) -> Manifest:
     raise SatzwerkError("Files kept vanishing while they were copied. Try again when fewer jobs run.")
 
 
-@contextmanager
-def _whole_file(path: Path) -> Iterator[IO[bytes]]:
-    """It gets its name only once it is on the disk, and only its owner can read it."""
-    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
-        raise SatzwerkError(f"{path} cannot be written: name a file in a folder that exists.")
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        Path(temporary).replace(path)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
-
-
 def write_backup(path: Path) -> Manifest:
-    with _whole_file(path.resolve()) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive:
+    with whole_file(path, mode=0o600) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive:
         manifest = {"format": FORMAT, "created_at": timezone.now().isoformat(), **_add_everything(archive)}
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
     return manifest

@@ -59,6 +59,9 @@ def test_five_wrong_passwords_lock_out_that_name_at_that_address_for_a_while(stu
         ("10.0.0.1", "192.0.2.7, 192.0.2.8, 10.0.0.2", "192.0.2.8"),
         ("192.0.2.1", "192.0.2.8", "192.0.2.1"),
         ("10.0.0.1", "nonsense", "10.0.0.1"),
+        ("::ffff:10.0.0.1", "192.0.2.8:4711", "192.0.2.8"),
+        ("10.0.0.1", "[2001:db8::1]:4711, ::ffff:10.0.0.2", "2001:db8::1"),
+        ("localhost", "192.0.2.8", "127.0.0.1"),  # waitress on a Unix socket
     ],
 )
 def test_only_a_trusted_proxy_can_name_the_client(student, settings, sender, forwarded, seen):
@@ -86,6 +89,24 @@ def test_a_reset_link_expires(study, student, monkeypatch):
     link = services.reset_path(study.manager.user, student)
     monkeypatch.setattr(default_token_generator, "_now", lambda: datetime.now() + timedelta(hours=25))
     assert "has expired" in follow(link)
+
+
+@pytest.mark.parametrize(
+    ("path", "fields"),
+    [
+        ("/password/", {"old_password": "guess", "new_password1": NEW, "new_password2": NEW}),
+        ("/password/email/", {"password": "guess", "email": "thief@example.org"}),
+    ],
+)
+def test_guessing_the_password_at_an_open_browser_is_throttled(study, student, path, fields):
+    client = client_of(study.a)
+    assert [client.post(path, fields).status_code for _ in range(5)] == [200, 200, 200, 200, 429]
+    right = {name: OLD if value == "guess" else value for name, value in fields.items()}
+    assert client.post(path, right).status_code == 429
+    stored = AccessAttempt.objects.get().post_data
+    assert "guess" not in stored and NEW not in stored
+    AccessAttempt.objects.update(attempt_time=timezone.now() - timedelta(minutes=16))
+    assert client.post(path, right).status_code == 302
 
 
 def test_a_manager_cannot_take_over_or_administer_an_account(study, student):

@@ -130,7 +130,7 @@ class Browser(requests.Session):
     def submit(self, path, **fields):
         """Open a page and send its form."""
         page = self.get(path)
-        fields["csrfmiddlewaretoken"] = self.cookies["csrftoken"]
+        fields["csrfmiddlewaretoken"] = self.cookies.get("satzwerk_csrf") or self.cookies["csrftoken"]
         return self.post(page.url, data=fields, headers={"Referer": page.url})
 
 

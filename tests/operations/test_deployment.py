@@ -25,7 +25,7 @@ def listening(port):
 
 
 @contextmanager
-def nginx(folder, port, upstream):
+def nginx(folder, port, upstream, path=""):
     """With the very configuration that the manual gives."""
     if not (program := shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")) or not shutil.which(
         "openssl"
@@ -37,6 +37,7 @@ def nginx(folder, port, upstream):
     site = (ROOT / "docs" / "deployment.md").read_text().partition("```nginx")[2].partition("```")[0]
     site = site.replace("listen 443", f"listen 127.0.0.1:{port}").replace("/etc/ssl/private", str(folder))
     site = site.replace("http://127.0.0.1:8000", upstream)
+    site = site.replace("location / ", f"location {path}/ ")
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     paths = "".join(f"{kind}_temp_path {folder / kind};" for kind in kinds)
     start = f"daemon off; master_process off; pid {folder / 'pid'}; events {{}}"
@@ -119,15 +120,52 @@ def test_processes_that_start_at_once_share_one_secret(tmp_path):
     assert len(key) == 50 and (tmp_path / "data" / "secret-key").stat().st_mode & 0o077 == 0
 
 
-def test_another_wsgi_server_can_run_it_on_an_empty_folder(tmp_path):
-    port = free_port()
-    command = [sys.executable, "-m", "waitress", f"--listen=127.0.0.1:{port}", "annotator.wsgi:application"]
-    with subprocess.Popen(command, env=Installation(tmp_path).variables()) as process:
+@pytest.mark.parametrize("server", ["waitress", "gunicorn"])
+def test_another_wsgi_server_runs_it_on_a_unix_socket_behind_tls(server, tmp_path):
+    port, unix_socket = free_port(), tmp_path / "socket"
+    listen = f"--unix-socket={unix_socket}" if server == "waitress" else f"--bind=unix:{unix_socket}"
+    options = [listen] if server == "waitress" else [listen, "--no-control-socket"]
+    installation = Installation(tmp_path / "data", SATZWERK_URL=f"https://127.0.0.1:{port}")
+    command = [sys.executable, "-m", server, *options, "annotator.wsgi:application"]
+    with subprocess.Popen(command, env=installation.variables()) as process:
         try:
-            wait_for(lambda: listening(port))
-            assert "It has no account yet" in Browser(f"http://127.0.0.1:{port}").get("/").text
+            wait_for(unix_socket.exists)
+            with nginx(tmp_path, port, f"http://unix:{unix_socket}"):
+                browser = Browser(f"https://127.0.0.1:{port}")
+                browser.verify = str(tmp_path / "satzwerk.crt")
+                assert "It has no account yet" in browser.get("/").text
+                assert browser.submit("/login/", username="nobody", password="wrong").status_code == 200
         finally:
             process.terminate()
+
+
+def test_it_runs_under_a_path_whether_or_not_the_proxy_strips_it(tmp_path):
+    port = free_port()
+    origin = f"https://127.0.0.1:{port}"
+    url = f"{origin}/law/Satzwerk"
+    installation = Installation(tmp_path / "data", SATZWERK_URL=f"{url}/")
+    installation.run("check", "--deploy", "--fail-level", "WARNING")
+    browser = Browser(url)
+    browser.verify = str(tmp_path / "satzwerk.crt")
+    with installation.server() as server:
+        upstream = f"http://127.0.0.1:{server.port}"
+        assert Browser(server.url).get("/health/", allow_redirects=False).json() == {"status": "ok"}
+        with nginx(tmp_path, port, upstream, "/law/Satzwerk"):
+            assert browser.get("/projects/1/").url == f"{url}/login/?next=/law/Satzwerk/projects/1/"
+            home = browser.submit(
+                server.setup_link(), username="chair", password1=PASSWORD, password2=PASSWORD
+            )
+            assert home.url == f"{url}/" and "Strict-Transport-Security" not in home.headers
+            assert {cookie.path for cookie in browser.cookies} == {"/law/Satzwerk/"}
+        with nginx(tmp_path, port, f"{upstream}/", "/law/Satzwerk"):
+            assert browser.submit("/", name="Study").url == f"{url}/projects/1/"
+            people = browser.submit("/projects/1/people/", role="expert", places=1, days=1).text
+            assert f"{url}/join/" in people
+            addresses = set(re.findall(r'(?:href|src|action)="(/[^"]*)"', people))
+            assert len(addresses) > 10 and all(one.startswith("/law/Satzwerk/") for one in addresses)
+            assert all(browser.get(origin + one).ok for one in addresses if "/static/" in one)
+            assert browser.get("/api/v1/schema/").json()["servers"] == [{"url": "/law/Satzwerk"}]
+    assert installation.run("reset_link", "chair").stdout.startswith(f"{url}/password/reset/")
 
 
 def test_the_storage_can_be_chosen(on_sqlite, tmp_path):

@@ -1,13 +1,18 @@
 """Real processes, really killed."""
 
+import os
+import resource
 import shutil
 import subprocess
+import sys
 from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
 
 from tests.operations.installation import Annotator, Browser, Class, Installation, is_gone, wait_for
+from tests.operations.test_backup import contents
+from tests.server import ROOT
 
 
 def test_a_killed_server_loses_no_confirmed_mark_and_doubles_none(on_either):
@@ -131,6 +136,8 @@ def test_a_full_disk_is_explained_and_saving_resumes_when_there_is_room(on_small
         page = manager.post("/projects/1/upload/", files={"files": ("a.txt", b"Ein Satz.")})
         assert page.status_code == 507 and "disk is full" in page.text
         assert manager.get("/projects/1/").ok
+        health = manager.get("/health/")
+        assert (health.status_code, health.json()) == (503, {"status": "disk_full"})
         failed = on_small_disk.run("backup", on_small_disk.folder / "backup.zip", check=False)
         assert failed.returncode == 1 and not list(on_small_disk.folder.glob("*backup.zip*"))
 
@@ -138,3 +145,66 @@ def test_a_full_disk_is_explained_and_saving_resumes_when_there_is_room(on_small
         assert student.save_next().ok
     assert on_small_disk.marks() == student.confirmed
     assert on_small_disk.sql("PRAGMA integrity_check") == [("ok",)]
+
+
+def make_read_only(installation):
+    """It is refused until the last thread of a killed process has let go of its files."""
+    command = ["mount", "-o", "remount,ro", installation.folder.parent]
+    wait_for(lambda: subprocess.run(command).returncode == 0, seconds=10)
+
+
+@pytest.mark.parametrize("fault", ["read-only", "full"])
+def test_a_rescue_copy_has_even_the_last_save_before_a_crash(on_small_disk, tmp_path, fault):
+    with on_small_disk.server() as server:
+        assert Annotator(server.url, **on_small_disk.cast["annotators"][0]).save_next().ok
+        workers = server.workers()
+        server.kill()
+    wait_for(lambda: all(map(is_gone, workers)))
+    assert (on_small_disk.folder / "satzwerk.sqlite3-wal").stat().st_size
+    (on_small_disk.folder / "satzwerk.sqlite3-shm").unlink()
+    if fault == "full":
+        with suppress(OSError):
+            (on_small_disk.folder / "ballast").write_bytes(bytes(8 * 2**20))
+    else:
+        make_read_only(on_small_disk)
+    on_small_disk.run("backup", tmp_path / "rescue.zip")
+    assert len(contents(tmp_path / "rescue.zip")[0]["annotation.mark"][1:]) == 1
+    # This project has no gold yet, and finding that out takes the database.
+    assert "nothing to export yet" in on_small_disk.run("export_corpus", "Study", check=False).stderr
+
+
+def test_a_read_only_files_folder_is_explained(on_sqlite, on_small_disk):
+    make_read_only(on_small_disk)
+    with on_sqlite.server(SATZWERK_FILES=str(on_small_disk.folder / "files")) as server:
+        manager = Browser(server.url, on_sqlite.cast["manager"])
+        page = manager.post("/projects/1/upload/", files={"files": ("a.txt", b"Ein Satz.")})
+        assert page.status_code == 503 and "may not write to its disk" in page.text
+        assert manager.get("/health/").json() == {"status": "read_only"}
+        assert on_sqlite.count("exchange_upload") == 0
+
+
+@pytest.mark.skipif(not hasattr(os, "O_TMPFILE"), reason="Only Linux has files without a name")
+def test_a_killed_backup_leaves_the_earlier_one_and_nothing_else(tmp_path):
+    (tmp_path / "backup.zip").write_text("earlier")
+    script = (
+        "import os, pathlib, sys\nfrom annotator.core.whole_files import whole_file\n"
+        "with whole_file(pathlib.Path(sys.argv[1])) as file: file.write(bytes(9999)); os.kill(os.getpid(), 9)"
+    )
+    assert subprocess.run([sys.executable, "-c", script, tmp_path / "backup.zip"], cwd=ROOT).returncode == -9
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("backup.zip", "earlier")]
+
+
+def test_more_files_than_may_be_open_are_uploaded_whole(on_sqlite):
+    texts = {f"{n}.txt": f"Urteil {n}. {'Die Klage ist zulässig. ' * 110}".encode() for n in range(1100)}
+    server = on_sqlite.server()
+    server.arguments = ["--processes", 1, "--no-worker"]
+    with server:
+        [process] = wait_for(server.web_processes)
+        process.rlimit(resource.RLIMIT_NOFILE, (1024, 1024))
+        manager = Browser(server.url, on_sqlite.cast["manager"])
+        assert manager.post("/projects/1/upload/", files=[("files", one) for one in texts.items()]).ok
+        [folder] = (on_sqlite.folder / "files" / "uploads").iterdir()
+        assert [(folder / str(n)).read_bytes() for n in range(1100)] == list(texts.values())
+
+        refused = manager.post("/projects/1/upload/", files=[("files", ("a.txt", b"a"))] * 5001)
+        assert refused.status_code == 400 and "5,000 files at most" in refused.text

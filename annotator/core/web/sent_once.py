@@ -25,7 +25,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from annotator.core.faults import DISK_FULL, fault_behind
+from annotator.core.faults import DISK_FULL, READ_ONLY, fault_behind
 from annotator.core.models import SentForm
 
 REMEMBERED_FOR = timedelta(days=1)
@@ -140,6 +140,6 @@ class SentOnceMiddleware:
         except UnreadablePostError:
             pass  # the CSRF check refuses it
         except Error as error:
-            if fault_behind(error) != DISK_FULL:  # on a full disk, what needs no write must still work
+            if fault_behind(error) not in (DISK_FULL, READ_ONLY):  # what needs no write must still work
                 raise
         return None

@@ -48,13 +48,20 @@ def receive(manager: Member, files: Sequence[UploadedFile], options: dict[str, A
     remove_expired()
     names = [file.name or "" for file in files]
     few = size <= MAX_INLINE and len(files) <= MAX_INLINE_FILES
-    upload = manager.uploads.create(
+    upload = Upload(
+        member=manager,
         names=names,
         large=not few or not is_light(b"".join(file.chunks()) for file in files),
         options=options or {},
     )
-    for index, file in enumerate(files):
-        default_storage.save(upload.path(index), file)
+    try:
+        for index, file in enumerate(files):
+            default_storage.save(upload.path(index), file)
+        upload.save()
+    except Exception:  # such as a full disk, which half an upload must not keep full
+        with suppress(OSError):
+            _remove_files(upload)
+        raise
     return upload
 
 

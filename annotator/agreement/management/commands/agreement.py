@@ -20,6 +20,7 @@ FORMATS = {
 
 class Command(commands.DatabaseCommand):
     help = "Print how well a project's annotators agree."
+    only_reads = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")

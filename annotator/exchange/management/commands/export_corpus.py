@@ -13,6 +13,7 @@ from annotator.projects.access import operator_of
 
 class Command(commands.DatabaseCommand):
     help = "Export a project's final gold."
+    only_reads = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")

@@ -9,6 +9,7 @@ from annotator.operations.backup_tables import applied_migrations
 
 class Command(commands.DatabaseCommand):
     help = "Write the database and all stored files to one file. People can go on working."
+    only_reads = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", type=Path)

@@ -43,7 +43,9 @@ class Command(commands.DatabaseCommand):
                 f"Cannot listen on {host}:{port} ({error}). Choose another --host or --port."
             ) from None
         address = f"http://{name}:{sockets[0].getsockname()[1]}"
-        self.stdout.write(f"Satzwerk is running at {address}/ and keeps its data in {settings.DATA_DIR}")
+        self.stdout.write(
+            f"Satzwerk is running at {address}{settings.SUB_PATH}/ and keeps its data in {settings.DATA_DIR}"
+        )
         if host in ANY_ADDRESS:
             self.warn(f"It answers to the names in SATZWERK_HOSTS: {', '.join(settings.ALLOWED_HOSTS[:-1])}")
         setup = reverse("setup", args=[setup_token()])  # also loads the views, before anyone waits for them
