@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+LINK = "link"  # the role of the labels that a scheme lists as "links"
+
 
 @dataclass(frozen=True)
 class LabelDefinition:

@@ -1,14 +1,16 @@
 """What a kind of layer provides. Each part is a module of plain functions in the kind's package."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 from django.utils.functional import Promise
 
+from annotator.kinds import relabelling as plain_relabelling
 from annotator.kinds.definition import LayerDefinition
 from annotator.kinds.marks import Detail, GoldMark, Marked, Pinned, Ruled, Suggestion
 from annotator.kinds.places import Comparison, Dispute, Dossier, Spot
+from annotator.kinds.relabelling import Merge
 from segmenters.text.record import Record, SheetRecord
 from segmenters.text.words import Span, Words
 
@@ -80,6 +82,28 @@ class Records(Protocol):
     def write_sheet(self, layer: LayerDefinition, sheet: SheetRecord, marks: Sequence[Marked]) -> None: ...
 
 
+class Relabelling(Protocol):
+    """What is stored, once a label is merged or removed. `words` reads the text, so only on demand."""
+
+    def marks(self, merge: Merge, words: Callable[[], Words], rows: Sequence[Any]) -> list[Any]:
+        """Of a sheet, of gold or of a model."""
+
+    def places(
+        self, merge: Merge, words: Callable[[], Words], ruled: Sequence[Ruled], gold: Sequence[GoldMark]
+    ) -> list[Ruled]:
+        """Of one decision, and never none. `gold` is as it was before."""
+
+    def detail(self, merge: Merge, given: Detail) -> Detail:
+        """Of a comment."""
+
+
+class LabelRole(NamedTuple):
+    """How the manager's pages offer labels that are not plain ones."""
+
+    tag: str | Promise
+    add: str | Promise
+
+
 @dataclass(frozen=True)
 class Kind:
     name: str  # also that of its folders in static/js/kinds and templates/kinds
@@ -87,6 +111,8 @@ class Kind:
     editing: Editing
     adjudication: Adjudication
     records: Records
+    relabelling: Relabelling = plain_relabelling
+    label_roles: Mapping[str, LabelRole] = field(default_factory=dict)
     # Every project has one such layer from the start. It has no labels, and a manager cannot change it.
     built_in: bool = False
     needs_sentences: bool = False  # a round pins sentences, on which it is annotated and counted

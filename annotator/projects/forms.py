@@ -5,7 +5,7 @@ from django.contrib.auth.forms import UserCreationForm
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from annotator.kinds import KINDS
+from annotator.kinds import KINDS, stored_names
 from annotator.projects.models import Label, Layer, Project, Role, User
 
 NAME_IN_FILES = gettext_lazy("As it stands in exported files. Changing it keeps every mark.")
@@ -74,7 +74,8 @@ class LayerForm(NamedForm):
 
     def __init__(self, project: Project, layer: Layer | None, **options: Any) -> None:
         super().__init__(**options)
-        labels = Label.objects.filter(layer__project=project).exclude(layer=layer)
+        on_sentences = project.layers.filter(kind__in=stored_names(needs_sentences=True))
+        labels = Label.objects.filter(layer__in=on_sentences).exclude(layer=layer)
         self.fields["scope"] = ScopeField(
             labels.select_related("layer").order_by("layer", "id"),
             label=_("Limited to sentences with"),

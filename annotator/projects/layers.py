@@ -11,6 +11,7 @@ from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase
 from annotator.formats.checks import clean_name
 from annotator.kinds import kind_of, stored_names
+from annotator.kinds.definition import LINK
 from annotator.projects.models import Label, Layer, Member, Project
 from annotator.projects.services import log, manage
 from segmenters.text.scheme import LabelSpec, LayerSpec, Scheme
@@ -45,6 +46,7 @@ def describe_labels(layer: Layer) -> list[dict[str, Any]]:
     """The labels that can be set, for the browser."""
     return [
         {"id": label.pk, "name": label.name, "title": str(label), "colour": label.colour, "key": label.key}
+        | {"role": label.role}
         for label in layer.labels.filter(derived=False)
     ]
 
@@ -57,7 +59,8 @@ def scheme_of(project: Project) -> Scheme:
             kind=layer.kind,
             title=layer.title,
             scope=(layer.scope.layer.name, layer.scope.name) if layer.scope else None,
-            labels=[_spec(label) for label in layer.labels.all()],
+            labels=[_spec(label) for label in layer.labels.all() if not label.role],
+            links=[_spec(label) for label in layer.labels.all() if label.role == LINK],
         )
         for layer in sorted(layers.prefetch_related("labels__any_of"), key=lambda layer: len(_above(layer)))
     }
@@ -98,6 +101,10 @@ def save_layer(
         raise Refused(_("A layer cannot be of this kind, and the sentence layer cannot change."))
     if scope and (scope.layer.project != project or layer in [scope.layer, *_above(scope.layer)]):
         raise Refused(_("A layer cannot be limited by itself, or by a layer that it limits."))
+    if scope and not scope.layer.plugin.needs_sentences:
+        raise Refused(_("Only a label on sentences can limit a layer."))
+    if layer.pk and kind_of(kind) is not layer.plugin and layer.labels.exists():
+        raise Conflict(_("This layer has labels, which would not fit that kind. Make a new layer instead."))
     if layer.pk and kind != layer.kind and (layer.kind, kind) != layer.plugin.widens and _in_use(layer):
         raise Conflict(_("This layer is in use, and its marks would not fit that kind."))
     layer.former_names = _former_names(layer, name)
@@ -122,12 +129,12 @@ def delete_layer(manager: Member, layer: Layer) -> None:
     layer.delete()
 
 
-def new_label(layer: Layer) -> Label:
+def new_label(layer: Layer, role: str = "") -> Label:
     """An unsaved label with the next free key and the least used colour."""
     labels = list(layer.labels.all())
     keys, colours = {label.key for label in labels}, [label.colour.lower() for label in labels]
     key = next((key for key in KEYS if key not in keys), "")
-    return Label(layer=layer, colour=min(COLOURS, key=colours.count), key=key)
+    return Label(layer=layer, role=role, colour=min(COLOURS, key=colours.count), key=key)
 
 
 @transaction.atomic
@@ -145,6 +152,9 @@ def save_label(manager: Member, label: Label, any_of: Collection[Label] = (), **
     others = label.layer.labels.exclude(pk=label.pk)
     if label.layer.plugin.built_in or others.count() >= MAX_LABELS:
         raise Refused(_("Only a label layer has labels, and at most {limit}.").format(limit=MAX_LABELS))
+    plugin = label.layer.plugin
+    if label.role not in ("", *plugin.label_roles) or (label.derived and not plugin.needs_sentences):
+        raise Refused(_("A layer of this kind cannot have such a label."))
     if others.filter(name=label.name, role=label.role).exists():
         raise Conflict(_('The layer has a label "{label}" already.').format(label=label.name))
     if label.key and (label.key not in list(KEYS) or others.filter(key=label.key).exists()):
@@ -173,18 +183,19 @@ def add_scheme(manager: Member, scheme: Scheme) -> None:
         if layer.plugin is not kind_of(spec.kind):
             message = _('The project has a layer "{name}" of another kind already. Rename one of the two.')
             raise Conflict(message.format(name=spec.name))
-        known = layer.definition().by_name()
-        for wanted in sorted(spec.labels, key=lambda label: bool(label.any_of)):
-            if wanted.name not in known:
-                _add_label(manager, layer, wanted)
+        for role, labels in (("", spec.labels), (LINK, spec.links)):
+            known = layer.definition().by_name(role)
+            for wanted in sorted(labels, key=lambda label: bool(label.any_of)):
+                if wanted.name not in known:
+                    _add_label(manager, layer, wanted, role)
 
 
 def _label_named(layer: Layer, name: str) -> Label:
     return layer.labels.get(pk=layer.definition().by_name()[name].id)
 
 
-def _add_label(manager: Member, layer: Layer, spec: LabelSpec) -> None:
-    label = new_label(layer)
+def _add_label(manager: Member, layer: Layer, spec: LabelSpec, role: str) -> None:
+    label = new_label(layer, role)
     label.derived = bool(spec.any_of)
     key = spec.key.lower()
     save_label(

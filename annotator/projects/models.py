@@ -128,6 +128,10 @@ class Layer(models.Model):
         return kind_of(self.kind)
 
     @property
+    def kind_title(self) -> str:
+        return str(self.plugin.stored_as[self.kind])
+
+    @property
     def has_labels(self) -> bool:
         return not self.plugin.built_in
 
@@ -175,6 +179,11 @@ class Label(models.Model):
 
     def __str__(self) -> str:
         return self.title or self.name
+
+    @property
+    def role_tag(self) -> str:
+        role = self.layer.plugin.label_roles.get(self.role)
+        return str(role.tag) if role else ""
 
     def stands_for(self) -> frozenset[int]:
         """The ids of the stored labels behind this one."""

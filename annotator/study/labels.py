@@ -1,22 +1,23 @@
 """Removing a label, or merging it into another, wherever it is used."""
 
-from collections.abc import Iterable
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotator.annotation.history import record
+from annotator.annotation.marks import add_marks, marks_of
 from annotator.annotation.models import Sheet
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase
 from annotator.curation.gold import refresh
-from annotator.curation.models import Decision
 from annotator.curation.queries import gold_of
 from annotator.documents.models import Document
-from annotator.kinds.marks import GoldMark, Suggestion
+from annotator.documents.texts import words_of
+from annotator.kinds.relabelling import Merge
 from annotator.projects.models import Label, Layer, Member
 from annotator.projects.services import log, manage
 
@@ -78,18 +79,18 @@ def remove_label(manager: Member, label: Label, into: Label | None) -> None:
     else:
         text = phrase("removed the label {label}", **names)
         event = phrase("removed the label {label} in {layer}", **names)
+    sheets = defaultdict(list)
     for sheet in Sheet.objects.filter(pk__in=label.marks.values("sheet")):
+        sheets[sheet.document_id].append(sheet)
         record(sheet, manager, text)
     if into:
-        label.marks.update(label=into)
         label.scoped_layers.update(scope=into)
         into.part_of.add(*label.part_of.all())
         into.former_names = sorted({*into.former_names, *label.former_names, label.name} - {into.name})
         into.save(update_fields=["former_names"])
-    else:
-        label.marks.all().delete()
-    _rewrite_stored(label, into)
     layer, refreshed = label.layer, [] if label.derived else documents
+    for document in refreshed:
+        _rewrite(layer, document, Merge(label.pk, into.pk if into else None), sheets[document.pk])
     label.delete()
     for gold in (gold_of(document, layer) for document in refreshed):
         if gold.pk:
@@ -105,19 +106,23 @@ def _lock_layer(layer: Layer) -> list[Document]:
     return documents
 
 
-def _rewrite_stored(label: Label, into: Label | None) -> None:
-    def ids(labels: Iterable[int]) -> list[int]:
-        return sorted({into.pk if into and one == label.pk else one for one in labels} - {label.pk})
-
-    def marks(rows: Iterable[GoldMark | Suggestion]) -> list[Any]:
-        return [row._replace(label=new) for row in rows for new in ids([row.label])]
-
-    for gold in label.layer.golds.iterator():
-        gold.marks, gold.standing = marks(gold.marks), gold.standing and marks(gold.standing)
-        gold.save(update_fields=["marks", "standing"])
-    for decision in Decision.objects.filter(gold__layer=label.layer).iterator():
-        decision.places = [place._replace(labels=ids(place.labels)) for place in decision.places]
-        decision.save(update_fields=["places"])
-    for suggestions in label.layer.suggestions.iterator():
+def _rewrite(layer: Layer, document: Document, merge: Merge, sheets: list[Sheet]) -> None:
+    """Wherever one document's marks are stored."""
+    relabelling, words = layer.plugin.relabelling, partial(words_of, document)
+    marks, stored = partial(relabelling.marks, merge, words), marks_of(sheets)
+    for sheet in sheets:
+        sheet.marks.all().delete()
+        add_marks(sheet, marks(stored[sheet.pk]))
+    for suggestions in document.suggestions.filter(layer=layer):
         suggestions.marks, suggestions.doubts = marks(suggestions.marks), marks(suggestions.doubts)
         suggestions.save(update_fields=["marks", "doubts"])
+    if not (gold := gold_of(document, layer)).pk:
+        return
+    for decision in gold.decisions.all():
+        decision.places = relabelling.places(merge, words, decision.places, gold.marks)
+        decision.save(update_fields=["places"])
+    for comment in gold.comments.all():
+        comment.detail = relabelling.detail(merge, comment.detail)
+        comment.save(update_fields=["detail"])
+    gold.marks, gold.standing = marks(gold.marks), gold.standing and marks(gold.standing)
+    gold.save(update_fields=["marks", "standing"])

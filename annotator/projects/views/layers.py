@@ -50,7 +50,7 @@ def edit_label(
 ) -> HttpResponse:
     layer = label_layer(member, layer_id)
     if label_id is None:
-        label = services.new_label(layer)
+        label = services.new_label(layer, request.GET.get("role", ""))
         label.derived = "derived" in request.GET
     else:
         label = get_object_or_404(layer.labels, pk=label_id)

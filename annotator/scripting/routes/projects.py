@@ -114,12 +114,12 @@ class Join(APIView):
 class Label(serializers.ModelSerializer):
     class Meta:
         model = models.Label
-        fields = ["id", "name", "title", "definition", "any_of"]
+        fields = ["id", "name", "title", "definition", "any_of", "role"]
 
 
 class Layer(serializers.ModelSerializer):
     labels = Label(many=True)
-    kind = serializers.CharField(help_text="sentences, single or multi")
+    kind = serializers.CharField(help_text="sentences, single, multi, spans or fields")
 
     class Meta:
         model = models.Layer

@@ -12,7 +12,7 @@ from annotator.study import labels
 @project_view(Role.MANAGER)
 def remove_label(request: HttpRequest, member: Member, label_id: int) -> HttpResponse:
     label = get_object_or_404(Label, pk=label_id, layer__project=member.project)
-    others = label.layer.labels.filter(derived=False).exclude(pk=label.pk)
+    others = label.layer.labels.filter(derived=False, role=label.role).exclude(pk=label.pk)
     if request.method == "POST":
         chosen = request.POST.get("into")
         labels.remove_label(
