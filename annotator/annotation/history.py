@@ -29,7 +29,7 @@ def record(sheet: Sheet, member: Member | None, text: str, key: str = "", span: 
     """Call with the sheet's row locked."""
     insert(_line(sheet.pk, member, text, key, span))
     sheet.revision += 1
-    update(sheet, ["state", "locked", "revision", "suggested_by", "position"])
+    update(sheet, ["state", "locked", "revision", "suggested_by", "position", "newest_label"])
 
 
 @transaction.atomic

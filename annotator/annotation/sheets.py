@@ -130,7 +130,10 @@ def finish(member: Member, sheet: Sheet, revision: int | None = None) -> Sheet:
         _require_open(current)
         if revision not in (None, current.revision):
             raise Conflict(_("This sheet changed in another tab. Look at it again, then finish."), "stale")
-        current.state = Sheet.State.FINISHED
+        layer = sheet.layer
+        # First, so that a field which is added just now counts as not asked.
+        current.state, current.newest_label = Sheet.State.FINISHED, layer.newest_label()
+        layer.plugin.editing.check_finished(layer.definition(), StoredMarks(current))
         record(current, member, phrase("finished the sheet"))
     return current
 

@@ -73,7 +73,10 @@ def load_case(gold: Gold, turnout: Turnout | None = None) -> Case:
     comments = list(gold.comments.select_related("member")) if gold.pk else []
     ballots = [
         Ballot(
-            marks[one.pk], None if gold.is_imported and one.round.is_imported else one.round_id, one.pinned
+            marks[one.pk],
+            None if gold.is_imported and one.round.is_imported else one.round_id,
+            one.pinned,
+            one.newest_label,
         )
         for one in turnout.sheets
     ]

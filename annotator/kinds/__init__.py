@@ -1,9 +1,9 @@
 """The kinds of layer. All that differs between them lies in one package each, behind `protocol.Kind`."""
 
-from annotator.kinds import labels, sentences, spans
+from annotator.kinds import fields, labels, sentences, spans
 from annotator.kinds.protocol import Kind
 
-KINDS: tuple[Kind, ...] = (sentences.KIND, labels.KIND, spans.KIND)
+KINDS: tuple[Kind, ...] = (sentences.KIND, labels.KIND, spans.KIND, fields.KIND)
 
 _BY_STORED_NAME = {name: kind for kind in KINDS for name in kind.stored_as}
 

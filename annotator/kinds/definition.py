@@ -3,6 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
+
+
+class Question(NamedTuple):
+    """What a label that is a field of a coding form asks for."""
+
+    type: str = ""
+    required: bool = False
+    when: tuple[int, int | bool] | None = None  # a field above it, and that one's option, or yes or no
+
+
+NO_QUESTION = Question()
 
 LINK = "link"  # the role of the labels that a scheme lists as "links"
 
@@ -15,6 +27,10 @@ class LabelDefinition:
     role: str = ""  # empty for a plain label; a kind may have others, such as the labels of links
     parts: frozenset[int] = frozenset()  # of a derived label
     former_names: Sequence[str] = ()
+    definition: str = ""
+    parent: int | None = None  # the field of an option
+    position: int = 0
+    question: Question = NO_QUESTION
 
     @property
     def stands_for(self) -> frozenset[int]:

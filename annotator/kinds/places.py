@@ -53,6 +53,10 @@ class Ballot(NamedTuple):
     marks: Sequence[Marked]
     round: int | None  # None if it cannot put gold in doubt, as it came in together with that gold
     pinned: Pinned = Pinned()
+    newest_label: int | None = None  # as in `Sheet`
+
+    def knew(self, label: int) -> bool:
+        return self.newest_label is None or label <= self.newest_label
 
 
 @dataclass

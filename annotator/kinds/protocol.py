@@ -52,6 +52,9 @@ class Editing(Protocol):
 
     def apply(self, layer: LayerDefinition, words: Words, sheet: SheetMarks, change: Change) -> Edit: ...
 
+    def check_finished(self, layer: LayerDefinition, sheet: SheetMarks) -> None:
+        """Refuses a sheet that cannot be finished as it is."""
+
     def checked_suggestions(
         self, layer: LayerDefinition, words: Words, pinned: Pinned, marks: Sequence[Suggestion]
     ) -> list[Suggestion]:

@@ -10,6 +10,7 @@ from segmenters.text.words import Words
 class Merge(NamedTuple):
     label: int
     into: int | None  # None removes the label
+    parent: int | None = None  # the field of an option
 
     def labels(self, labels: Iterable[int]) -> list[int]:
         return sorted(

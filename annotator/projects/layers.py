@@ -12,6 +12,8 @@ from annotator.core.phrases import phrase
 from annotator.formats.checks import clean_name
 from annotator.kinds import kind_of, stored_names
 from annotator.kinds.definition import LINK
+from annotator.kinds.fields.form import Form
+from annotator.projects.coding_forms import add_fields
 from annotator.projects.models import Label, Layer, Member, Project
 from annotator.projects.services import log, manage
 from segmenters.text.scheme import LabelSpec, LayerSpec, Scheme
@@ -61,6 +63,7 @@ def scheme_of(project: Project) -> Scheme:
             scope=(layer.scope.layer.name, layer.scope.name) if layer.scope else None,
             labels=[_spec(label) for label in layer.labels.all() if not label.role],
             links=[_spec(label) for label in layer.labels.all() if label.role == LINK],
+            fields=Form(layer.definition()).specs,
         )
         for layer in sorted(layers.prefetch_related("labels__any_of"), key=lambda layer: len(_above(layer)))
     }
@@ -188,6 +191,7 @@ def add_scheme(manager: Member, scheme: Scheme) -> None:
             for wanted in sorted(labels, key=lambda label: bool(label.any_of)):
                 if wanted.name not in known:
                     _add_label(manager, layer, wanted, role)
+        add_fields(manager, layer, spec.fields)
 
 
 def _label_named(layer: Layer, name: str) -> Label:

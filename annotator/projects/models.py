@@ -3,7 +3,7 @@ import secrets
 from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import PermissionDenied
 from django.db import models
-from django.db.models import prefetch_related_objects
+from django.db.models import Max, Q, prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from annotator.core.phrases import phrase, translate
 from annotator.core.stored import stored
 from annotator.kinds import kind_of
-from annotator.kinds.definition import LabelDefinition, LayerDefinition
+from annotator.kinds.definition import NO_QUESTION, LabelDefinition, LayerDefinition, Question
 from annotator.kinds.protocol import Kind
 
 
@@ -140,6 +140,9 @@ class Layer(models.Model):
         """Whether a round fixes sentences or a scope for it."""
         return self.plugin.needs_sentences or self.scope_id is not None
 
+    def newest_label(self) -> int:
+        return self.labels.aggregate(newest=Max("pk"))["newest"] or 0
+
     def definition(self) -> LayerDefinition:
         """Its labels are read when first needed, so take a new one inside each lock."""
         return LayerDefinition(self.name, self.kind, self._label_definitions)
@@ -155,6 +158,10 @@ class Layer(models.Model):
                 role=label.role,
                 parts=label.stands_for() if label.derived else frozenset(),
                 former_names=label.former_names,
+                definition=label.definition,
+                parent=label.parent_id,
+                position=label.position,
+                question=label.question or NO_QUESTION,
             )
             for label in labels
         ]
@@ -172,10 +179,19 @@ class Label(models.Model):
     derived = models.BooleanField(default=False)
     role = models.CharField(max_length=20, blank=True)  # as in `LabelDefinition`
     any_of = models.ManyToManyField("self", symmetrical=False, blank=True, related_name="part_of")
+    # In a coding form, fields and their options are labels.
+    question: Question = stored(Question, null=True)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="options")
+    position = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ["derived", "id"]
-        constraints = [models.UniqueConstraint(fields=["layer", "role", "name"], name="one_label_a_name")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["layer", "role", "name"], condition=Q(parent=None), name="one_label_a_name"
+            ),
+            models.UniqueConstraint(fields=["parent", "name"], name="one_option_a_name"),
+        ]
 
     def __str__(self) -> str:
         return self.title or self.name

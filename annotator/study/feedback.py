@@ -66,7 +66,7 @@ def differences(sheet: Sheet) -> dict[str, Any]:
     dossier = Dossier(
         layer=sheet.layer.definition(),
         words=words_of(sheet.document),
-        sheets=[Ballot(marks, None, sheet.pinned) for marks in both],
+        sheets=[Ballot(marks, None, sheet.pinned, sheet.newest_label) for marks in both],
         standing=gold.marks,
         boundaries=sheet.pinned.boundaries,
     )

@@ -7,7 +7,8 @@ from annotator.documents.texts import checksum
 from annotator.exchange.imports.storing import about, name_is_taken
 from annotator.formats.reading import FileResult
 from annotator.projects.models import Project
-from segmenters.text.record import SENTENCES
+from segmenters.text.record import SheetRecord
+from segmenters.text.scheme import gold_sheets
 
 EXCERPT_CHARACTERS = 160
 _START, _END = 4000, 1000  # characters shown of a text: past its first page, and its last footnotes
@@ -45,8 +46,7 @@ def findings(project: Project, results: Iterable[FileResult]) -> Iterator[Findin
         if not error:
             checksums |= own
         sheets = [sheet for one in records for sheet in one.sheets]
-        layers = {layer for one in records for layer in one.labels} | {sheet.layer for sheet in sheets}
-        layers |= {SENTENCES for one in records if one.boundaries is not None}
+        golds = [sheet for one in records for sheet in gold_sheets(one)]
         shown = records[0] if len(records) == 1 and number < _TEXTS_SHOWN else None
         yield Finding(
             name=result.name,
@@ -55,15 +55,19 @@ def findings(project: Project, results: Iterable[FileResult]) -> Iterator[Findin
             error=error,
             documents=len(records),
             known=known,
-            gold_marks=sum(len(one.boundaries or ()) + sum(map(len, one.labels.values())) for one in records),
-            sheet_marks=sum(len(sheet.boundaries) + len(sheet.labels) for sheet in sheets),
-            layers=sorted(layers),
+            gold_marks=sum(map(_marks, golds)),
+            sheet_marks=sum(map(_marks, sheets)),
+            layers=sorted({sheet.layer for sheet in (*golds, *sheets)}),
             annotators=sorted({sheet.annotator for sheet in sheets}),
             excerpt=records[0].text[:EXCERPT_CHARACTERS] if records else "",
             text=_shortened(shown.text) if shown else "",
             meta={key: str(value)[:EXCERPT_CHARACTERS] for key, value in shown.meta.items()} if shown else {},
             sample=result.sample.hex(),
         )
+
+
+def _marks(sheet: SheetRecord) -> int:
+    return sum(map(len, (sheet.boundaries, sheet.labels, sheet.spans, sheet.links, sheet.values)))
 
 
 def _shortened(text: str) -> str:

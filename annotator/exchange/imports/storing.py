@@ -22,6 +22,7 @@ from annotator.curation.records import definitions_of
 from annotator.documents.models import Document, Source
 from annotator.documents.texts import checksum
 from annotator.kinds.marks import GoldMark, Marked
+from annotator.projects.coding_forms import lacking
 from annotator.projects.layers import add_scheme, layers_by_name
 from annotator.projects.models import Layer, Member
 from annotator.projects.services import give_pseudonyms, log, manage
@@ -86,6 +87,12 @@ def name_is_taken() -> str:
 
 
 def _add_inferred_layers(manager: Member, inferred: Scheme, declared: Scheme) -> None:
+    layers = layers_by_name(manager.project)
+    for name, spec in inferred.items():
+        if spec.fields and (layer := layers.get(name)):
+            # In a form that someone has set up or worked with, an unknown option is a slip.
+            is_guess = not (name in declared or layer.title or layer.rounds.filter(annotators_each__gt=0))
+            spec.fields = lacking(layer, spec.fields, add_options=is_guess)
     add_scheme(manager, inferred)
     # An earlier file may have shown no overlap. A layer that someone has set up or worked in keeps its kind.
     multi = [name for name, spec in inferred.items() if spec.kind == MULTI and name not in declared]
@@ -236,6 +243,7 @@ class _Importer:
             pin=document.pins.filter(round=round_, layer=layer).first() if layer.is_pinned else None,
             state=Sheet.State.FINISHED,
             locked=True,
+            newest_label=max(self.definitions[layer.pk].labels, default=0),
             guidelines_version=given.guidelines,
             with_suggestions=bool(given.suggestions),
             suggested_by=given.suggestions or "",
@@ -253,8 +261,12 @@ class _Importer:
         theirs = [
             s for s in sheets if annotator == s.member.name or (exported and annotator == s.member.pseudonym)
         ]
-        stored = marks_of(theirs)
-        if any(sorted(set(stored[sheet.pk])) == marks for sheet in theirs):
+        stored, records, definition = marks_of(theirs), layer.plugin.records, self.definitions[layer.pk]
+        # As files have them: a sheet may hold more, such as answers to fields that it was asked no more.
+        written = [SheetRecord("", "") for _sheet in [given, *theirs]]
+        for one, held in zip(written, [marks, *(sorted(set(stored[s.pk])) for s in theirs)], strict=True):
+            records.write_sheet(definition, one, held)
+        if written[0] in written[1:]:
             return True
         if theirs:
             raise Conflict(

@@ -43,6 +43,10 @@ class _Entry:
     gold: dict[str, set[MarkKey]]
 
 
+def _plain(answer: Any) -> Any:
+    return frozenset(answer) if isinstance(answer, list) else answer
+
+
 def _contents(file: IO[bytes]) -> tuple[dict[str, _Entry], bytes, int]:
     entries = {}
     with file, zipfile.ZipFile(file) as package:
@@ -51,6 +55,8 @@ def _contents(file: IO[bytes]) -> tuple[dict[str, _Entry], bytes, int]:
                 for line in lines:
                     value = json.loads(line)
                     gold = {layer: set(map(tuple, spans)) for layer, spans in value.get("labels", {}).items()}
+                    for layer, answers in value.get("values", {}).items():
+                        gold[layer] = {(name, _plain(answer)) for name, answer in answers.items()}
                     if SENTENCES in value:
                         gold[SENTENCES] = {(end,) for _, end in value[SENTENCES][:-1]}
                     entries[value["name"]] = _Entry(part, hashlib.sha256(line).digest(), gold)

@@ -37,6 +37,8 @@ class Counts:
         self.documents: Counter[str] = Counter()
         self.provenance: dict[str, Counter[str]] = defaultdict(Counter)
         self.labels: Counter[tuple[str, str]] = Counter()
+        self.answers: Counter[tuple[str, str]] = Counter()  # by layer and field
+        self.unknown: Counter[tuple[str, str]] = Counter()  # of those, "cannot tell"
         self.sheets: dict[str | None, Counter[str | None]] = defaultdict(Counter)  # round, suggesting model
         self.annotators: dict[str | None, set[str]] = defaultdict(set)
 
@@ -50,6 +52,10 @@ class Counts:
             for (_, _, label), origin in zip(spans, record.provenance[layer], strict=True):
                 self.labels[layer, label] += 1
                 self.provenance[layer][origin] += (layer, label) not in self.derived
+        for layer, answers in record.values.items():
+            self.provenance[layer].update(record.provenance[layer])
+            self.answers.update((layer, name) for name in answers)
+            self.unknown.update((layer, name) for name, answer in answers.items() if answer is None)
         for sheet in record.sheets:
             self.sheets[sheet.round][sheet.suggestions] += 1
             self.annotators[sheet.round].add(sheet.annotator)
@@ -124,6 +130,14 @@ def write(manifest: dict[str, Any], counts: Counts, agreement: list[Row]) -> str
     if counts.labels:
         labels = ([*label, spans] for label, spans in sorted(counts.labels.items()))
         blocks += ["## Labels", _table(["Layer", "Label", "Spans"], labels)]
+    if counts.answers:
+        answers = ([*field, count, counts.unknown[field]] for field, count in sorted(counts.answers.items()))
+        blocks += [
+            "## Fields",
+            "Answers stand under `values`, where null is “cannot tell”, and their supporting words under "
+            "`evidence`. Each answer counts as a mark.",
+            _table(["Layer", "Field", "Answers", "Of these, cannot tell"], answers),
+        ]
     if manifest["rounds"]:
         header = ["Round", "Guidelines", "Annotators", "Sheets", "Sheets that began with suggestions"]
         blocks += [

@@ -33,6 +33,10 @@ def apply(layer: LayerDefinition, words: Words, sheet: SheetMarks, change: Chang
     return Edit(removed, kept, phrase("removed the label {label}", label=label.title), span)
 
 
+def check_finished(layer: LayerDefinition, sheet: SheetMarks) -> None:
+    """Any sheet can be finished."""
+
+
 def checked_suggestions(
     layer: LayerDefinition, words: Words, pinned: Pinned, marks: Sequence[Suggestion]
 ) -> list[Suggestion]:

@@ -26,6 +26,10 @@ def apply(layer: LayerDefinition, words: Words, sheet: SheetMarks, change: Chang
     return Edit(sheet.ending_at(offset), added, text, (int(words.starts[gap - 1]), offset))
 
 
+def check_finished(layer: LayerDefinition, sheet: SheetMarks) -> None:
+    """Any sheet can be finished."""
+
+
 def checked_suggestions(
     layer: LayerDefinition, words: Words, pinned: Pinned, marks: Sequence[Suggestion]
 ) -> list[Suggestion]:

@@ -89,6 +89,10 @@ def _set_link(words: Words, sheet: SheetMarks, mark: Marked, on: bool, title: st
     return Edit(removed, added, phrase("drew the link {label}", label=title), mark[:2])
 
 
+def check_finished(layer: LayerDefinition, sheet: SheetMarks) -> None:
+    """Any sheet can be finished."""
+
+
 def checked_suggestions(
     layer: LayerDefinition, words: Words, pinned: Pinned, marks: Sequence[Suggestion]
 ) -> list[Suggestion]:

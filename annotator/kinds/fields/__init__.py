@@ -1,0 +1,16 @@
+"""A coding form. A mark is the answer to one field, and its start and end are the words that support it."""
+
+from django.utils.translation import gettext_lazy
+
+from annotator.kinds.fields import adjudication, editing, records, relabelling
+from annotator.kinds.protocol import Kind
+from segmenters.text.scheme import FIELDS
+
+KIND = Kind(
+    name="fields",
+    stored_as={FIELDS: gettext_lazy("Coding form: questions about a whole document")},
+    editing=editing,
+    adjudication=adjudication,
+    records=records,
+    relabelling=relabelling,
+)
