@@ -1,4 +1,5 @@
 /** Starts Swagger UI. Its own start-up script is inline, which the content security policy forbids. */
-const domNode = document.querySelector("#reference");
+const domNode = document.getElementById("reference");
+const start = Reflect.get(globalThis, "SwaggerUIBundle");
 
-globalThis.SwaggerUIBundle({ domNode, url: domNode.dataset.schema, validatorUrl: null, defaultModelsExpandDepth: 0 });
+start({ domNode, url: domNode?.dataset.schema, validatorUrl: null, defaultModelsExpandDepth: 0 });

@@ -34,6 +34,11 @@ def click(page, *places):
         page.mouse.click(*point_of(page, characters))
 
 
+def look(page):
+    """Take the moment that tells a second click or key on the same spot from the first one's double."""
+    page.wait_for_timeout(550)
+
+
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)

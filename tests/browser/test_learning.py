@@ -65,7 +65,7 @@ def test_label_rules_show_their_precision_while_they_are_typed(study, page_of):
     page.goto(study.url(f"models/rules/?layer={study.layer('steps').pk}"))
     page.fill("textarea", "balancing: gewicht|gering")
     expect(page.locator("#trial tr", has_text=str(study.label("balancing")))).to_contain_text(
-        "0.5001.0000.667"
+        "0.500 1.000 0.667"
     )
 
 

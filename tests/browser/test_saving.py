@@ -5,7 +5,7 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from annotator.study.labels import remove_label
-from tests.browser.actions import click, press, ready, status
+from tests.browser.actions import click, look, press, ready, status
 from tests.study import after, span
 
 ONE, TWO, THREE = after("zulässig"), after("unbegründet"), after("Kosten")
@@ -186,5 +186,6 @@ def test_guidelines_typed_while_the_network_is_down_are_kept_and_shown_as_unsave
     page.context.set_offline(False)
     page.reload()
     expect(page.get_by_role("textbox")).to_have_value("# Neue Regeln")
+    look(page)
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("heading", name="Neue Regeln")).to_be_visible()

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import segmenters
 from annotator.formats.reading import read_path
 from segmenters.text.words import Words
-from tests.browser.actions import press, ready, status
+from tests.browser.actions import look, press, ready, status
 from tests.server import Server
 
 OWN_TEXTS = {
@@ -108,6 +108,7 @@ def test_the_export_holds_exactly_the_experts_decisions(files, new_page, tmp_pat
                 expect(ready(page).locator("#text .end.suggested").first).to_be_attached()
                 for gap in clicks[name] if document == disputed else []:
                     click_gap(page, words, gap)
+                look(page)
                 page.get_by_role("button", name="Finish and go on").click()
             expect(page.get_by_text("You have finished everything")).to_be_visible()
 
@@ -125,14 +126,17 @@ def test_the_export_holds_exactly_the_experts_decisions(files, new_page, tmp_pat
         click_gap(expert, words, free + 2)
         status(expert, "2 disputes open")
         go_to_gap(expert, words, free + 5)
+        look(expert)
         expert.locator(".version", has_text="student-2").click()
         status(expert, "1 dispute open")
         press(expert, "z")
         status(expert, "2 disputes open")
+        look(expert)
         expert.locator(".version", has_text="student-1").click()
         status(expert, "1 dispute open")
         expert.get_by_label("Hide the annotators' names").check()
         expect(expert.locator("#versions")).not_to_contain_text("student")
+        look(expert)
         expert.locator(".version", has_text="‖").click()
         status(expert, "Gold is final")
         go_to_gap(expert, words, overruled)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from django import template
+from django.template import TemplateDoesNotExist
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
@@ -52,3 +53,15 @@ def translated(text: str | None, wording: phrases.Wording | None = None) -> str:
 @register.filter
 def split(words: str) -> list[str]:
     return words.split()
+
+
+@register.simple_tag(takes_context=True)
+def kind_part(context: template.Context, page: str, part: str) -> str:
+    """What the kind of `layer` puts at this part of a page: templates/kinds/KIND/PAGE.html, given `part`."""
+    assert context.template
+    try:
+        found = context.template.engine.get_template(f"kinds/{context['layer'].plugin.name}/{page}.html")
+    except TemplateDoesNotExist:
+        return ""
+    with context.push(part=part):
+        return found.render(context)

@@ -1,62 +1,143 @@
 /**
  * Sheets beside gold, as the server describes them.
  *
- * @typedef {{start: number, end: number, votes: (number[] | null)[], value: number[] | null, provenance: string,
- *            decision?: {by: string, reason: string}, dispute?: Dispute}} Place
- *   A vote or a value is a list of label ids, where [0] is a boundary. A value of null is still open.
- * @typedef {{places: Place[], open: boolean, start: number, end: number, index: number}} Dispute
+ * @import { Detail, Marked, Note } from "../kinds/protocol.js"
+ * @import { Span } from "../text/words.js"
+ *
+ * @typedef {unknown[]} Value What a sheet or gold has at a place. Only the kind looks into it.
+ * @typedef {{values: Value[], who: string[]}} Version One value for each place in hand, and who marked them so.
+ * @typedef {{by: string, reason: string}} Decision
+ * @typedef {Marked & {by: string, text: string, at: string}} Comment
+ *
+ * @typedef {object} Place
+ * @property {number} start
+ * @property {number} end
+ * @property {(Value | null)[]} votes One a sheet, and null where it was not asked.
+ * @property {Value | null} value Gold's, or null while there is none.
+ * @property {boolean} open An open place can have a value: gold stands until it is settled.
+ * @property {string} provenance
+ * @property {Decision} [decision]
+ * @property {Dispute} [dispute]
+ * @property {Detail} [detail] What tells it from other places on the same words.
+ *
+ * @typedef {Span & {places: Place[], open: boolean, index: number}} Dispute
+ *
+ * @typedef {object} CaseState Feedback has only the first four.
+ * @property {string[]} annotators
+ * @property {[number, number, (Value | null)[], Value | null, string, number, boolean?, Detail?][]} places
+ * @property {{places: number[], open: boolean}[]} disputes
+ * @property {Record<number, Decision>} decisions
+ * @property {number} [revision]
+ * @property {boolean} [ready]
+ * @property {boolean} [final]
+ * @property {boolean} [can_decide]
+ * @property {boolean} [awaits_confirmation]
+ * @property {boolean} [scope_changed]
+ * @property {number | null} [undoes] Where the decision lies that undo would take back.
+ * @property {Comment[]} [comments]
+ * @property {(Note & {by: string, round?: string})[]} [notes]
  */
 import { stored } from "../dom.js";
 import { t } from "../i18n.js";
 
-export const sameLabels = (one, other) => String(one) === String(other);
+/** @param {unknown} one @param {unknown} other */
+export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/**
+ * From the first start to the last end.
+ * @param {Span[]} places
+ * @returns {Span}
+ */
+export const stretchOf = (places) => ({
+  start: places.reduce((least, { start }) => Math.min(least, start), Infinity),
+  end: places.reduce((most, { end }) => Math.max(most, end), 0),
+});
 
 export class Case {
+  /** @type {Place[]} */
+  places = [];
+  /** @type {Dispute[]} */
+  disputes = [];
+  /** @type {Dispute[]} */
+  open = [];
+
+  /** @param {CaseState} state */
   constructor(state) {
+    this.state = state;
+    /** Feedback compares one sheet with gold, so gold is among the annotators and nothing is open. */
+    this.isFeedback = state.revision === undefined;
     this.load(state);
   }
 
+  /** @param {CaseState} state */
   load(state) {
-    Object.assign(this, { comments: [], notes: [], can_decide: false, ...state });
-    /** Feedback compares one sheet with gold, so gold is among the annotators and nothing is open. */
-    this.isFeedback = state.revision === undefined;
-    /** @type {Place[]} */
-    this.places = state.places.map(([start, end, votes, value, provenance, decision]) => {
-      return { start, end, votes, value, provenance, decision: state.decisions[decision] };
+    this.state = state;
+    this.places = state.places.map(([start, end, votes, value, provenance, decision, open = !value, detail]) => {
+      return { start, end, votes, value, provenance, decision: state.decisions[decision], open, detail };
     });
-    /** @type {Dispute[]} */
     this.disputes = state.disputes.map(({ places: indices, open }, index) => {
       const places = indices.map((at) => this.places[at]);
-      const dispute = { places, open, index, start: places[0].start, end: places.at(-1).end };
+      const dispute = { places, open, index, ...stretchOf(places) };
       for (const place of places) place.dispute = dispute;
       return dispute;
     });
     this.open = this.disputes.filter((dispute) => dispute.open);
   }
 
+  get annotators() {
+    return this.state.annotators;
+  }
+
+  get notes() {
+    return this.state.notes ?? [];
+  }
+
+  /** @returns {boolean} */
   get hidesNames() {
     return !this.isFeedback && stored.get("hide-names", false);
   }
 
+  /** @param {string} annotator */
   nameOf(annotator) {
     if (!this.hidesNames) return annotator;
     const index = this.annotators.indexOf(annotator);
     return index < 0 ? t("An annotator") : t("Annotator {number}", { number: index + 1 });
   }
 
-  /** The distinct ways in which the sheets marked these places, each with the names of who chose it. */
+  /** @param {Place[]} places */
+  commentsOn(places) {
+    const comments = touching(this.state.comments ?? [], stretchOf(places));
+    return comments.filter(({ detail }) => !detail || places.some((place) => same(place.detail, detail)));
+  }
+
+  /**
+   * The distinct ways in which the sheets marked these places, each with the names of who chose it.
+   * @param {Place[]} places
+   */
   versions(places) {
+    /** @type {Map<string, Version>} */
     const found = new Map();
-    this.annotators.forEach((annotator, sheet) => {
-      const values = places.map((place) => place.votes[sheet]);
-      if (values.includes(null)) return;
+    for (const [sheet, annotator] of this.annotators.entries()) {
+      const values = places.map((place) => place.votes[sheet]).filter((vote) => vote !== null);
+      if (values.length < places.length) continue;
       const key = JSON.stringify(values);
       found.set(key, { values, who: [...(found.get(key)?.who ?? []), this.nameOf(annotator)] });
-    });
+    }
     return [...found.values()];
   }
 }
 
-/** The notes or comments that touch a span. A boundary is a span without width. */
+/** Gold's values at these places, if it has one at each. @param {Place[]} places */
+export function goldAt(places) {
+  const values = places.map((place) => place.value).filter((value) => value !== null);
+  return values.length === places.length ? values : undefined;
+}
+
+/**
+ * Those that touch a span. A boundary is a span without width.
+ * @template {Span} T
+ * @param {T[]} remarks
+ * @param {Span} span
+ */
 export const touching = (remarks, { start, end }) =>
   remarks.filter((one) => one.start < Math.max(end, start + 1) && start < Math.max(one.end, one.start + 1));

@@ -1,9 +1,17 @@
-/** The panel below the text, and the lists beside it. */
-import { $, h } from "../dom.js";
-import { dateAndTime, t, tn } from "../i18n.js";
-import { sameLabels, touching } from "./case.js";
+/**
+ * The panel below the text, and the lists beside it.
+ *
+ * @import { Comparing } from "../kinds/protocol.js"
+ * @import { Case, Version } from "./case.js"
+ */
+import { $, h, has, present } from "../dom.js";
+import { dateAndTime, t } from "../i18n.js";
+import { goldAt, same, touching } from "./case.js";
 
-/** How a mark got into gold, with the names of who decided where there are any. */
+/**
+ * How a mark got into gold, with the names of who decided where there are any.
+ * @type {Record<string, (names?: string) => string>}
+ */
 const HOW = {
   unanimous: () => t("all annotators agree"),
   single: () => t("from a single annotator"),
@@ -12,93 +20,115 @@ const HOW = {
   imported: () => t("imported"),
 };
 
-function size(dispute, selected) {
-  const whole = dispute.places.length;
-  if (dispute.start === dispute.places[0].end) return whole > 1 && t("a near miss");
-  if (selected < whole) return t("{selected} of its {count} sentences", { selected, count: whole });
-  return tn("{count} sentence", "{count} sentences", whole);
+/**
+ * The kind's versions, and gold's own if it is none of them.
+ * @param {Case} theCase
+ * @param {Comparing} mode
+ * @returns {Version[]}
+ */
+export function versionsOf(theCase, mode) {
+  const [options, gold] = [mode.options(), goldAt(mode.places)];
+  const missing = gold && mode.dispute && !theCase.isFeedback && !options.some(({ values }) => same(values, gold));
+  return missing ? [...options, { values: gold, who: [] }] : options;
 }
 
-function title(theCase, { dispute, places }) {
+/** @param {Case} theCase @param {Comparing} mode */
+function title(theCase, mode) {
+  const { dispute } = mode;
   if (!dispute) return theCase.annotators.length > 1 ? t("No dispute here") : t("Gold at this place");
   const position = { number: dispute.index + 1, total: theCase.disputes.length };
   const name = theCase.isFeedback
     ? t("Difference {number} of {total}", position)
     : t("Dispute {number} of {total}", position);
-  const whole = [name, size(dispute, places.length)].filter(Boolean).join(", ");
+  const whole = [name, mode.size(dispute)].filter(Boolean).join(", ");
   return dispute.open || theCase.isFeedback ? whole : t("{dispute}: settled", { dispute: whole });
 }
 
+/** @param {string} by @param {(string | false)[]} content */
+const remark = (by, ...content) => h("p", { className: "remark" }, h("strong", {}, `${by}: `), ...content);
+
+/** @param {Case} theCase @param {Comparing} mode */
 function remarks(theCase, mode) {
-  const remark = (...content) => h("p", { className: "remark" }, ...content);
-  const by = (name) => h("strong", {}, `${name}: `);
-  const decisions = new Set(mode.places.map((place) => place.decision).filter(Boolean));
-  const settled = mode.places.filter((place) => place.value && HOW[place.provenance]);
-  const how = new Set(settled.map((place) => HOW[place.provenance](place.decision?.by)));
-  return [
-    how.size > 0 && h("p", { className: "muted" }, t("Gold: {how}.", { how: [...how].join(", ") })),
-    ...[...decisions]
-      .filter(({ reason }) => reason)
-      .map(({ by: name, reason }) => remark(by(t("Reason of {name}", { name })), reason)),
-    ...touching(theCase.notes, mode.surroundings).map((note) =>
-      remark(
-        by(t("Note of {name}", { name: theCase.nameOf(note.by) })),
-        note.wrong_split && `${t("This sentence is split wrongly.")} `,
-        note.text,
-      ),
-    ),
-    ...touching(theCase.comments, { start: mode.places[0].start, end: mode.places.at(-1).end }).map((comment) =>
-      remark(by(`${comment.by}, ${dateAndTime(comment.at)}`), comment.text),
-    ),
-  ].filter(Boolean);
+  const { places } = mode;
+  const decisions = new Set(places.flatMap((place) => place.decision ?? []));
+  const settled = places.filter((place) => place.value && HOW[place.provenance]);
+  const how = [...new Set(settled.map((place) => HOW[place.provenance](place.decision?.by)))].join(", ");
+  const stands = mode.dispute?.open && !theCase.isFeedback && goldAt(places);
+  const gold = [how && t("Gold: {how}.", { how }), stands && t("Gold stands until you settle it.")].filter(Boolean);
+  return present([
+    gold.length > 0 && h("p", { className: "muted" }, gold.join(" ")),
+    ...[...decisions].map(({ by: name, reason }) => reason && remark(t("Reason of {name}", { name }), reason)),
+    ...touching(theCase.notes, mode.surroundings).map(({ by, round, wrong_split, text }) => {
+      const author = t("Note of {name}", { name: theCase.nameOf(by) });
+      return remark(
+        round ? `${author} (${round})` : author,
+        wrong_split && `${t("This sentence is split wrongly.")} `,
+        text,
+      );
+    }),
+    ...theCase.commentsOn(places).map(({ by, at, text }) => remark(`${by}, ${dateAndTime(at)}`, text)),
+  ]);
 }
 
-/** Show the place in hand. Returns what a screen reader should hear of it. */
+/**
+ * Show the place in hand. Returns what a screen reader should hear of it.
+ * @param {Case} theCase
+ * @param {Comparing} mode
+ * @param {(index: number) => void} choose
+ */
 export function showPlace(theCase, mode, choose) {
-  const { places } = mode;
+  const { dispute } = mode;
+  const [gold, canDecide] = [goldAt(mode.places), theCase.state.can_decide];
   $("#dispute h2").textContent = title(theCase, mode);
-  const rows = mode.options().map(({ values, who }, index) => {
-    const chosen = places.every((place, at) => place.value && sameLabels(place.value, values[at]));
+  const rows = versionsOf(theCase, mode).map(({ values, who }, index) => {
+    const chosen = same(values, gold);
     const content = [
-      theCase.can_decide && index < 9 && h("kbd", {}, String(index + 1)),
+      canDecide && index < 9 && h("kbd", {}, String(index + 1)),
       h("span", { className: "excerpt" }, ...mode.show(values)),
-      h("span", { className: "muted" }, who.join(", ") || (theCase.annotators.length ? t("nobody") : "")),
-      chosen && !theCase.isFeedback && h("strong", {}, "✓ ", t("gold")),
+      h("span", { className: "muted" }, who.join(", ") || (theCase.annotators.length > 0 && !chosen && t("nobody"))),
+      chosen && !theCase.isFeedback && h("strong", {}, dispute?.open && canDecide ? t("keep gold") : `✓ ${t("gold")}`),
     ];
     const className = chosen ? "version chosen" : "version";
-    return theCase.can_decide
+    return canDecide
       ? h("button", { className, onclick: () => choose(index) }, ...content)
       : h("div", { className }, ...content);
   });
-  const said = remarks(theCase, mode);
   $("#versions").replaceChildren(...rows);
-  $("#remarks").replaceChildren(...said);
-  $("#disputes [aria-current]")?.removeAttribute("aria-current");
-  $("#disputes ol").children[mode.dispute?.index]?.firstChild.setAttribute("aria-current", "true");
-  const spoken = [$("#dispute h2"), ...(mode.dispute ? rows : []), ...said];
-  return spoken.map((element) => element.textContent.replaceAll("‖", t("(sentence ends)"))).join(". ");
+  $("#remarks").replaceChildren(...remarks(theCase, mode));
+  document.querySelector("#disputes [aria-current]")?.removeAttribute("aria-current");
+  if (dispute) $("#disputes ol").children[dispute.index]?.firstElementChild?.setAttribute("aria-current", "true");
+  const spoken = [$("#dispute h2"), ...(dispute ? rows : []), ...$("#remarks").children];
+  return spoken.map(spokenText).join(". ");
 }
 
-export function showLists(theCase, mode, workspace) {
-  const disputes = theCase.disputes.map((dispute) => {
-    const discussed = touching(theCase.comments, dispute).length > 0;
-    const state = !dispute.open
-      ? ["good", t("settled")]
-      : discussed
-        ? ["bad", t("in discussion")]
-        : ["attention", t("open")];
-    const tag = !theCase.isFeedback && h("span", { className: `tag ${state[0]}` }, state[1]);
-    const onclick = () => {
-      mode.select(dispute);
-      workspace.focus();
-    };
-    return h("li", {}, h("button", { onclick }, tag, ` ${mode.summary(dispute)}`));
-  });
+/**
+ * A sign is heard by its label.
+ * @param {Node} node
+ * @returns {string}
+ */
+function spokenText(node) {
+  if (!(node instanceof Element)) return node.textContent ?? "";
+  return node.ariaLabel ? ` (${node.ariaLabel}) ` : [...node.childNodes].map(spokenText).join("");
+}
+
+/** @param {Case} theCase @param {Comparing} mode */
+export function showLists(theCase, mode) {
+  const { workspace } = mode;
   const list = $("#disputes ol");
   list.replaceChildren();
-  for (const item of disputes) list.append(item);
-  if (!disputes.length) list.append(h("li", { className: "muted" }, h("span", {}, t("None."))));
-  if (!$("#notes")) return;
+  for (const dispute of theCase.disputes) {
+    const discussed = theCase.commentsOn(dispute.places).length > 0;
+    const open = discussed ? ["bad", t("in discussion")] : ["attention", t("open")];
+    const [tone, state] = dispute.open ? open : ["good", t("settled")];
+    const tag = !theCase.isFeedback && h("span", { className: `tag ${tone}` }, state);
+    const onclick = () => {
+      workspace.focus();
+      mode.select(dispute);
+    };
+    list.append(h("li", {}, h("button", { onclick }, tag, ` ${mode.summary(dispute)}`)));
+  }
+  if (!theCase.disputes.length) list.append(h("li", { className: "muted" }, h("span", {}, t("None."))));
+  if (!has("#notes")) return;
   $("#notes").hidden = !theCase.notes.length;
   $("#notes summary").textContent = t("Annotators' notes ({count})", { count: theCase.notes.length });
   $("#notes ul").replaceChildren(

@@ -1,68 +1,102 @@
-/** Adjudication, and without its controls a student's feedback. */
-import { request } from "../api.js";
-import { $, h, hint, notice, pageData, stored } from "../dom.js";
+/**
+ * Adjudication, and without its controls a student's feedback.
+ *
+ * @import { PageData } from "../kinds/protocol.js"
+ * @import { CaseState, Dispute, Value } from "./case.js"
+ */
+import { refusal, request } from "../api.js";
+import { $, address, all, askBeforeDropping, h, has, hint, notice, pageData, stored } from "../dom.js";
 import { t, tn } from "../i18n.js";
+import { isRepeatedKey } from "../once.js";
 import { neighbour } from "../text/sorted.js";
-import { Workspace } from "../text/workspace.js";
-import { BoundaryComparison } from "./boundaries.js";
-import { Case, touching } from "./case.js";
-import { showLists, showPlace } from "./dock.js";
-import { LabelComparison, marginFor } from "./labels.js";
+import { loadKind } from "../text/workspace.js";
+import { Case, goldAt, same, stretchOf, touching } from "./case.js";
+import { showLists, showPlace, versionsOf } from "./dock.js";
+import { Reason } from "./reason.js";
 
+const GLANCE_MS = 300; // nobody reads a dispute in less, so the same key that soon is a slip
+
+const Comparison = await loadKind("comparison");
+/** @type {PageData & {case: CaseState, api: string}} */
 const data = pageData();
 const theCase = new Case(data.case);
-const labelled = data.kind !== "sentences";
-const inScope = ({ votes }) => !votes.length || votes.some(Boolean);
-const sentences = labelled ? theCase.places.map((place) => [place.start, place.end, inScope(place)]) : null;
-const workspace = new Workspace(data, sentences, marginFor(theCase));
+const mode = new Comparison(data, theCase, { take, decide });
+const { workspace } = mode;
 const { cursor, keys, view, strip } = workspace;
-const mode = new (labelled ? LabelComparison : BoundaryComparison)(workspace, theCase, decide, data);
+const reason = theCase.isFeedback ? null : new Reason();
 let busy = false;
 let spoken = "";
+
+/** What a comment or a reason is about. */
+function subject() {
+  const { places } = mode.dispute ?? mode;
+  return { ...stretchOf(places), detail: places[0].detail };
+}
+
+function showPlaceInHand() {
+  spoken = showPlace(theCase, mode, choose);
+  reason?.follow(JSON.stringify(subject()));
+}
+
+/** @param {string} state @param {string} words */
+function showStatus(state, words) {
+  $("#status").textContent = words;
+  $("#status").dataset.state = state;
+}
 
 function showState() {
   view.refresh();
   strip.draw();
-  showLists(theCase, mode, workspace);
-  spoken = showPlace(theCase, mode, choose);
+  showLists(theCase, mode);
+  showPlaceInHand();
   if (theCase.isFeedback) return;
+  const { final, ready, can_decide, undoes, awaits_confirmation, scope_changed } = theCase.state;
   const open = tn("{count} dispute open", "{count} disputes open", theCase.open.length);
-  const [state, words] = theCase.final
-    ? ["saved", t("Gold is final")]
-    : ["open", theCase.ready ? open : t("Not ready")];
-  Object.assign($("#status"), { textContent: words }).dataset.state = state;
-  for (const control of document.querySelectorAll("[data-deciding]")) control.hidden = !theCase.can_decide;
-  $("#undo").disabled = theCase.undoes === null;
-  $("#majority").disabled = !theCase.open.length;
-  $("#go-on").classList.toggle("primary", theCase.final);
+  if (theCase.open.length && final) showStatus("open", t("Gold stands, {open}", { open }));
+  else if (awaits_confirmation) showStatus("open", t("To be confirmed"));
+  else if (final) showStatus("saved", t("Gold is final"));
+  else showStatus("open", ready ? open : t("Not ready"));
+  for (const control of all("[data-deciding]")) control.hidden = !can_decide;
+  $("#undo", HTMLButtonElement).disabled = typeof undoes !== "number";
+  $("#majority", HTMLButtonElement).disabled = !theCase.open.length;
+  $("#go-on").classList.toggle("primary", Boolean(final && !theCase.open.length && !awaits_confirmation));
+  $("#lone-sheet").hidden = !awaits_confirmation;
+  $("#scope-changed").hidden = !scope_changed;
   const waiting = theCase.annotators.length
     ? t("Some sheets are unfinished. Adjudication begins when they are done, or when the manager says so.")
     : t("This document has no gold and no finished sheet in this layer yet. A manager can open a round on it.");
-  notice("waiting", "warning", ...(theCase.ready || $("#adopt") ? [] : [waiting]));
+  notice("waiting", "warning", !ready && !has("#adopt") && waiting);
 }
 
+/** @param {CaseState} state */
 function load(state) {
-  const sameShape =
-    state.annotators.length === theCase.annotators.length && state.places.length === theCase.places.length;
-  if (labelled && !sameShape) return location.reload(); // the text is set by sentences and lanes
+  if (!mode.fits(state)) return location.reload();
   theCase.load(state);
   mode.update();
   showState();
 }
 
-/** Send one act of the expert. One at a time: a second key press must not decide a place not yet seen. */
+/** One act at a time, and none by a bouncing key: it would fall on a place not yet seen. */
+function mayAct() {
+  if (!theCase.state.can_decide) return false;
+  const early = busy || isRepeatedKey(GLANCE_MS);
+  if (early) hint(t("That came too soon after the last decision, and was ignored."));
+  return !early;
+}
+
+/** Send one act of the expert. @param {string} route */
 async function act(route, body = {}) {
-  if (busy || !theCase.can_decide) return false;
   busy = true;
-  Object.assign($("#status"), { textContent: t("Saving…") }).dataset.state = "saving";
+  showStatus("saving", t("Saving…"));
   try {
-    load(await request(`${data.api}${route}/`, { revision: theCase.revision, ...body }));
+    load(await request(`${data.api}${route}/`, { revision: theCase.state.revision, ...body }));
     notice("failed");
     return true;
-  } catch (error) {
+  } catch (caught) {
+    const { code, message } = refusal(caught);
     const signIn =
-      error.code === "not_authenticated" && h("a", { href: "/login/", target: "_blank" }, " ", t("Sign in again."));
-    notice("failed", "error", t("Not saved. {reason}", { reason: error.message }), signIn);
+      code === "not_authenticated" && h("a", { href: address("login/"), target: "_blank" }, " ", t("Sign in again."));
+    notice("failed", "error", t("Not saved. {reason}", { reason: message }), signIn);
     await request(data.api).then(load, showState);
     return false;
   } finally {
@@ -70,75 +104,116 @@ async function act(route, body = {}) {
   }
 }
 
+/** The same with the typed reason. @param {string} route */
+async function actWithReason(route, body = {}) {
+  const [place, text] = [JSON.stringify(subject()), reason?.take() ?? ""];
+  if (await act(route, { ...body, reason: text })) return true;
+  reason?.refused(place, text);
+  showPlaceInHand();
+  return false;
+}
+
+/** @param {object[]} places @param {boolean} thenGoOn */
 async function decide(places, thenGoOn) {
   const here = mode.dispute;
-  if (!(await act("decisions", { places, reason: $("#reason").value }))) return;
-  $("#reason").value = "";
-  const stillOpen = here && theCase.open.some((dispute) => dispute.start === here.start);
-  if (thenGoOn && here?.open && theCase.open.length)
-    mode.select(stillOpen ? openAfter(here.start - 1) : openAfter(here.start));
-}
-
-function choose(index) {
-  const option = mode.options()[index];
-  if (option) decide(mode.request(option.values), true);
-}
-
-const openAfter = (offset) => neighbour(theCase.open, offset, 1, (dispute) => dispute.start);
-
-/** To the next open dispute; when none is open, to the next settled one. */
-function step(direction) {
-  const list = theCase.open.length ? theCase.open : theCase.disputes;
-  const dispute = neighbour(list, mode.dispute?.start ?? cursor.offset, direction, (one) => one.start);
-  if (dispute) mode.select(dispute);
-  else hint(t("The sheets do not differ anywhere."));
-}
-
-function addDecidingKeys() {
-  const digits = [..."123456789"];
-  keys.add(digits.slice(0, 3), t("Take the version with this number"), (key) => choose(key - 1));
-  keys.add(digits.slice(3), "", (key) => choose(key - 1));
-  keys.add(["r"], t("Give a reason for the next decision"), () => $("#reason").focus());
-  $("#reason").addEventListener(
-    "keydown",
-    ({ key }) => (key === "Enter" || key === "Escape") && setTimeout(() => workspace.focus()),
+  if (!mayAct() || !(await actWithReason("decisions", { places }))) return;
+  if (!thenGoOn || !here?.open || !theCase.open.length) return;
+  // Disputes can start at the same offset. This one comes again if a part of it is still open.
+  const next = theCase.open.find(
+    ({ start, index }) => start > here.start || (start === here.start && index >= here.index),
   );
-  keys.add(["c"], t("Discuss this place with the other experts"), () => $("#comment-dialog").showModal(), {
-    button: "#discuss",
-  });
-  $("#comment-dialog form").addEventListener("submit", async ({ target: form, submitter }) => {
-    const { places } = mode.dispute ?? mode;
-    const comment = { start: places[0].start, end: places.at(-1).end, text: form.elements.text.value };
-    if (submitter.value && (await act("comments", comment))) form.reset();
-  });
-  const undo = async () => {
-    const offset = theCase.undoes;
-    if (offset === null || !(await act("undo"))) return;
-    const dispute = touching(theCase.disputes, { start: offset, end: offset })[0];
-    if (dispute) mode.select(dispute);
-    else cursor.moveTo(offset - !labelled);
+  mode.select(next ?? theCase.open[0]);
+}
+
+/** @param {Value[]} values */
+function take(values) {
+  const isGold = same(values, goldAt(mode.places)) && !mode.places.some((place) => place.open);
+  // Deciding it again would only replace the reason by none.
+  if (isGold && !reason?.text) hint(t("That is gold already."));
+  else decide(mode.request(values), true);
+}
+
+/** @param {number} index */
+function choose(index) {
+  const version = versionsOf(theCase, mode)[index];
+  if (version) take(version.values);
+}
+
+/** To the next open dispute; when none is open, to the next settled one. @param {1 | -1} direction */
+function step(direction) {
+  const [list, here] = [theCase.open.length ? theCase.open : theCase.disputes, mode.dispute];
+  if (!list.length) hint(t("The sheets do not differ anywhere."));
+  else if (here) mode.select(neighbour(list, here.index, direction, ({ index }) => index));
+  else mode.select(neighbour(list, cursor.offset, direction, ({ start }) => start));
+}
+
+async function undo() {
+  const offset = theCase.state.undoes;
+  if (typeof offset !== "number" || !mayAct() || !(await act("undo"))) return;
+  const place = { start: offset, end: offset };
+  const dispute = touching([...theCase.open, ...theCase.disputes], place).at(0);
+  if (dispute) mode.select(dispute);
+  else mode.goTo(mode.positionOf(place));
+}
+
+async function acceptMajority() {
+  const question = t(
+    "Settle each open dispute as most annotators marked it? Ties and disputes under discussion stay open.",
+  );
+  if (!theCase.open.length || !mayAct() || !confirm(question)) return;
+  if ((await actWithReason("majority")) && theCase.open.length) step(1);
+}
+
+function setUpComments() {
+  const [dialog, text] = [$("#comment-dialog", HTMLDialogElement), $("#comment-dialog textarea", HTMLTextAreaElement)];
+  /** @param {string} draft */
+  const open = (draft) => {
+    text.value = draft;
+    dialog.showModal();
   };
+  keys.add(["c"], t("Discuss this place with the other experts"), () => open(""), { button: "#discuss" });
+  askBeforeDropping(dialog, () => text.value.trim() !== "");
+  dialog.addEventListener("submit", async (event) => {
+    if (!event.submitter?.getAttribute("value")) return;
+    if (!mayAct()) return event.preventDefault();
+    if (!(await act("comments", { ...subject(), text: text.value }))) open(text.value);
+  });
+}
+
+function setUpDeciding() {
+  const digits = [..."123456789"];
+  keys.add(digits.slice(0, 3), t("Take the version with this number"), (key) => choose(Number(key) - 1));
+  keys.add(digits.slice(3), "", (key) => choose(Number(key) - 1));
+  keys.add(["r"], t("Give a reason for the next decision"), () => $("#reason").focus());
+  $("#reason").addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== "Escape") return;
+    event.preventDefault();
+    workspace.focus();
+  });
+  setUpComments();
   keys.add(["z", "Ctrl+z"], t("Undo your last decision"), undo, { button: "#undo" });
-  const majority = async () => {
-    const question = t(
-      "Settle each open dispute as most annotators marked it? Ties and disputes under discussion stay open.",
-    );
-    if (theCase.open.length && confirm(question) && (await act("majority")) && theCase.open.length) step(1);
-  };
-  keys.add(["m"], t("Accept the majority for all the rest"), majority, { button: "#majority" });
+  keys.add(["m"], t("Accept the majority for all the rest"), acceptMajority, { button: "#majority" });
   keys.add(["Ctrl+Enter"], t("Go on to the next document"), () => $("#go-on").click());
-  $("#adopt")?.addEventListener("submit", ({ target }) => (target.elements.at.value = cursor.offset));
-  $("#hide-names").checked = theCase.hidesNames;
-  $("#hide-names").addEventListener("change", (event) => {
-    stored.set("hide-names", event.target.checked);
+  $("#confirm").addEventListener("click", () => mayAct() && act("confirm"));
+  if (has("#adopt")) {
+    $("#adopt").addEventListener(
+      "submit",
+      () => ($("#adopt [name=at]", HTMLInputElement).value = String(cursor.offset)),
+    );
+  }
+  const hideNames = $("#hide-names", HTMLInputElement);
+  hideNames.checked = theCase.hidesNames;
+  hideNames.addEventListener("change", () => {
+    stored.set("hide-names", hideNames.checked);
     mode.update();
     showState();
   });
 }
 
+/** @type {Dispute | undefined} */
 let shownDispute;
 cursor.onMove = () => {
-  spoken = showPlace(theCase, mode, choose);
+  showPlaceInHand();
   for (const dispute of [shownDispute, mode.dispute]) if (dispute) view.refresh(dispute.start - 1, dispute.end);
   shownDispute = mode.dispute;
 };
@@ -147,7 +222,7 @@ view.decorators.push((start, end) =>
   touching(theCase.notes, { start, end }).map((note) => ({ ...note, className: "noted" })),
 );
 strip.layers.push(() => {
-  const spans = (disputes) => disputes.map(({ start, end }) => [start, end]);
+  const spans = (/** @type {Dispute[]} */ disputes) => disputes.map(({ start, end }) => [start, end]);
   return [
     { colour: "--good", side: "right", places: spans(theCase.disputes) },
     { colour: "--warn", side: "right", places: spans(theCase.isFeedback ? theCase.disputes : theCase.open) },
@@ -155,7 +230,7 @@ strip.layers.push(() => {
 });
 keys.add(["n"], t("Next dispute"), () => step(1), { button: "#next-dispute" });
 keys.add(["p"], t("Previous dispute"), () => step(-1), { button: "#previous-dispute" });
-if (!theCase.isFeedback) addDecidingKeys();
+if (!theCase.isFeedback) setUpDeciding();
 
 const first = location.hash ? null : (theCase.open[0] ?? theCase.disputes[0]);
 showState();

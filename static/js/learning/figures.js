@@ -1,8 +1,20 @@
-/** What the evaluation page and the editor's panel share: the table of figures, and finding errors. */
+/**
+ * What the evaluation page and the editor's panel share: the table of figures, and finding errors.
+ *
+ * @import { Model, Page, Verdict } from "../kinds/protocol.js"
+ */
 import { $, h } from "../dom.js";
 import { number, t } from "../i18n.js";
+import { between } from "../text/sorted.js";
 
-/** The server formats the figures, so that they are rounded as everywhere else. */
+/** The names of the models that are compared. */
+export const LETTERS = ["A", "B"];
+
+/**
+ * The server formats the figures, so that they are rounded as everywhere else.
+ * @param {Model[]} models
+ * @param {string[]} prefixes
+ */
 export function showFigures(models, prefixes = []) {
   const bodies = models.map(({ title, seen, rows }, at) => {
     const { right, extra, missed } = rows[0];
@@ -26,11 +38,24 @@ export function showFigures(models, prefixes = []) {
   $("#figures").replaceChildren($("#figures thead"), ...bodies);
 }
 
-/** Where the cursor stands for a verdict: on its sentence, or on the word before its boundary. */
-export const placeOf = (text, { start, end }) => (start < end ? start : text.wordBefore(end).start);
+/**
+ * The positions of these verdicts, ascending and each once.
+ * @param {Page} page
+ * @param {Verdict[]} verdicts
+ */
+export const positionsOf = (page, verdicts) =>
+  [...new Set(verdicts.map((one) => page.positionOf(one)))].sort((a, b) => a - b);
 
-/** The places of these verdicts, ascending and each once. */
-export const placesOf = (text, verdicts) =>
-  [...new Set(verdicts.map((one) => placeOf(text, one)))].sort((a, b) => a - b);
+/**
+ * Those that start between two offsets, or at one.
+ * @param {Model} model
+ * @param {number} low
+ */
+export const verdictsIn = (model, low, high = low) => between(model.verdicts, low, high, (one) => one.start);
 
+/** @param {Verdict} verdict */
 export const isError = ({ kind }) => kind !== "right";
+/** @param {Verdict} verdict */
+export const inGold = ({ kind }) => kind !== "extra";
+/** @param {Verdict} verdict */
+export const inModel = ({ kind }) => kind !== "missed";

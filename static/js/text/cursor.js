@@ -1,29 +1,75 @@
-/** The place in hand: a word where boundaries are marked, a run of sentences where labels are. */
-import { $, h, say } from "../dom.js";
+/**
+ * The place in hand: a word in running text, or a run of sentences. A kind may extend `Cursor` for its own.
+ *
+ * @import { Sentence } from "../kinds/protocol.js"
+ * @import { Keys } from "./keys.js"
+ * @import { TextView } from "./view.js"
+ * @import { Span } from "./words.js"
+ */
+import { $, h, has, say } from "../dom.js";
 import { t, tn } from "../i18n.js";
+import { isSecondClick } from "../once.js";
 import { firstIndex } from "./sorted.js";
 
-/** Call back on a click or tap. Not the click event: it is lost if the text is drawn again meanwhile. */
-function onTap(view, tapped) {
-  let down;
+/**
+ * Call back on a click, a tap or a drag. Not the click event: it is lost if the text is drawn again meanwhile.
+ * @param {TextView} view
+ * @param {(up: PointerEvent, draggedFrom?: PointerEvent) => void} tapped
+ */
+export function onTap(view, tapped) {
+  /** @type {PointerEvent | null} */
+  let down = null;
   view.root.addEventListener("pointerdown", (event) => (down = event.button === 0 ? event : null));
   view.root.addEventListener("mousedown", (event) => (event.detail > 1 || event.shiftKey) && event.preventDefault());
   view.root.addEventListener("pointerup", (event) => {
-    if (down && Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) < 8) tapped(event, false);
-    else if (down) tapped(event, down);
+    if (down && Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) >= 8) tapped(event, down);
+    else if (down && !isSecondClick()) tapped(event);
     down = null;
   });
 }
 
-class Cursor {
+/** On its own it stands on a word and has no keys. */
+export class Cursor {
   /** Called after every move. */
   onMove = () => {};
   /** What a screen reader hears about the place, after its text. */
   describe = () => "";
+  /** @type {Span} */
+  #word;
 
+  /** @param {TextView} view */
   constructor(view) {
     this.view = view;
     this.text = view.text;
+    this.#word = this.text.wordAfter(0) ?? { start: 0, end: 0 };
+  }
+
+  /** All that is in hand. */
+  get span() {
+    return this.#word;
+  }
+
+  /** Where the cursor itself stands. */
+  get offset() {
+    return this.span.start;
+  }
+
+  /** What a note or a link is about: the paragraph, where sentences are not known. @returns {Span} */
+  get sentence() {
+    const { start, end } = this.view.paragraphAt(this.offset);
+    return { start, end };
+  }
+
+  /** @param {number} offset */
+  moveTo(offset, { reveal = true } = {}) {
+    const before = this.span;
+    this.#word = this.text.wordAfter(offset) ?? this.text.wordBefore(offset) ?? before;
+    this.moved(before, reveal);
+  }
+
+  /** Go exactly where the person points. @param {number} offset */
+  pointAt(offset) {
+    this.moveTo(offset, { reveal: false });
   }
 
   /** After scrolling away, keys go on from what is on the screen. Returns whether the cursor had to come. */
@@ -33,90 +79,71 @@ class Cursor {
     return top !== undefined;
   }
 
+  /** @param {Span} before @param {boolean} reveal */
   moved(before, reveal) {
-    if (before) this.view.refresh(before.start, before.end);
+    this.view.refresh(before.start, before.end);
     this.view.refresh(this.span.start, this.span.end);
     if (reveal) this.view.reveal(this.offset);
     this.onMove();
     this.speak();
   }
+
+  speak(start = this.span.start) {
+    say(`${this.text.quote(start, this.text.cut(this.span.end).end, 2000)} ${this.describe()}`);
+  }
 }
 
 export class WordCursor extends Cursor {
-  /** The sorted stored offsets of the boundaries, for moving by sentence. */
+  /** The sorted stored offsets of the boundaries, for moving by sentence. @type {() => number[]} */
   boundaries = () => [];
   /** Called after a click has moved the cursor. */
   onPick = () => {};
+  /** Whether the move is by a sentence, so that all of it is read aloud. */
+  #whole = false;
 
+  /** @param {TextView} view @param {Keys} keys */
   constructor(view, keys) {
     super(view);
-    this.span = this.text.wordAfter(0);
     view.decorators.push(() => [{ ...this.span, className: "cursor" }]);
     this.#followPointer();
-    const step = (find) => () => {
-      const word = this.fetch() ? null : find();
-      if (word) this.moveTo(word.start);
-    };
-    const repeats = { repeats: true };
-    keys.add(
-      ["→"],
-      t("Next word"),
-      step(() => this.text.wordAfter(this.span.end)),
-      repeats,
-    );
-    keys.add(
-      ["←"],
-      t("Previous word"),
-      step(() => this.text.wordBefore(this.span.start)),
-      repeats,
-    );
-    keys.add(
-      ["↓"],
-      t("Next end of a sentence"),
-      step(() => this.#sentenceEnd(1)),
-      repeats,
-    );
-    keys.add(
-      ["↑"],
-      t("Previous end of a sentence"),
-      step(() => this.#sentenceEnd(-1)),
-      repeats,
-    );
-  }
-
-  get offset() {
-    return this.span.start;
+    /** @type {[string, string, () => Span | null][]} */
+    const moves = [
+      ["→", t("Next word"), () => this.text.wordAfter(this.span.end)],
+      ["←", t("Previous word"), () => this.text.wordBefore(this.span.start)],
+      ["↓", t("Next end of a sentence"), () => this.#sentenceEnd(1)],
+      ["↑", t("Previous end of a sentence"), () => this.#sentenceEnd(-1)],
+    ];
+    for (const [key, description, find] of moves) {
+      const step = () => {
+        const word = this.fetch() ? null : find();
+        if (word) this.moveTo(word.start);
+      };
+      keys.add([key], description, step, { repeats: true });
+    }
   }
 
   get sentence() {
     const ends = this.boundaries();
-    if (ends.length) return this.text.sentenceAround(this.span, ends);
-    const { start, end } = this.view.paragraphAt(this.offset);
-    return { start, end };
+    return ends.length ? this.text.sentenceAround(this.span, ends) : super.sentence;
   }
 
+  /** @param {1 | -1} direction */
   #sentenceEnd(direction) {
     const ends = this.boundaries().length ? this.boundaries() : this.view.paragraphs.map(({ end }) => end);
     const after = firstIndex(ends, (end) =>
-      direction > 0 ? this.text.wordBefore(end)?.end > this.span.end : end > this.span.start,
+      direction > 0 ? (this.text.wordBefore(end)?.end ?? 0) > this.span.end : end > this.span.start,
     );
     const end = direction > 0 ? (ends[after] ?? this.text.length) : ends[after - 1];
-    this.whole = true;
+    this.#whole = true;
     return end === undefined ? this.text.wordAfter(0) : this.text.wordBefore(end);
   }
 
-  moveTo(offset, { reveal = true } = {}) {
-    const before = this.span;
-    this.span = this.text.wordAfter(offset) ?? this.text.wordBefore(offset);
-    this.moved(before, reveal);
-  }
-
   speak() {
-    const { start } = this.whole ? this.sentence : this.span;
-    this.whole = false;
-    say(`${this.text.quote(start, this.text.cut(this.span.end).end, 2000)} ${this.describe()}`);
+    super.speak((this.#whole ? this.sentence : this.span).start);
+    this.#whole = false;
   }
 
+  /** @param {PointerEvent} event */
   #wordUnder({ clientX, clientY }) {
     const offset = this.view.characterAt(clientX, clientY);
     return offset === null ? null : this.text.wordAt(offset);
@@ -132,16 +159,17 @@ export class WordCursor extends Cursor {
     });
     const hovered = h("div", { className: "hovered", hidden: true });
     $("main").append(hovered);
-    const hover = (event) => {
-      const word = event.type === "pointermove" && event.pointerType === "mouse" && this.#wordUnder(event);
+    const hover = (/** @type {Event} */ event) => {
+      const moved = event instanceof PointerEvent && event.type === "pointermove";
+      const word = moved && event.pointerType === "mouse" && this.#wordUnder(event);
       const boxes = word ? view.boxes(word.start, word.end) : [];
       const line = boxes.filter((box) => Math.abs(box.top - boxes[0].top) < 4);
       hovered.hidden = !line.length;
       view.scroller.classList.toggle("over-word", line.length > 0);
       if (!line.length) return;
       const { left, top, height } = line[0];
-      const box = { left: left - 2, top, height, width: line.at(-1).right - left + 4 };
-      for (const [name, value] of Object.entries(box)) hovered.style[name] = `${value}px`;
+      const box = { left: left - 2, top, height, width: line[line.length - 1].right - left + 4 };
+      for (const [name, value] of Object.entries(box)) hovered.style.setProperty(name, `${value}px`);
     };
     for (const type of ["pointermove", "pointerleave", "scroll"]) view.scroller.addEventListener(type, hover);
   }
@@ -151,7 +179,11 @@ export class SentenceCursor extends Cursor {
   index = 0;
   anchor = 0;
 
-  /** @param {[number, number, boolean][]} sentences start, end, in scope */
+  /**
+   * @param {TextView} view
+   * @param {Keys} keys
+   * @param {Sentence[]} sentences
+   */
   constructor(view, keys, sentences) {
     super(view);
     this.sentences = sentences;
@@ -161,22 +193,24 @@ export class SentenceCursor extends Cursor {
     view.paragraphDecorators.push((element, index) => {
       const [first, last] = this.range;
       if (index >= first && index <= last && sentences[index][2]) element.classList.add("selected");
+      else if (index === this.index) element.classList.add("pointed");
     });
     onTap(view, (event, dragged) => {
-      const at = (place) => view.paragraphOf(document.elementFromPoint(place.clientX, place.clientY))?.index;
+      const at = (/** @type {PointerEvent} */ place) =>
+        view.paragraphOf(document.elementFromPoint(place.clientX, place.clientY))?.index;
       const [index, from] = [at(event), dragged ? at(dragged) : undefined];
       if (index === undefined || index === from) return; // a drag inside one sentence selects text to copy
       const extend = event.shiftKey || this.extending;
-      if (from === undefined && !extend && !sentences[index][2]) return;
       this.select(from ?? (extend ? this.anchor : index), index, { reveal: false });
       this.extending = false;
-      getSelection().removeAllRanges();
+      getSelection()?.removeAllRanges();
     });
-    $("#extend")?.addEventListener("click", () => (this.extending = !this.extending));
+    document.querySelector("#extend")?.addEventListener("click", () => (this.extending = !this.extending));
+    /** @param {1 | -1} direction @param {boolean} extend */
     const step = (direction, extend) => () => {
       if (this.fetch()) return;
-      const after = firstIndex(this.usable, (index) => index > this.index - (direction < 0));
-      const index = this.usable[after - (direction < 0)] ?? this.index;
+      const after = firstIndex(this.usable, (index) => index > this.index - Number(direction < 0));
+      const index = this.usable[after - Number(direction < 0)] ?? this.index;
       this.select(extend ? this.anchor : index, index);
     };
     const repeats = { repeats: true };
@@ -188,11 +222,11 @@ export class SentenceCursor extends Cursor {
 
   /** Whether the next tap selects up to its sentence: Shift for those without a keyboard. */
   get extending() {
-    return $("#extend")?.ariaPressed === "true";
+    return has("#extend[aria-pressed=true]");
   }
 
   set extending(on) {
-    if ($("#extend")) $("#extend").ariaPressed = String(on);
+    if (has("#extend")) $("#extend").ariaPressed = String(on);
   }
 
   get isInView() {
@@ -225,14 +259,23 @@ export class SentenceCursor extends Cursor {
     return { start: this.offset, end: this.sentences[this.index][1] };
   }
 
+  /** @param {number} anchor @param {number} index */
   select(anchor, index, { reveal = true } = {}) {
     const before = this.span;
     Object.assign(this, { anchor, index });
     this.moved(before, reveal);
   }
 
-  moveTo(offset, options) {
-    const index = this.usable[firstIndex(this.usable, (at) => this.sentences[at][1] > offset)] ?? this.usable.at(-1);
+  /** @param {number} offset */
+  pointAt(offset) {
+    const { index } = this.view.paragraphAt(offset);
+    this.select(index, index, { reveal: false });
+  }
+
+  /** To the next sentence in scope. @param {number} offset */
+  moveTo(offset, options = {}) {
+    const after = firstIndex(this.usable, (at) => this.sentences[at][1] > offset);
+    const index = this.usable[Math.min(after, this.usable.length - 1)];
     this.select(index, index, options);
   }
 

@@ -1,5 +1,10 @@
-/** Find in the document. It spells as the project's search does (annotator/documents/search.py). */
-import { $ } from "../dom.js";
+/**
+ * Find in the document. It spells as the project's search does (annotator/documents/search.py).
+ *
+ * @import { Span } from "./words.js"
+ * @import { Workspace } from "./workspace.js"
+ */
+import { $, around } from "../dom.js";
 import { number, t, tn } from "../i18n.js";
 import { between, firstIndex } from "./sorted.js";
 
@@ -11,31 +16,32 @@ const SPELLINGS = [
   ["ß", "ss"],
 ];
 
+/** @param {string} query */
 function patternFor(query) {
-  const spell = (part) => {
+  const spell = (/** @type {string} */ part) => {
     const both = SPELLINGS.find((pair) => pair.includes(part));
     return both ? `(?:${both.join("|")})` : part.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
   };
   const words = query.normalize("NFC").toLowerCase().trim().split(/\s+/);
   return new RegExp(
-    words
-      .map((word) =>
-        word
-          .match(/[aou]e|ss|./gu)
-          .map(spell)
-          .join("\u00ad?"),
-      )
-      .join("\\s+"),
+    words.map((word) => (word.match(/[aou]e|ss|./gu) ?? []).map(spell).join("\u00ad?")).join("\\s+"),
     "giu",
   );
 }
 
 export class Find {
+  /** @type {Span[]} */
   hits = [];
-  current = null;
+  /** @type {Span | undefined} */
+  current;
+  form = $("#find");
+  input = $("#find input", HTMLInputElement);
 
+  /** @param {Workspace} workspace */
   constructor({ view, cursor, keys, strip }) {
-    Object.assign(this, { view, cursor, strip, form: $("#find"), input: $("#find input") });
+    this.view = view;
+    this.cursor = cursor;
+    this.strip = strip;
     view.decorators.push((start, end) =>
       between(this.hits, start - 400, end, (hit) => hit.start).map((hit) => ({
         ...hit,
@@ -49,8 +55,10 @@ export class Find {
       event.preventDefault();
       this.#step(1);
     });
-    this.form.elements.previous.addEventListener("click", () => this.#step(-1));
-    this.form.elements.close.addEventListener("click", () => this.#close());
+    $("#find [name=previous]").addEventListener("click", () => this.#step(-1));
+    $("#find [name=close]").addEventListener("click", () => this.#close());
+    // After a click on "Next", Enter goes on to the next hit. In the text it would set a mark.
+    this.form.addEventListener("click", (event) => event.detail && around(event, "button") && this.input.focus());
     this.form.addEventListener("keydown", (event) => {
       if (event.key === "Escape") this.#close();
       else if (event.key === "Enter" && event.shiftKey) this.#step(-1);
@@ -85,10 +93,12 @@ export class Find {
     this.strip.draw();
   }
 
+  /** @param {1 | -1} direction */
   #step(direction) {
-    this.#show(this.hits.indexOf(this.current) + direction);
+    this.#show((this.current ? this.hits.indexOf(this.current) : 0) + direction);
   }
 
+  /** @param {number} wanted */
   #show(wanted) {
     const total = this.hits.length;
     const index = (wanted + total) % total;
@@ -98,7 +108,7 @@ export class Find {
       total === MAX_HITS
         ? tn("{number} of the first {count} hit", "{number} of the first {count} hits", total, place)
         : tn("{number} of {count} hit", "{number} of {count} hits", total, place);
-    this.form.querySelector("output").value = this.current ? found : this.input.value && t("No hit");
+    $("#find output").textContent = this.current ? found : this.input.value && t("No hit");
     this.view.refresh();
     if (!this.current) return;
     this.cursor.moveTo(this.current.start, { reveal: false });

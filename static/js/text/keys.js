@@ -1,9 +1,10 @@
 /** The keyboard: one table both runs the keys and lists them. */
-import { $, h } from "../dom.js";
+import { $, around, h } from "../dom.js";
 import { t } from "../i18n.js";
 
+/** @type {Record<string, string>} */
 const NAMES = { " ": "Space", ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc" };
-/** What is printed on the keys. */
+/** What is printed on the keys. @type {Record<string, string>} */
 const CAPS = {
   Ctrl: t("Ctrl"),
   Shift: t("Shift"),
@@ -16,6 +17,7 @@ const CAPS = {
 };
 const TYPING = "input:not([type=checkbox], [type=radio]), textarea, select, dialog";
 
+/** @param {KeyboardEvent} event */
 function nameOf(event) {
   const key = NAMES[event.key] ?? event.key;
   // A sign such as "?" or "/" needs Shift on some keyboards and not on others.
@@ -24,24 +26,35 @@ function nameOf(event) {
 }
 
 export class Keys {
+  /** @type {Map<string, {run: (name: string) => unknown, repeats: boolean, inForms: boolean}>} */
   #actions = new Map();
 
   constructor() {
     document.addEventListener("keydown", (event) => {
       const name = nameOf(event);
       const action = this.#actions.get(name);
-      if (!action || event.altKey || event.defaultPrevented || event.target.closest(TYPING)) return;
+      if (!action || event.altKey || event.defaultPrevented) return;
+      if (around(event, action.inForms ? "dialog, #find" : TYPING)) return;
       // Buttons, links and scrolling boxes keep the keys that work them.
-      const inText = event.target.matches("body, #scroller");
+      const inText = around(event, "*")?.matches("body, #scroller");
       if (!inText && /^(Space|Enter|[←→↑↓]|Home|End)$/.test(name)) return;
       event.preventDefault();
       if (!event.repeat || action.repeats) action.run(name);
     });
   }
 
-  /** Bind keys, named as "Ctrl+Shift+z". With a description they are listed under "?". */
-  add(names, description, run, { repeats = false, button = null } = {}) {
-    for (const name of names) this.#actions.set(name, { run, repeats });
+  /**
+   * Bind keys, named as "Ctrl+Shift+z". With a description they are listed under "?".
+   * @param {string[]} names
+   * @param {string} description
+   * @param {(name: string) => unknown} run
+   * @param {object} options
+   * @param {boolean} [options.repeats] whether holding the key goes on
+   * @param {boolean} [options.inForms] whether it also works while typing in a field
+   * @param {string} [options.button] the selector of a button that does the same
+   */
+  add(names, description, run, { repeats = false, inForms = false, button } = {}) {
+    for (const name of names) this.#actions.set(name, { run, repeats, inForms });
     if (button) $(button).addEventListener("click", () => run(names[0]));
     if (description) {
       const keys = names.map((name) =>

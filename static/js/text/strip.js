@@ -10,8 +10,17 @@ export class Strip {
   /** @type {(() => Layer | Layer[])[]} */
   layers = [];
 
+  /** @type {number | null} */
+  #timer = null;
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {number} length
+   * @param {(offset: number) => void} jump
+   */
   constructor(canvas, length, jump) {
-    Object.assign(this, { canvas, length });
+    this.canvas = canvas;
+    this.length = length;
     canvas.addEventListener("click", (event) => jump(Math.round((event.offsetY / canvas.clientHeight) * length)));
     new ResizeObserver(() => this.draw()).observe(canvas);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
@@ -19,8 +28,8 @@ export class Strip {
 
   /** Soon, and once for many calls: a mark must never wait for the strip. */
   draw() {
-    this.timer ??= setTimeout(() => {
-      this.timer = null;
+    this.#timer ??= setTimeout(() => {
+      this.#timer = null;
       this.#paint();
     }, 250);
   }
@@ -30,7 +39,8 @@ export class Strip {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
     Object.assign(canvas, { width, height });
     const [context, style] = [canvas.getContext("2d"), getComputedStyle(canvas)];
-    const row = (offset) => Math.floor((offset / this.length) * (height - 2));
+    if (!context) return;
+    const row = (/** @type {number} */ offset) => Math.floor((offset / this.length) * (height - 2));
     for (const { colour, side, places, faint } of this.layers.flatMap((layer) => layer())) {
       context.fillStyle = colour.startsWith("--") ? style.getPropertyValue(colour) : colour;
       context.globalAlpha = faint ? 0.45 : 1;
