@@ -42,6 +42,7 @@ class Pin(models.Model):
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="pins")
     scope: list[Span] | None = stored(list[Span], null=True)  # None is everything
     boundaries: list[int] | None = stored(list[int], null=True)  # None where an import brought no sentences
+    words_in_scope = models.PositiveIntegerField(null=True)  # None where there is no scope
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["round", "document", "layer"], name="one_pin")]

@@ -30,6 +30,7 @@ class Task:
     layer: Layer
     boundaries: list[int] | None = None
     scope: list[Span] | None = None
+    words_in_scope: int | None = None
 
     @property
     def length(self) -> int:
@@ -86,7 +87,14 @@ def deal_round(
     unaided = _random_share(sorted(lengths), share_without_suggestions, new.seed)
 
     pins = Pin.objects.bulk_create(
-        Pin(round=new, document=task.document, layer=task.layer, boundaries=task.boundaries, scope=task.scope)
+        Pin(
+            round=new,
+            document=task.document,
+            layer=task.layer,
+            boundaries=task.boundaries,
+            scope=task.scope,
+            words_in_scope=task.words_in_scope,
+        )
         for task in tasks
         if task.layer.is_pinned
     )

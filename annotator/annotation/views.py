@@ -5,7 +5,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from annotator.annotation.access import own_sheet
-from annotator.annotation.blindness import reveal_all, reveal_pin
+from annotator.annotation.blindness import held_back, reveal_all, reveal_pin
 from annotator.annotation.models import Sheet
 from annotator.annotation.queries import queue_of
 from annotator.annotation.state import pinned_sentences, sheet_state
@@ -25,7 +25,9 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "open_sheets": queue_of(member)[:50],
         "open_count": queue_of(member).count(),
-        "page": page_of(request, done.order_by("-round", "document__name", "layer")),
+        "page": page_of(
+            request, done.exclude(held_back(member)).order_by("-round", "document__name", "layer")
+        ),
         "feedback_rounds": member.project.rounds.filter(feedback_open=True, sheets__member=member).distinct(),
     }
     return render(request, "annotation/queue.html", context)

@@ -51,3 +51,7 @@ def touching(spans: Sequence[Span], others: Sequence[Span]) -> list[bool]:
         < bisect_left(runs, max(end, start + 1), key=lambda r: r[0])
         for start, end in spans
     ]
+
+
+def words_within(words: Words, scope: Sequence[Span] | None) -> int | None:
+    return None if scope is None else sum(last - first for first, last in words.inside(scope))

@@ -198,3 +198,13 @@ def save_guidelines(manager: Member, text: str, based_on: int) -> Guidelines:
 def confirm_guidelines(member: Member, version: int) -> None:
     if member.project.guidelines.filter(version=version).exists():
         Member.objects.filter(pk=member.pk, guidelines_read__lt=version).update(guidelines_read=version)
+
+
+@transaction.atomic
+def set_visible_meta(manager: Member, keys: Collection[str]) -> Project:
+    project = manage(manager)
+    project.visible_meta = sorted(keys)
+    project.save(update_fields=["visible_meta"])
+    shown = project.visible_meta or phrase("none")
+    log(manager, phrase("set the metadata that annotators see to: {keys}", keys=shown))
+    return project

@@ -6,19 +6,20 @@ from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from annotator.annotation.blindness import Sight, glance
 from annotator.annotation.rounds import annotators_of
 from annotator.learning.catalogue import entries as catalogue
 from annotator.projects.layers import sentence_layer
-from annotator.projects.models import Member, Project
+from annotator.projects.models import Member
 from annotator.study.opening import Plan
 
 MAX_META_CHOICES = 200
 
 
-def _meta_choices(project: Project) -> dict[str, str]:
+def _meta_choices(sight: Sight) -> dict[str, str]:
     counts = Counter(
         (key, value)
-        for meta in project.documents.values_list("meta", flat=True)
+        for meta in sight.documents.values_list("meta", flat=True)
         for key, value in meta.items()
         if isinstance(value, str | int) and len(str(value)) <= 80
     )
@@ -77,8 +78,9 @@ class RoundForm(forms.Form):
         help_text=gettext_lazy("Used where a document has no gold sentences."),
     )
 
-    def __init__(self, project: Project, **options: Any) -> None:
+    def __init__(self, manager: Member, **options: Any) -> None:
         super().__init__(**options)
+        project = manager.project
         self.project_layers = list(project.layers.all())
         people = list(annotators_of(project))
         students = [person for person in people if not person.is_manager] or people
@@ -89,7 +91,7 @@ class RoundForm(forms.Form):
                 version: _("Version {version}").format(version=version) for version in versions
             },
             "documents": {pk: pk for pk in project.documents.values_list("pk", flat=True)},
-            "meta": {"": _("Any"), **_meta_choices(project)},
+            "meta": {"": _("Any"), **_meta_choices(glance(manager))},
             "annotators": {person.pk: person.name for person in people},
             "segmenter": catalogue.choices(sentence_layer(project)),
         }
@@ -134,4 +136,17 @@ class ReassignForm(forms.Form):
         others = annotators_of(leaver.project).exclude(pk=leaver.pk)
         self.fields["people"] = forms.ModelMultipleChoiceField(
             others, label=_("Share them among"), widget=forms.CheckboxSelectMultiple
+        )
+
+
+class VisibleMetaForm(forms.Form):
+    def __init__(self, sight: Sight, **options: Any) -> None:
+        project = sight.member.project
+        super().__init__(initial={"keys": project.visible_meta}, **options)
+        keys = {key for meta in sight.documents.values_list("meta", flat=True).iterator() for key in meta}
+        self.fields["keys"] = forms.MultipleChoiceField(
+            label=_("Annotators see"),
+            choices=[(key, key) for key in sorted(keys.union(project.visible_meta))],
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
         )

@@ -1,7 +1,7 @@
 """Opening a round: choosing documents, pinning their sentences, dealing, and asking for suggestions."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotator.annotation.models import Round, Sheet
 from annotator.annotation.rounds import Task, annotators_of, check_new_round, deal_round
@@ -19,6 +20,7 @@ from annotator.documents.models import Document
 from annotator.documents.texts import bare_record
 from annotator.jobs.models import Job
 from annotator.jobs.services import Run, enqueue
+from annotator.kinds.stretches import words_within
 from annotator.learning.catalogue import entries as catalogue
 from annotator.learning.suggesting.services import request_suggestions
 from annotator.projects.layers import sentence_layer
@@ -78,23 +80,46 @@ def _having_scope(layer: Layer) -> set[int] | None:
     return found
 
 
+def _filters(
+    plan: Plan, scopes: dict[Layer, set[int] | None]
+) -> Iterator[tuple[str, Callable[[Document], bool]]]:
+    """Each condition in words, and as a test."""
+    if plan.documents is not None:
+        by_hand = set(plan.documents)
+        yield _("chosen by hand"), lambda document: document.pk in by_hand
+    if part := plan.name_contains:
+        yield _("with “{part}” in the name").format(part=part), lambda one: part.lower() in one.name.lower()
+    if plan.meta:
+        words = ", ".join(_("with {key} = {value}").format(key=k, value=v) for k, v in plan.meta.items())
+        yield words, lambda document: all(document.meta.get(k) == v for k, v in plan.meta.items())
+    if plan.only_new:
+        had = set(Sheet.objects.filter(layer__in=list(scopes)).values_list("document", flat=True))
+        yield _("Only documents that no round has had in these layers"), lambda one: one.pk not in had
+    if None not in scopes.values():
+        in_scope = set().union(*(ids for ids in scopes.values() if ids))
+        labels = ", ".join(str(layer.scope) for layer in scopes)
+        yield _("with {labels} in final gold").format(labels=labels), lambda one: one.pk in in_scope
+
+
 def _choose(project: Project, plan: Plan) -> dict[Document, list[Layer]]:
     layers = list(project.layers.filter(pk__in=plan.layers).select_related("scope__layer"))
     scopes = {layer: _having_scope(layer) for layer in layers}
-    documents = project.documents.all()
-    if plan.documents is not None:
-        documents = documents.filter(pk__in=plan.documents)
-    if plan.only_new:
-        documents = documents.exclude(pk__in=Sheet.objects.filter(layer__in=layers).values("document"))
+    documents = sorted(project.documents.all(), key=lambda document: document.name)
+    if not documents:
+        raise Refused(_("The project has no documents yet. Upload some first."))
+    for condition, fits in _filters(plan, scopes):
+        if not (fitting := [document for document in documents if fits(document)]):
+            message = ngettext(
+                "No document fits: the {count} that is left fails the filter “{filter}”.",
+                "No document fits: the {count} that are left all fail the filter “{filter}”.",
+                len(documents),
+            )
+            raise Refused(message.format(count=len(documents), filter=condition))
+        documents = fitting
     chosen = {
-        document: possible
-        for document in sorted(documents, key=lambda document: document.name)
-        if plan.name_contains.lower() in document.name.lower()
-        and all(document.meta.get(key) == value for key, value in plan.meta.items())
-        and (possible := [layer for layer, ids in scopes.items() if ids is None or document.pk in ids])
+        document: [layer for layer, ids in scopes.items() if ids is None or document.pk in ids]
+        for document in documents
     }
-    if not chosen:
-        raise Refused(_("No document fits. Loosen the filter, or upload documents first."))
     if plan.sample_size is None:
         return chosen
     if plan.sample_size > len(chosen):
@@ -175,7 +200,7 @@ def _pinned_tasks(project: Project, plan: Plan, progress: Callable[[float, str],
         words = Words(record.text)
         for layer in layers:
             if (scope := scope_in_gold(document, layer, words, boundaries)) or layer.scope_id is None:
-                tasks.append(Task(document, layer, boundaries, scope))
+                tasks.append(Task(document, layer, boundaries, scope, words_within(words, scope)))
     if not tasks:
         raise Refused(_("No sentence of these documents is in scope."))
     return tasks

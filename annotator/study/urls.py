@@ -6,6 +6,7 @@ from annotator.study.views import documents, feedback, labels, removal, rounds, 
 in_project = [
     path("", start.project, name="project"),
     path("documents/", documents.documents, name="documents"),
+    path("documents/visible/", documents.visible_meta, name="visible_meta"),
     path("labels/<int:label_id>/remove/", labels.remove_label, name="remove_label"),
     path("delete/", removal.delete_project, name="delete_project"),
     path("people/<int:member_id>/remove/", removal.remove_member, name="remove_member"),

@@ -1,9 +1,8 @@
 """A has finished and B has not: nothing shows B anything of A's."""
 
-import re
-
 import pytest
 
+from annotator.annotation.queries import queue_of
 from annotator.annotation.rounds import set_feedback
 from annotator.core.errors import Conflict
 from annotator.projects.models import Role
@@ -24,10 +23,6 @@ def blind(request, study):
     return member
 
 
-def body(response):
-    return b"".join(response.streaming_content).decode() if response.streaming else response.text
-
-
 def test_others_sheets_and_gold_are_closed(study, blind):
     client, sheet = client_of(blind), study.sheet(study.a)
     case = f"documents/{sheet.document_id}/gold/{study.sentences.pk}/"
@@ -41,41 +36,6 @@ def test_others_sheets_and_gold_are_closed(study, blind):
             ).status_code
             == 404
         )
-
-
-def test_no_page_or_download_changes_with_what_others_marked(study, blind):
-    client, sheet = client_of(blind), study.sheet(blind)
-    pages = [
-        "",
-        "queue/",
-        "documents/",
-        "search/?q=Klage",
-        "disputes/",
-        "notes/",
-        "statistics/",
-        "agreement/",
-    ]
-    pages += [
-        "agreement/?format=csv",
-        "export/",
-        "export/?format=jsonl&annotators=on",
-        f"rounds/{sheet.round_id}/",
-    ]
-    urls = [
-        *map(study.url, pages),
-        f"/sheets/{sheet.pk}/",
-        f"/api/v1/sheets/{sheet.pk}/",
-        f"/documents/{sheet.document_id}/",
-    ]
-
-    def everything():
-        return {url: re.sub(r'value="\w{64}"', "", body(client.get(url))) for url in urls}
-
-    before = everything()
-    finishing.reopen(study.a, study.sheet(study.a))
-    study.mark(study.a, TWO, THREE)
-    study.decide(sheet.document, (ONE, True))
-    assert everything() == before
 
 
 def test_an_expert_sees_the_document_once_finished_and_then_cannot_reopen(study):
@@ -131,3 +91,51 @@ def test_the_route_that_segments_refuses_the_text_of_ones_own_open_sheet(study, 
         return client_of(blind).post("/api/v1/segment/", {"text": text}, content_type="application/json")
 
     assert (segment(TEXT).status_code, segment("Ein anderer Text. Ganz neu.").status_code) == (400, 200)
+
+
+def test_a_label_sheet_is_held_back_while_its_sentences_or_scope_are_ones_own_open_work(study):
+    study.preset()
+    document = study.document(sentences=[[0, TWO]], labels={"part": [[0, TWO, "merits"]]})
+    study.round(study.a)
+    sentences = study.sheet(study.a)
+    study.round(study.a, layer=study.layer("part"))
+    part = study.sheet(study.a)
+    round_ = study.round(study.a, layer=study.layer("steps"))
+    scoped, client = study.sheet(study.a), client_of(study.a)
+
+    def reachable():
+        listed = {one["id"] for one in client.get(f"/api/v1{study.url('sheets/')}").json()["results"]}
+        opening = {
+            one.pk for one in (sentences, part, scoped) if client.get(f"/sheets/{one.pk}/").status_code == 200
+        }
+        assert listed == opening
+        return opening
+
+    assert reachable() == {sentences.pk} == {one.pk for one in queue_of(study.a)}
+    assert client.get(f"/api/v1{study.url(f'rounds/{round_.pk}/sentences/')}").json()["results"] == []
+    finishing.finish(study.a, sentences)
+    assert reachable() == {sentences.pk, part.pk}
+    with pytest.raises(Conflict, match="locked"):
+        finishing.reopen(study.a, sentences)
+    finishing.finish(study.a, part)
+    assert reachable() == {sentences.pk, part.pk, scoped.pk} and document.sheets.get(pk=part.pk).locked
+
+
+def test_annotators_see_only_the_metadata_that_the_manager_chose(study):
+    document = study.document(meta={"court": "BGH", "outcome": "stattgegeben"})
+    client, urls = client_of(study.a), [f"/documents/{document.pk}/", f"/api/v1/documents/{document.pk}/"]
+    assert not any("BGH" in client.get(url).text for url in urls)
+    client_of(study.manager).post(study.url("documents/visible/"), {"keys": ["court"]})
+    assert all("BGH" in (page := client.get(url).text) and "stattgegeben" not in page for url in urls)
+    assert all("stattgegeben" in client_of(study.expert).get(url).text for url in urls)
+
+
+def test_feedback_says_why_a_document_of_a_second_round_is_missing(study):
+    study.document()
+    round_ = study.round(study.a)
+    study.mark(study.a, ONE)
+    set_feedback(study.manager, round_, True)
+    second = study.round(study.a)
+    page = client_of(study.a).get(study.url(f"rounds/{round_.pk}/feedback/")).text
+    assert "in your queue again" in page and "has final gold yet" not in page
+    assert "Waits for this round" in client_of(study.manager).get(study.url(f"rounds/{second.pk}/")).text

@@ -98,3 +98,9 @@ def test_a_new_label_is_offered_a_colour_that_its_layer_does_not_use(study):
     for name in ("part", "steps", "context"):
         layer = study.layer(name)
         assert layers.new_label(layer).colour not in {label.colour for label in layer.labels.all()}
+
+
+def test_a_preset_brings_its_guidelines_once(study):
+    for _ in range(2):
+        client_of(study.manager).post(study.url("layers/import/"), {"preset": "entities-de"})
+    assert study.layer("entity").plugin.name == "spans" and study.project.guidelines.latest().version == 2

@@ -113,6 +113,7 @@ WHO = {
             for page in (
                 "activity/",
                 "delete/",
+                "documents/visible/",
                 "documents/<document_id>/ready/",
                 "guidelines/edit/",
                 "invitations/<invitation_id>/revoke/",
@@ -297,9 +298,12 @@ class World:
             clients[name].force_login(User.objects.get(pk=user.pk))
         return clients
 
+    def address(self, route, **other_values):
+        values = self.values | self.special.get(route, {}) | other_values
+        return "/" + re.sub(r"<(\w+)>", lambda name: str(values[name[1]]), route)
+
     def lets_in(self, who, method, route):
-        values = self.values | self.special.get(route, {})
-        url = "/" + re.sub(r"<(\w+)>", lambda name: str(values[name[1]]), route) + self.query
+        url = self.address(route) + self.query
         client = self.clients[who]
         cookies = deepcopy(client.cookies)
         with transaction.atomic():

@@ -9,6 +9,7 @@ import pytest
 from annotator.annotation import dealing
 from annotator.annotation.rounds import reassign
 from annotator.core.errors import Conflict, Refused
+from annotator.study import finishing
 from tests.study import TEXT, after, client_of, run_jobs, span
 
 
@@ -50,7 +51,7 @@ def test_a_filter_and_a_seeded_sample_choose_the_documents(study):
     [
         ({"annotators_each": 3}, "the round has 2"),
         ({"sample_size": 2}, "only 1 fit"),
-        ({"name_contains": "nothing"}, "No document fits"),
+        ({"name_contains": "nothing"}, "No document fits.*with “nothing” in the name"),
         ({"guidelines_version": 9}, "no version 9"),
     ],
 )
@@ -126,3 +127,22 @@ def test_a_limited_layer_waits_for_gold_and_skips_documents_with_nothing_in_scop
         study.round(study.a, layer=study.layer("steps"))
     study.document("with merits", labels={"part": [[0, len(TEXT), "merits"]]})
     assert names(study.round(study.a, layer=study.layer("steps"))) == ["with merits"]
+
+
+def test_the_words_dealt_are_those_in_scope(study):
+    study.preset()
+    first = [0, TEXT.index(".") + 1]
+    study.document(sentences=[first, [first[1] + 1, len(TEXT)]], labels={"part": [[*first, "merits"]]})
+    round_ = study.round(study.a, layer=study.layer("steps"))
+    [person] = client_of(study.manager).get(study.url(f"rounds/{round_.pk}/")).context["people"]
+    assert person["words"] == len(["Die", "Klage", "ist", "zulässig"])
+
+
+def test_reassigning_does_not_propose_someone_who_dropped_out(study):
+    study.document()
+    round_ = study.round(study.a, study.b, study.c)
+    finishing.withdraw(study.manager, round_, study.c)
+    form = (
+        client_of(study.manager).get(study.url(f"rounds/{round_.pk}/reassign/{study.a.pk}/")).context["form"]
+    )
+    assert study.b.pk in form.initial["people"] and study.c.pk not in form.initial["people"]

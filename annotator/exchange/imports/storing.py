@@ -22,6 +22,7 @@ from annotator.curation.records import definitions_of
 from annotator.documents.models import Document, Source
 from annotator.documents.texts import checksum
 from annotator.kinds.marks import GoldMark, Marked
+from annotator.kinds.stretches import words_within
 from annotator.projects.coding_forms import lacking
 from annotator.projects.layers import add_scheme, layers_by_name
 from annotator.projects.models import Layer, Member
@@ -221,7 +222,11 @@ class _Importer:
                 else:
                     boundaries = final_boundaries(document)
                     scope = scope_in_gold(document, layer, words, boundaries)
-                defaults = {"boundaries": boundaries, "scope": scope}
+                defaults = {
+                    "boundaries": boundaries,
+                    "scope": scope,
+                    "words_in_scope": words_within(words, scope),
+                }
                 Pin.objects.get_or_create(round=round_, document=document, layer=layer, defaults=defaults)
 
     def _sheet(self, document: Document, words: Words, given: SheetRecord) -> bool:

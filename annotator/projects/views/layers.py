@@ -14,6 +14,7 @@ from annotator.projects import layers as services
 from annotator.projects.access import project_view
 from annotator.projects.forms import LabelForm, LayerForm
 from annotator.projects.models import Layer, Member, Role
+from annotator.projects.presets import PRESETS, add_preset
 
 
 def label_layer(member: Member, layer_id: int) -> Layer:
@@ -23,7 +24,11 @@ def label_layer(member: Member, layer_id: int) -> Layer:
 @project_view(Role.MANAGER)
 def layers(request: HttpRequest, member: Member) -> HttpResponse:
     found = services.own_layers(member.project).select_related("scope__layer")
-    return render(request, "projects/layers.html", {"layers": found.prefetch_related("labels__any_of")})
+    return render(
+        request,
+        "projects/layers.html",
+        {"presets": PRESETS, "layers": found.prefetch_related("labels__any_of")},
+    )
 
 
 @project_view(Role.MANAGER)
@@ -64,12 +69,12 @@ def edit_label(
 @project_view(Role.MANAGER)
 def import_scheme(request: HttpRequest, member: Member) -> HttpResponse:
     if request.POST.get("preset") in scheme_json.PRESETS:
-        scheme = scheme_json.load(request.POST["preset"])
+        if add_preset(member, request.POST["preset"]):
+            messages.success(request, _("The guidelines have a new version, with a section on this preset."))
     elif file := request.FILES.get("file"):
-        scheme = scheme_json.read(file.read(scheme_json.MAX_BYTES + 1))
+        services.add_scheme(member, scheme_json.read(file.read(scheme_json.MAX_BYTES + 1)))
     else:
         raise Refused(_("Choose a file first."))
-    services.add_scheme(member, scheme)
     messages.success(request, _("The layers and labels that were missing are added."))
     return redirect("layers", member.project_id)
 

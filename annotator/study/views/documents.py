@@ -1,14 +1,18 @@
+from functools import partial
+
 from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 
-from annotator.annotation.blindness import glance
-from annotator.core.web.pages import page_of
+from annotator.annotation.blindness import glance, held_back
+from annotator.core.web.pages import form_for, page_of, submit
 from annotator.curation.worklist import visible_golds
 from annotator.documents.models import Document
 from annotator.documents.texts import for_browser
 from annotator.projects.access import member_of, project_view
-from annotator.projects.models import OVERSEERS, Member
+from annotator.projects.models import OVERSEERS, Member, Role
+from annotator.projects.services import set_visible_meta
+from annotator.study.forms import VisibleMetaForm
 
 
 @project_view(*OVERSEERS)
@@ -25,7 +29,7 @@ def document(request: HttpRequest, document_id: int) -> HttpResponse:
     member = member_of(request, found.project_id)
     sight = glance(member)
     oversees = member.oversees and found.pk not in sight.hidden
-    sheets = found.sheets.all() if oversees else found.sheets.filter(member=member)
+    sheets = found.sheets.all() if oversees else found.sheets.filter(member=member).exclude(held_back(member))
     context = {
         "document": found,
         "meta": list(sight.meta(found).items()),
@@ -35,3 +39,12 @@ def document(request: HttpRequest, document_id: int) -> HttpResponse:
         "data": for_browser(found),
     }
     return render(request, "study/document.html", context)
+
+
+@project_view(Role.MANAGER)
+def visible_meta(request: HttpRequest, member: Member) -> HttpResponse:
+    sight = glance(member)
+    form = form_for(request, VisibleMetaForm, sight=sight)
+    if submit(form, partial(set_visible_meta, member)):
+        return redirect("documents", member.project_id)
+    return render(request, "study/visible_meta.html", {"form": form, "hidden_count": len(sight.hidden)})

@@ -2,6 +2,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annotator.annotation.access import own_sheet
+from annotator.annotation.blindness import unfinished_documents
+from annotator.annotation.models import Sheet
 from annotator.documents.texts import for_browser
 from annotator.projects.access import member_of, project_view
 from annotator.projects.layers import describe_labels
@@ -12,9 +14,15 @@ from annotator.study import feedback
 @project_view(Role.ANNOTATOR)
 def round_feedback(request: HttpRequest, member: Member, round_id: int) -> HttpResponse:
     round_ = get_object_or_404(member.project.rounds, pk=round_id, feedback_open=True)
-    return render(
-        request, "study/feedback.html", {"round": round_, "layers": feedback.scores(member, round_)}
+    finished = round_.sheets.filter(member=member, state=Sheet.State.FINISHED).values_list(
+        "document", flat=True
     )
+    context = {
+        "round": round_,
+        "layers": feedback.scores(member, round_),
+        "hidden_count": len(unfinished_documents(member).intersection(finished)),
+    }
+    return render(request, "study/feedback.html", context)
 
 
 def sheet_feedback(request: HttpRequest, sheet_id: int) -> HttpResponse:

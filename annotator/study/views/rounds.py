@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.annotation import rounds as services
+from annotator.annotation.blindness import glance
 from annotator.annotation.models import OPEN
 from annotator.core.web.pages import form_for, number, page_of, submit
 from annotator.jobs.models import Job
@@ -29,7 +30,7 @@ def new_round(request: HttpRequest, member: Member) -> HttpResponse:
         for name in ("layers", "documents")
         if name in request.GET
     }
-    form = form_for(request, RoundForm, project=member.project, initial=given)
+    form = form_for(request, RoundForm, manager=member, initial=given)
     if opened := submit(form, lambda **_: open_round(member, form.plan())):
         return redirect("job" if isinstance(opened, Job) else "round", member.project_id, opened.pk)
     return render(request, "study/new_round.html", {"form": form})
@@ -38,13 +39,15 @@ def new_round(request: HttpRequest, member: Member) -> HttpResponse:
 @project_view(Role.MANAGER)
 def dashboard(request: HttpRequest, member: Member, round_id: int) -> HttpResponse:
     round_ = get_object_or_404(progress.rounds_with_progress(member.project), pk=round_id)
-    page = page_of(request, progress.tasks_of(round_))
+    sight = glance(member)
+    page = page_of(request, progress.tasks_of(sight, round_))
     jobs = member.project.jobs.filter(arguments__round_id=round_.pk).reverse()
     context = {
         "round": round_,
-        "people": progress.by_person(round_),
+        "people": progress.by_person(sight, round_),
         "page": page,
-        "tasks": progress.by_document(member, round_, list(page)),
+        "hidden_count": len(sight.hidden),
+        "tasks": progress.by_document(sight, round_, list(page)),
         "jobs": [job for job in {job.title: job for job in jobs}.values() if job.state != Job.State.DONE],
         "suggesters": round_.suggestions.order_by("model").values_list("model", flat=True).distinct(),
     }
@@ -58,8 +61,9 @@ def reassign(request: HttpRequest, member: Member, round_id: int, member_id: int
     if "withdraw" in request.POST:
         finishing.withdraw(member, round_, leaver)
         return redirect("round", member.project_id, round_.pk)
-    colleagues = list(round_.sheets.values_list("member", flat=True).distinct())
-    form = form_for(request, ReassignForm, leaver=leaver, initial={"people": colleagues})
+    form = form_for(
+        request, ReassignForm, leaver=leaver, initial={"people": progress.still_taking_part(round_)}
+    )
     if outcome := submit(form, partial(services.reassign, member, round_, leaver)):
         if outcome["moved"]:
             messages.success(request, _("Sheets reassigned: {count}.").format(count=len(outcome["moved"])))

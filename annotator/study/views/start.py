@@ -3,13 +3,12 @@
 from functools import partial
 
 from django.contrib.auth.decorators import login_not_required
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.annotation.blindness import glance
-from annotator.annotation.models import OPEN
 from annotator.annotation.queries import queue_of
 from annotator.annotation.rounds import annotators_of
 from annotator.core.web.pages import form_for, submit
@@ -30,9 +29,9 @@ def home(request: HttpRequest) -> HttpResponse:
     if project := submit(form, partial(create_project, user)):
         return redirect("project", project.pk)
     memberships = user.memberships.filter(Q(is_annotator=True) | Q(is_expert=True) | Q(is_manager=True))
-    memberships = memberships.annotate(waiting=Count("sheets", filter=Q(sheets__state__in=OPEN)))
+    projects = memberships.select_related("project").order_by("project__name")
     context = {
-        "memberships": memberships.select_related("project").order_by("project__name"),
+        "memberships": [(member, queue_of(member).count()) for member in projects],
         "may_create": may_create_projects(user),
         "form": form,
     }
