@@ -20,6 +20,18 @@ ROLE_TITLES = {
 }
 
 
+_TOOLS = {"doccano", "Label Studio", "UIMA XMI", "WebAnno TSV", "brat", "IOB", "Prodigy", "spaCy"}
+_SETTINGS = {  # with the formats that each bears on
+    "marks_as": _TOOLS,
+    "span_layer": {*_TOOLS, "sentence table", "coding table"},
+    "blank": {"doccano", "brat", "sentence table", "coding table"},
+    "text_key": {"Label Studio"},
+    "keep_sentences": {"UIMA XMI", "WebAnno TSV", "spaCy"},
+    "unfinished": {"INCEpTION"},
+    "spans_are_sentence_ends": _TOOLS,
+}
+
+
 def _value(encoding: str) -> str:
     return "" if encoding == "cp1252" else encoding
 
@@ -28,10 +40,44 @@ class ReadingForm(forms.Form):
     spans_are_sentence_ends = forms.BooleanField(
         label=_("Spans are sentence ends"),
         required=False,
-        help_text=_("For doccano, Label Studio and XMI. Otherwise spans arrive as labels."),
+        help_text=_("For a study of sentence boundaries that was done in another tool."),
+    )
+    marks_as = forms.ChoiceField(
+        label=_("The marks are"),
+        choices={
+            "": _("Labels if they cover whole sentences, else spans"),
+            "labels": _("Labels of sentences"),
+            "spans": _("Spans, exactly as marked"),
+        },
+        required=False,
+    )
+    blank = forms.ChoiceField(
+        label=_("A document that someone left without a mark"),
+        choices={
+            "": _("As is usual for the format"),
+            "none": _("Was read, and nothing applies"),
+            "missing": _("Was not annotated"),
+        },
+        required=False,
+    )
+    keep_sentences = forms.BooleanField(
+        label=_("People made the sentences in these files"),
+        required=False,
+        help_text=_("INCEpTION and spaCy cut sentences by program, so theirs are otherwise left out."),
+    )
+    unfinished = forms.BooleanField(
+        label=_("Also take unfinished work"),
+        required=False,
+        help_text=_("What INCEpTION lists as in progress then counts as finished, and its curation as gold."),
+    )
+    text_key = forms.CharField(
+        label=_("Key of the text in Label Studio's tasks"),
+        max_length=200,
+        required=False,
+        help_text=_("Needed only where a task has several texts."),
     )
     span_layer = forms.CharField(
-        label=_("Layer for spans and yes-or-no columns"),
+        label=_("Layer for these marks"),
         max_length=200,
         required=False,
         help_text=_("Leave it empty to go by the file."),
@@ -80,6 +126,17 @@ class ReadingForm(forms.Form):
             for name, title in ENCODINGS.items()
         ]
         return {"count": len(lines), "file": line["name"], "choices": choices}
+
+    def mark_settings(self) -> list[forms.BoundField]:
+        """Those that can change how these files are read, or were set."""
+        found = {line.get("reader") for line in self.upload.report}
+        if any(line["error"] for line in self.upload.report):  # of unknown format, and a setting may mend it
+            found |= {"Label Studio", "sentence table"}
+        return [
+            self[name]
+            for name, readers in _SETTINGS.items()
+            if found & readers or self.upload.options.get(name)
+        ]
 
     def has_pdf(self) -> bool:
         return any(line.get("format") == "PDF" for line in self.upload.report)

@@ -1,6 +1,7 @@
 from functools import partial
 
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -70,7 +71,7 @@ def upload_report(request: HttpRequest, member: Member, upload_id: int) -> HttpR
 @project_view(*OVERSEERS)
 def export(request: HttpRequest, member: Member) -> HttpResponseBase:
     if (form := ExportForm(request.GET)).is_valid():
-        return downloads.export(member, **form.cleaned_data)
+        return downloads.export(member, **form.cleaned_data, warn=partial(messages.warning, request))
     sight = glance(member)
     context = {
         "formats": FORMATS.values(),

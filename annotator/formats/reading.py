@@ -1,21 +1,20 @@
 """From files, zips and folders to records, whatever the format."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from annotator.formats import recognition
 from annotator.formats.archive import Allowance, member_name, open_zip, unpack
 from annotator.formats.checks import MAX_BYTES, FormatError, NoDocument, Warn, check_size, decode
-from annotator.formats.corpora.xmi import TYPE_SYSTEM
-from annotator.formats.merging import merge
+from annotator.formats.corpora.tools.brat_writing import CONFIGURATION
+from annotator.formats.corpora.uima.types import TYPE_SYSTEM
+from annotator.formats.gathering import FileResult, Gathering
 from annotator.formats.options import Options
 from annotator.formats.sources import encodings
 from annotator.formats.tables import reading as table_reading
 from annotator.formats.tables.reading import Preview
 from segmenters.text.record import Record
-from segmenters.text.scheme import Scheme
 from segmenters.translation import gettext as _
 from segmenters.translation import gettext_lazy
 
@@ -34,22 +33,8 @@ __all__ = [
 ]
 
 SUFFIXES = tuple(recognition.SUFFIXES)
-_ONE_FILE_AN_ANNOTATOR = ("doccano", "UIMA XMI")
 _TABLES = ("csv", "xlsx")
 _SKIPPED = gettext_lazy("skipped, as files of this kind cannot be read")
-
-
-@dataclass
-class FileResult:
-    """What one file gave. The messages do not repeat its name."""
-
-    name: str  # in a zip: "study.zip/folder/file.txt"
-    format: str = ""  # empty if it was skipped or could not be read
-    records: list[Record] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    error: str | None = None
-    sample: bytes = b""  # words by which to choose an encoding, if the file leaves that open
-    scheme: Scheme = field(default_factory=dict)  # what the file says of its layers, beyond their marks
 
 
 def read_files(
@@ -60,26 +45,30 @@ def read_files(
     A path may be a folder. Files that can hold a share of a document's sheets come last, with each
     document whole in the first of them.
     """
-    held = []
+    gathering = Gathering(options := options or Options())
+    for file in _with_texts(files):
+        for result in _read_given(file, options):
+            yield from gathering.add(result)
+    yield from gathering.finish()
+
+
+def is_standoff(name: str) -> bool:
+    """brat's .ann, which has to be read before its .txt."""
+    return name.lower().endswith(".ann")
+
+
+def _with_texts(files: Iterable[Path | tuple[str, bytes]]) -> Iterator[Path | tuple[str, bytes]]:
+    if isinstance(files, Sequence):
+        files = sorted(
+            files, key=lambda file: not is_standoff(file.name if isinstance(file, Path) else file[0])
+        )
+    brought = set()
     for file in files:
-        for result in _read_given(file, options or Options()):
-            if result.format in _ONE_FILE_AN_ANNOTATOR or any(
-                one.sheets or not one.text for one in result.records
-            ):
-                held.append(result)
-            else:
-                yield result
-    documents: dict[tuple[str, str], Record] = {}
-    for result in held:
-        firsts = []
-        for record in result.records:
-            first = documents.setdefault((record.name, record.text), record)
-            if first is record:
-                firsts.append(record)
-            else:
-                merge(first, record, result.warnings.append)
-        result.records = firsts
-    yield from held
+        if not isinstance(file, Path) or file not in brought:
+            yield file
+        if isinstance(file, Path) and is_standoff(file.name) and (text := file.with_suffix(".txt")).is_file():
+            brought.add(text)
+            yield text
 
 
 def _read_given(file: Path | tuple[str, bytes], options: Options) -> Iterator[FileResult]:
@@ -132,7 +121,7 @@ def _read(
     name: str, data: bytes, options: Options, allowance: Allowance, depth: int, named: bool
 ) -> Iterator[FileResult]:
     """`named`: the user gave this very file, rather than a folder or zip around it."""
-    result = FileResult(name)
+    result = FileResult(name, data=data if name.lower().endswith((".txt", ".ann")) else b"")
     try:
         check_size(len(data))
         kind = recognition.kind_of(name, data)
@@ -141,9 +130,10 @@ def _read(
             return
         result.sample = recognition.encoding_sample(kind, data)
         read = recognition.read(kind, name, data, options, result.warnings.append)
-        if not read.records:
+        if not (read.records or read.drafts or read.about_others or kind == "brat"):
             raise FormatError(_("the file is empty; check that it was saved, or leave it out"))
         result.format, result.records, result.scheme = read.format, read.records, read.scheme
+        result.drafts, result.about_others = read.drafts, read.about_others
         if not options.encoding and (doubt := encodings.doubt(result.sample)):
             result.warnings.append(doubt)
     except RecursionError:
@@ -178,7 +168,9 @@ def _read_zip(
 
 
 def is_hidden(parts: tuple[str, ...]) -> bool:
-    """What systems and Office leave beside people's files."""
+    """What systems, Office and annotation tools leave beside people's files."""
+    if parts and (parts[-1] in (TYPE_SYSTEM, CONFIGURATION) or parts[-1].endswith(".ser")):
+        return True
     return any(part != ".." and part.startswith((".", "~$", "__MACOSX")) for part in parts)
 
 
@@ -202,7 +194,8 @@ def preview_table(file_name: str, data: bytes, encoding: str = "") -> Preview | 
     if kind not in _TABLES:
         return None
     options = Options(encoding=encoding)
-    return table_reading.preview(recognition.read_table(kind, data, options, lambda message: None))
+    table = recognition.read_table(kind, data, options, lambda message: None)
+    return None if recognition.is_of_a_tool(table) else table_reading.preview(table)
 
 
 def _records(
@@ -235,8 +228,6 @@ def files_in(paths: Iterable[str | Path], warn: Warn) -> Iterator[Path]:
             continue
         found = False
         for file in _in_folder(path):
-            if file.name == TYPE_SYSTEM:
-                continue
             if _is_wanted(file.suffix):
                 found = True
                 yield file
@@ -248,7 +239,7 @@ def files_in(paths: Iterable[str | Path], warn: Warn) -> Iterator[Path]:
 
 def read_paths(paths: Iterable[str | Path], warn: Warn, options: Options | None = None) -> Iterator[Record]:
     """Every document in these files and folders. The first broken file raises FormatError."""
-    for record in _records(read_files(map(Path, paths), options), warn):
+    for record in _records(read_files([*map(Path, paths)], options), warn):
         if not record.text:
             raise FormatError(_("a coding table holds no texts; import it into a project that has them"))
         yield record

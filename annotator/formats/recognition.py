@@ -10,7 +10,10 @@ from typing import Any
 
 from annotator.formats.archive import check_office_size, open_zip, transitional
 from annotator.formats.checks import FormatError, NoDocument, Warn, decode, json_values, place
-from annotator.formats.corpora import conll, doccano, jsonl, label_studio, thesis_json, xmi
+from annotator.formats.corpora import conll, iob, jsonl, thesis_json
+from annotator.formats.corpora.tools import brat, doccano, label_studio, label_studio_min, prodigy
+from annotator.formats.corpora.tools.drafts import Draft
+from annotator.formats.corpora.uima import inception, webanno, xmi_reading
 from annotator.formats.options import Options
 from annotator.formats.sources import encodings, judgment_xml, plain_text, statute_xml
 from annotator.formats.sources.markup import parse_xml
@@ -33,6 +36,8 @@ _KINDS = {
     "xml": [".xml", ".xmi"],
     "html": [".html", ".htm", ".xhtml"],
     "conllu": [".conllu", ".conll"],
+    "iob": [".iob", ".iob2", ".bio", ".bioes", ".bilou", ".biluo"],
+    "brat": [".ann"],
     "pdf": [".pdf"],
     "docx": [".docx"],
     "xlsx": [".xlsx"],
@@ -59,6 +64,8 @@ class Read:
     format: str
     records: list[Record] = field(default_factory=list)
     scheme: Scheme = field(default_factory=dict)
+    drafts: list[Draft] = field(default_factory=list)
+    about_others: dict[str, Any] = field(default_factory=dict)
 
 
 def kind_of(path: str, data: bytes) -> str:
@@ -66,6 +73,8 @@ def kind_of(path: str, data: bytes) -> str:
     kind = SUFFIXES.get(suffix)
     # Without byte order marks and zero bytes, the start of a file looks the same in every encoding.
     opening = data[:1024].replace(b"\0", b"").lstrip(_BLANK)
+    if kind == "brat":  # it may be empty
+        return kind
     if not opening and not data.strip(_BLANK + b"\0"):
         raise FormatError(_("the file is empty; check that it was saved, or leave it out"))
     if opening.startswith(b"%PDF-") or (kind == "pdf" and b"%PDF-" in opening):
@@ -90,6 +99,14 @@ def kind_of(path: str, data: bytes) -> str:
                 suffix=suffix
             )
         )
+    if opening.startswith(b"#FORMAT=WebAnno TSV 3"):
+        return "webanno"
+    if (kind in (None, "text", "conllu") or suffix == ".tsv") and iob.recognises(opening.decode("latin-1")):
+        return "iob"
+    if suffix == ".conll" and not re.search(
+        rb"(?m)^\d+\t(?:[^\t\n]*\t){8}|^# (sent_id|newdoc|text)", opening
+    ):
+        return "iob"
     if kind in (None, "text"):
         kind = next((name for name, pattern in _OPENINGS.items() if pattern.match(opening)), kind)
     if kind is None and re.fullmatch(r"\.[a-z]\w{0,7}", suffix):
@@ -137,15 +154,29 @@ def read(kind: str, path: str, data: bytes, options: Options, warn: Warn) -> Rea
                 "HTML", [web_page.read(decode(data, encodings.declared(data) or options.encoding), stem)]
             )
         case "xml":
-            return _read_xml(path, data, stem, options, warn)
+            return _read_xml(data, stem, options, warn)
         case "json":
             return _read_json(decode(data, options.encoding), stem, options, warn)
+        case "brat":
+            return Read("brat")
+        case "iob":
+            return Read("IOB", drafts=iob.read(decode(data, options.encoding), stem, warn))
+        case "webanno":
+            return Read("WebAnno TSV", drafts=[webanno.read(decode(data, options.encoding), stem, warn)])
         case "conllu":
             return Read("CoNLL-U", conll.read(decode(data, options.encoding), stem, warn))
     return Read(gettext_lazy("text"), [plain_text.read(decode(data, options.encoding), stem)])
 
 
+def is_of_a_tool(table: table_cells.Table) -> bool:
+    return bool(doccano.table_entries(table) or label_studio_min.table_entries(table))
+
+
 def _read_table(table: table_cells.Table, stem: str, options: Options, warn: Warn) -> Read:
+    if entries := doccano.table_entries(table):
+        return Read("doccano", drafts=doccano.read(entries, stem, options, warn))
+    if entries := label_studio_min.table_entries(table):
+        return Read("Label Studio", drafts=label_studio.read(entries, options, warn))
     roles = roles_of(table.headers, options)
     if "field" in roles.values():
         records, form = coding.read(table, roles, options, warn)
@@ -153,7 +184,7 @@ def _read_table(table: table_cells.Table, stem: str, options: Options, warn: War
     return Read(gettext_lazy("sentence table"), table_reading.read(table, roles, stem, options, warn))
 
 
-def _read_xml(path: str, data: bytes, stem: str, options: Options, warn: Warn) -> Read:
+def _read_xml(data: bytes, stem: str, options: Options, warn: Warn) -> Read:
     root = parse_xml(data)
     match root.tag.rpartition("}")[2]:
         case "dokumente":
@@ -161,7 +192,7 @@ def _read_xml(path: str, data: bytes, stem: str, options: Options, warn: Warn) -
         case "dokument":
             return Read(gettext_lazy("judgment XML"), [judgment_xml.read(root, stem)])
         case "XMI":
-            return Read("UIMA XMI", [xmi.read(root, path, options, warn)])
+            return Read("UIMA XMI", drafts=[xmi_reading.read(root, stem, warn)])
         case "html":
             return Read(
                 "HTML", [web_page.read(decode(data, encodings.declared(data) or options.encoding), stem)]
@@ -179,10 +210,9 @@ def _read_xml(path: str, data: bytes, stem: str, options: Options, warn: Warn) -
 
 def _json_entries(source: str) -> Iterator[tuple[str, Any]]:
     for line, value in json_values(source):
-        if isinstance(value, list):
-            yield from (
-                (_("entry {number}").format(number=number), item) for number, item in enumerate(value, 1)
-            )
+        if isinstance(value := prodigy.as_example(value), list):
+            for number, item in enumerate(value, 1):
+                yield _("entry {number}").format(number=number), prodigy.as_example(item)
         else:
             yield _("line {line}").format(line=line), value
 
@@ -192,14 +222,21 @@ def _read_json(source: str, stem: str, options: Options, warn: Warn) -> Read:
     opening = list(islice(rest, 2))
     entries = chain(opening, rest)
     first = opening[0][1] if opening else None
+    if isinstance(first, dict) and (inception.recognises(first) or brat.KEY in first):
+        return Read("brat" if brat.KEY in first else "INCEpTION", about_others=first)
     if isinstance(first, dict) and "layers" in first and "text" not in first:
         raise NoDocument(_("this is a label scheme, not a document"))
     if thesis_json.recognises(first) and len(opening) == 1:
         return Read(gettext_lazy("JSON of Moser's corpus"), [thesis_json.to_record(opening[0][1], stem)])
     if label_studio.recognises(first):
-        return Read("Label Studio", label_studio.read(list(entries), options, warn))
-    if doccano.recognises(first):
-        return Read("doccano", doccano.read(list(entries), stem, options, warn))
+        return Read("Label Studio", drafts=label_studio.read(list(entries), options, warn))
+    if prodigy.is_prodigy(first):
+        return Read("Prodigy", drafts=prodigy.read_prodigy(list(entries), warn))
+    if doccano.recognises(first) or prodigy.is_spacy([first]):
+        listed = list(entries)
+        if prodigy.is_spacy([entry for _where, entry in listed]):
+            return Read("spaCy", drafts=prodigy.read_spacy(listed, warn))
+        return Read("doccano", drafts=doccano.read(listed, stem, options, warn))
     records = []
     for where, entry in entries:
         with place(where):

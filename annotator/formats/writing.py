@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from annotator.formats.archive import file_name, zip_chunks
 from annotator.formats.checks import Warn
-from annotator.formats.corpora import conll, jsonl, thesis_json, xmi
+from annotator.formats.corpora import conll, iob, jsonl, thesis_json
+from annotator.formats.corpora.tools import brat_writing
+from annotator.formats.corpora.uima import xmi_writing
 from annotator.formats.losses import Losses, count_unheld, listed
 from annotator.formats.sources import plain_text
 from annotator.formats.tables import documents, workbook
@@ -131,12 +133,33 @@ FORMATS = {
             "UIMA XMI",
             ".zip",
             "application/zip",
-            lambda records, scheme, losses: xmi.write(records, scheme),
+            xmi_writing.write,
             gettext_lazy(
-                "XMI leaves out metadata, provenance, annotators' sheets and layers without a mark. "
-                "Control characters become spaces, and signs that a file name cannot hold become "
-                "underscores."
+                "XMI leaves out metadata, provenance, answers and annotators' sheets. Control characters "
+                "become spaces. In INCEpTION, import TypeSystem.xml as layers first, or it drops the marks."
             ),
+            "sentences labels spans links",
+        ),
+        ExportFormat(
+            "brat",
+            "brat",
+            ".zip",
+            "application/zip",
+            brat_writing.write,
+            gettext_lazy("brat leaves out metadata, provenance, sentences, answers and earlier rounds."),
+            "labels spans links sheets",
+        ),
+        ExportFormat(
+            "iob",
+            gettext_lazy("IOB columns"),
+            ".iob",
+            "text/plain; charset=utf-8",
+            iob.write,
+            gettext_lazy(
+                "IOB holds only gold sentences and spans, with no links. "
+                "Of spans that overlap, the first stays."
+            ),
+            "sentences spans",
         ),
         ExportFormat(
             "documents",

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase
-from annotator.formats.checks import clean_name
+from annotator.formats.checks import MAX_LABELS, clean_name
 from annotator.kinds import kind_of, stored_names
 from annotator.kinds.definition import LINK
 from annotator.kinds.fields.form import Form
@@ -21,7 +21,6 @@ from segmenters.text.scheme import LabelSpec, LayerSpec, Scheme
 # Paul Tol's colours, which stay apart for colour-blind readers.
 COLOURS = ["#4477aa", "#ee7733", "#228833", "#aa3377", "#22aa99", "#ccaa22", "#cc3311", "#7755cc", "#888888"]
 KEYS = "123456789abceghijkmopqrtuvwx"  # 0, d, f, l, n, s, y and z work the editor
-MAX_LABELS = 200
 
 
 def sentence_layer(project: Project) -> Layer:

@@ -134,7 +134,7 @@ def parse_date(typed: str, day_first: bool | None = None) -> str:
 
 def day_comes_first(column: Iterable[str]) -> bool | None:
     """The order that dates such as 25/03/2019 among these show, if they agree."""
-    shown = set()
+    shown: set[bool] = set()
     for typed in column:
         if found := _EITHER_ORDER.fullmatch(typed.strip().lower()):
             shown.update(key == "first" for key in ("first", "second") if int(found[key]) > 12)

@@ -15,7 +15,7 @@ def test_export_before_any_gold_explains_itself(study):
     assert "nothing to export yet" in response.text
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", [name for name in FORMATS if name != "iob"])  # that one needs spans
 def test_a_download_states_its_length_and_names_nobody(study, name):
     study.document()
     study.round(study.a)

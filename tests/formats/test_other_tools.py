@@ -2,16 +2,18 @@ import json
 
 import pytest
 
+from annotator.formats.options import Options
 from annotator.formats.reading import read_files, read_path
-from segmenters.text.record import Record
-from tests.formats.making import error_of, exported, one, quoted, read, sentences, zipped
+from annotator.formats.tables.spreadsheet import csv_lines
+from segmenters.text.scheme import LayerSpec, kind_of
+from tests.formats.making import error_of, one, quoted, read, sentences, zipped
 
 TEXT = "Er 😀 kam.\r\nSie ging."  # "kam" is at 5 in code points, and at 6 in UTF-16
 MARKED = [["zulässig", "zurück", "nicht"], ["zulässig", "Abs", "nicht"]]
 
 
 def marked(record):
-    return {sheet.annotator: quoted(record, sheet.labels) for sheet in record.sheets}
+    return {sheet.annotator: quoted(record, sheet.spans) for sheet in record.sheets}
 
 
 def doccano(*marks, key="label", **more):
@@ -57,7 +59,7 @@ def test_two_files_that_contradict_each_other_are_reported():
     warnings = []
     files = {"alt/a1.jsonl": doccano([6, 9, "V"]), "neu/a1.jsonl": doccano([0, 2, "V"])}
     assert marked(one("a.zip", zipped(files), warnings)) == {"a1": [("kam", "V")]}
-    assert warnings[0].startswith("neu/a1.jsonl: document-4: an earlier file has other marks by a1")
+    assert warnings[-1].startswith("neu/a1.jsonl: document-4: an earlier file has other marks by a1")
 
 
 def test_label_studio_offsets_are_checked_against_the_quoted_text():
@@ -89,7 +91,10 @@ def test_label_studio_offsets_are_checked_against_the_quoted_text():
             task(annotation(2, {"start": 0, "end": 2, "text": "kam", "labels": ["V"]})),
             "should read",
         ),
-        ("a.json", '[{"text": "Satz.", "annotation_id": 1, "label": []}]', "JSON-MIN"),
+        ("a.json", '[{"data": {"text": "/data/upload/1/a.txt"}}]', "only the texts' addresses"),
+        ("a.json", '[{"data": {"satz": "Er kam.", "kontext": "Er kam. Er ging."}}]', "satz, kontext"),
+        ("a.ann", "T1\tV 0 2\tEr\n", "need the .txt file"),
+        ("a.iob", "Er O\nkam\n", "line 2: each line needs"),
         ("a.conllu", "# text = Er\n1 Er _ _\n", "line 2: a CoNLL-U line needs"),
     ],
 )
@@ -97,18 +102,111 @@ def test_broken_exports_get_the_place_and_the_remedy(name, source, message):
     assert message in error_of(name, source)
 
 
-def test_an_inception_project_keeps_its_annotators_apart():
-    def xmi(label):
-        record = Record("x", "Er kam. Sie ging.", boundaries=[6], labels={"part": [(0, 7, label)]})
-        return exported("xmi", [record])
+def test_whole_sentences_are_labels_unless_one_file_has_less_or_the_user_or_project_says_so():
+    whole, part = doccano([0, 10, "V"], [12, 20, "W"]), doccano([6, 9, "V"])
 
-    files = {f"annotation/urteil.txt/{name}.zip": xmi(name) for name in ("a1", "a2", "INITIAL_CAS")}
-    record = one("project.zip", zipped({**files, "curation/urteil.txt/CURATION_USER.zip": xmi("gold")}))
-    assert (record.name, record.boundaries, record.labels) == ("urteil", [6], {"part": [(0, 7, "gold")]})
-    assert [sheet.labels for sheet in record.sheets if sheet.layer == "part"] == [
-        [(0, 7, "a1")],
-        [(0, 7, "a2")],
+    def kinds(*files, **options):
+        record = one("a.zip", zipped({f"a{n}.jsonl": file for n, file in enumerate(files)}), **options)
+        return [kind_of(sheet) for sheet in record.sheets]
+
+    assert kinds(whole, whole) == kinds(whole, part, marks_as="labels") == ["single"] * 2
+    assert kinds(whole, part) == kinds(whole, whole, marks_as="spans") == ["spans"] * 2
+    assert kinds(part, known={"label": LayerSpec("label")}) == ["single"]
+
+
+def test_doccanos_relations_become_links_and_its_comments_are_counted():
+    spans = [{"id": 8, "label": "N", "start_offset": 12, "end_offset": 15}]
+    spans.append({"id": 9, "label": "V", "start_offset": 6, "end_offset": 9})
+    relations, warnings = [{"id": 1, "from_id": 8, "to_id": 9, "type": "tut"}], []
+    source = doccano(*spans, key="entities", relations=relations, Comments=["?"])
+    [sheet] = one("anna (1).jsonl", source, warnings).sheets
+    assert (sheet.annotator, sheet.spans, sheet.links) == (
+        "anna",
+        [(5, 8, "V"), (10, 13, "N")],
+        [(1, 0, "tut")],
+    )
+    assert "not taken: comments (1)" in warnings
+
+
+def test_doccanos_csv_gives_sheets_too():
+    rows = "id,text,label,Comments\n1,Er kam.,{},\n"
+    record = one("a.zip", zipped({"a.csv": rows.format("x#y"), "b.csv": rows.format("x")}))
+    assert [(sheet.annotator, [mark[2] for mark in sheet.labels]) for sheet in record.sheets] == [
+        ("a", ["x", "y"]),
+        ("b", ["x"]),
     ]
+
+
+def test_label_studios_relations_become_links():
+    done = annotation(2, {"start": 0, "end": 2, "labels": ["N"]}, {"start": 5, "end": 8, "labels": ["V"]})
+    done["result"][0]["id"], done["result"][1]["id"] = "a", "b"
+    done["result"] += [
+        {"type": "relation", "from_id": "a", "to_id": "b", "direction": "left"},
+        {"type": "rating"},
+    ]
+    warnings = []
+    assert one("a.json", task(done), warnings).sheets[0].links == [(1, 0, "relation")]
+    assert "not taken: results of the type rating (1)" in warnings
+
+
+def test_label_studios_short_forms_give_the_same_people_and_marks():
+    span = {"start": 5, "end": 8, "text": "kam", "labels": ["V"]}
+    rows = [
+        {
+            "urteil": TEXT,
+            "gericht": "BGH",
+            "id": 4,
+            "verb": [span],
+            "ton": "gut",
+            "annotator": n,
+            "annotation_id": n,
+        }
+        for n in (2, 3)
+    ]
+    record = one("a.json", json.dumps(rows))
+    assert (record.name, record.meta) == ("task-4", {"gericht": "BGH"})
+    assert [(sheet.annotator, sheet.labels or sheet.spans) for sheet in record.sheets[:2]] == [
+        ("label-studio-2", [(0, 19, "gut")]),
+        ("label-studio-2", [(5, 8, "V")]),
+    ]
+    table = csv_lines(
+        [["annotation_id", "annotator", "id", "urteil", "verb"], [1, 2, 4, TEXT, json.dumps([span])]]
+    )
+    assert one("a.csv", "".join(table)).sheets == record.sheets[1:2]
+
+
+def test_prodigys_lines_become_a_sheet_for_each_person():
+    spans = [{"start": 0, "end": 2, "label": "N"}, {"start": 5, "end": 8, "label": "V"}]
+    link = {"head_span": spans[1], "child_span": spans[0], "label": "wer"}
+    base = {
+        "text": TEXT,
+        "meta": {"name": "u"},
+        "_input_hash": 1,
+        "_view_id": "relations",
+        "answer": "accept",
+    }
+    lines = [base | {"_annotator_id": "anna", "spans": spans, "relations": [link]}]
+    lines += [base | {"_annotator_id": "ben"}, base | {"_annotator_id": "carl", "answer": "ignore"}]
+    warnings = []
+    record = one("a.jsonl", "\n".join(map(json.dumps, lines)), warnings)
+    assert (record.name, marked(record)) == ("u", {"anna": [("Er", "N"), ("kam", "V")], "ben": []})
+    assert (record.sheets[0].layer, record.sheets[0].links) == ("entity", [(1, 0, "wer")])
+    assert warnings == ["not taken: rejected and ignored tasks (1)"]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"text": TEXT, "ents": [{"start": 5, "end": 8, "label": "V"}], "sents": [{"start": 0, "end": 9}]},
+        {"text": TEXT, "entities": [[5, 8, "V"]]},
+        {"text": TEXT, "spans": [{"start": 5, "end": 8, "label": "V"}]},
+        [TEXT, {"entities": [[5, 8, "V"]]}],
+        [[TEXT, {"entities": [[5, 8, "V"]]}]],
+    ],
+)
+def test_spacys_forms_give_gold_spans(value):
+    record = one("a.jsonl", json.dumps(value))
+    assert (record.spans, record.boundaries, record.sheets) == ({"entity": [(5, 8, "V")]}, None, [])
 
 
 def test_conllu_ranges_and_empty_nodes_add_no_text():
@@ -129,9 +227,10 @@ def test_real_exports_of_two_annotators(samples, path):
 
 
 def test_real_xmi_with_emoji(samples):
-    [record] = read_path(samples / "uima-xmi/cas_with_smileys.xmi", pytest.fail)
+    path = samples / "uima-xmi/cas_with_smileys.xmi"
+    [record] = read_path(path, lambda message: None, Options(keep_sentences=True))
     assert len(sentences(record)) == 3
-    names = [text for text, _ in quoted(record, record.labels["NamedEntity"])]
+    names = [text for text, _ in quoted(record, record.spans["NamedEntity"])]
     assert names == ["Transformers"] * 3 + ["PyTorch", "TensorFlow"]
 
 

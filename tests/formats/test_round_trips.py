@@ -54,8 +54,7 @@ def test_conllu_keeps_text_boundaries_and_sentence_labels(record):
 @few
 @given(records(controls=False))
 def test_xmi_keeps_text_boundaries_and_exact_spans(record):
-    marked = {layer: spans for layer, spans in record.labels.items() if spans}
-    assert reimported("xmi", [record]) == [replace(record, labels=marked)]
+    assert reimported("xmi", [record]) == [record]
 
 
 @pytest.mark.parametrize("name", ["csv", "xlsx"])
@@ -153,9 +152,10 @@ def test_an_export_counts_what_it_leaves_out():
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_the_same_data_gives_the_same_bytes_on_another_day(name, monkeypatch):
-    today = exported(name, [RECORD])
+    record = replace(RECORD, spans={"e": [(0, 2, "a")]})
+    today = exported(name, [record])
     monkeypatch.setattr(time, "time", lambda: 2_000_000_000)
-    assert exported(name, [RECORD]) == today
+    assert exported(name, [record]) == today
     assert bool(FORMATS[name].cannot_hold) == (name != "jsonl")
 
 
@@ -163,7 +163,7 @@ def test_the_same_data_gives_the_same_bytes_on_another_day(name, monkeypatch):
     "name", sorted(name for name in FORMATS if not name.startswith(("xlsx", "documents")))
 )
 def test_bytes_flow_before_all_records_are_taken(name):
-    waiting = iter([RECORD] * 5)
+    waiting = iter([replace(RECORD, spans={"e": []})] * 5)
     next(FORMATS[name].write(waiting, SCHEME))
     assert len(list(waiting)) >= 4
 

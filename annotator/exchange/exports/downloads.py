@@ -9,6 +9,7 @@ from django.utils.text import slugify
 from annotator.exchange.exports import records as exporting
 from annotator.exchange.models import Release
 from annotator.exchange.releases.services import open_release
+from annotator.formats.checks import Warn
 from annotator.formats.writing import FORMATS
 from annotator.projects.models import Member
 
@@ -18,9 +19,11 @@ def _attachment(file: IO[bytes], name: str, suffix: str, media_type: str) -> Fil
     return FileResponse(file, as_attachment=True, filename=file_name, content_type=media_type)
 
 
-def export(member: Member, format: str, annotators: bool, real_names: bool) -> FileResponse:
+def export(
+    member: Member, format: str, annotators: bool, real_names: bool, warn: Warn | None = None
+) -> FileResponse:
     """Streamed to disk first: a failure halfway is then an error page, and never half a corpus."""
-    chunks = exporting.export(member, format, annotators, real_names)
+    chunks = exporting.export(member, format, annotators, real_names, warn)
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     try:
         file.writelines(chunks)

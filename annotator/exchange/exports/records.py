@@ -13,6 +13,7 @@ from annotator.core.errors import Conflict
 from annotator.curation.models import Gold
 from annotator.curation.records import Definitions, definitions_of, gold_batches
 from annotator.documents.models import Document
+from annotator.formats.checks import Warn
 from annotator.formats.writing import FORMATS
 from annotator.projects.layers import scheme_of
 from annotator.projects.models import OVERSEERS, Member, Project, Role
@@ -28,7 +29,11 @@ def exportable(sight: Sight, annotators: bool) -> QuerySet[Document]:
 
 
 def export(
-    member: Member, format_name: str, annotators: bool = False, real_names: bool = False
+    member: Member,
+    format_name: str,
+    annotators: bool = False,
+    real_names: bool = False,
+    warn: Warn | None = None,
 ) -> Iterator[bytes]:
     """The file's bytes, as a stream. A refusal comes before the first of them."""
     member.require(*([Role.MANAGER] if real_names else OVERSEERS))
@@ -42,7 +47,7 @@ def export(
         remedy = "" if annotators else " " + _("The annotators' finished sheets can be exported before.")
         raise Conflict(reason + remedy, "no_gold")
     found = records(member.project, documents, annotators, real_names)
-    return FORMATS[format_name].write(found, scheme_of(member.project))
+    return FORMATS[format_name].write(found, scheme_of(member.project), warn)
 
 
 def records(

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from annotator.core.errors import Refused
 from annotator.core.phrases import phrase, translate
+from annotator.exchange.imports.fitting import fitted
 from annotator.exchange.imports.storing import describe, import_records
 from annotator.exchange.releases import package as release_file
 from annotator.exchange.releases.package import ReleaseResult
@@ -20,7 +21,7 @@ from annotator.formats.reading import FileResult, read_files
 from annotator.formats.tables.columns import key
 from annotator.projects.models import Member
 from annotator.projects.services import log, manage
-from segmenters.text.scheme import Scheme
+from segmenters.text.scheme import Scheme, gold_sheets
 
 # SQLite has no queue: a waiting writer tries again every 0.1 s, and must find the lock free once.
 _TURN_SECONDS, _PAUSE_SECONDS = 0.8, 0.11
@@ -58,9 +59,9 @@ def _lookalikes(result: FileResult) -> Iterator[str]:
     """A typing slip such as "Merits" beside "merits" would count as disagreement."""
     spellings = defaultdict(set)
     for one in result.records:
-        for layer, spans in [*one.labels.items(), *((sheet.layer, sheet.labels) for sheet in one.sheets)]:
-            for name in {span[2] for span in spans}:
-                spellings[layer, key(unicodedata.normalize("NFKC", name)) or name].add(name)
+        for sheet in (*gold_sheets(one), *one.sheets):
+            for name in {mark[2] for mark in (*sheet.labels, *sheet.spans)}:
+                spellings[sheet.layer, key(unicodedata.normalize("NFKC", name)) or name].add(name)
     for names in spellings.values():
         if len(names) > 1:
             yield _("these labels look alike but count as different ones: {names}").format(
@@ -73,14 +74,16 @@ def import_results(
 ) -> Iterator[Outcome]:
     """One transaction a file, so that none is ever half imported."""
     turn_began = time.monotonic()
-    for result in results:
+    for result in fitted(manager.project, results):
         outcome = Outcome(result.name, "", result.warnings, result.error)
         if result.records:
             try:
                 if isinstance(result, ReleaseResult):
                     added = _import_release(manager, result)
                 else:
-                    added = import_records(manager, Path(result.name).name, result.records, scheme)
+                    added = import_records(
+                        manager, Path(result.name).name, result.records, {**result.scheme, **(scheme or {})}
+                    )
                 outcome.summary = translate(describe(added).wording)
             except Refused as error:
                 outcome.error = str(error)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from annotator.documents.texts import checksum
+from annotator.exchange.imports.fitting import fitted
 from annotator.exchange.imports.storing import about, name_is_taken
 from annotator.formats.reading import FileResult
 from annotator.projects.models import Project
@@ -19,6 +20,7 @@ _TEXTS_SHOWN = 100
 class Finding:
     name: str
     format: str
+    reader: str  # the format in English
     warnings: list[str]
     error: str | None
     documents: int
@@ -35,11 +37,11 @@ class Finding:
 
 def findings(project: Project, results: Iterable[FileResult]) -> Iterator[Finding]:
     checksums = dict(project.documents.values_list("name", "checksum"))
-    for number, result in enumerate(results):
+    for number, result in enumerate(fitted(project, results)):
         records, error = result.records, result.error
         known = sum(one.name in checksums for one in records)
         own: dict[str, str] = {}
-        for one in records:
+        for one in (one for one in records if one.text):
             digest = checksum(one.text)
             if checksums.get(one.name, own.setdefault(one.name, digest)) != digest:
                 error = error or about(one, name_is_taken())
@@ -51,6 +53,7 @@ def findings(project: Project, results: Iterable[FileResult]) -> Iterator[Findin
         yield Finding(
             name=result.name,
             format=str(result.format),
+            reader=str.__str__(result.format),
             warnings=result.warnings,
             error=error,
             documents=len(records),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import timedelta
 from typing import Any
 
@@ -22,10 +22,11 @@ from annotator.exchange.imports.workload import MAX_INLINE, Meter, is_light
 from annotator.exchange.models import Upload
 from annotator.formats.checks import FormatError, Remark
 from annotator.formats.options import Options
-from annotator.formats.reading import MAX_BYTES, FileResult, preview_table
+from annotator.formats.reading import MAX_BYTES, FileResult, is_standoff, preview_table
 from annotator.formats.tables.columns import guess_roles
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.services import Run, enqueue
+from annotator.projects.layers import scheme_of
 from annotator.projects.models import Member, Role
 
 MAX_UPLOAD_BYTES = 1024**3
@@ -185,6 +186,8 @@ def _results(upload: Upload, progress: Progress) -> Iterator[FileResult]:
     mapped = [table for table in upload.tables or [] if table["columns"] != guess_roles(table["headers"])]
     apart = {index for table in mapped for index in table["files"]}
     by_headers = [index for index in range(len(upload.names)) if index not in apart]
+    by_headers.sort(key=lambda index: not is_standoff(upload.names[index]))
+    known = scheme_of(upload.member.project)
     groups: list[tuple[list[int], dict[str, str]]] = [
         (by_headers, {}),
         *((table["files"], table["columns"]) for table in mapped),
@@ -195,6 +198,7 @@ def _results(upload: Upload, progress: Progress) -> Iterator[FileResult]:
             meter.add(name, file)
     for indices, columns in groups:
         files = (_file(upload, index) for index in indices)
-        for result in read_all(files, Options.from_json({**upload.options, "columns": columns})):
+        options = Options.from_json({**upload.options, "columns": columns})
+        for result in read_all(files, replace(options, known=known)):
             progress(meter.advance(result.name), result.name)
             yield result

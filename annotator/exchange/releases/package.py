@@ -24,7 +24,6 @@ from annotator.formats.checks import (
     storable,
 )
 from annotator.formats.reading import FileResult, read_bytes
-from segmenters.text.scheme import Scheme
 
 FORMAT, VERSION = "satzwerk-release", 1
 MANIFEST, CHECKSUMS, CARD, SCHEME = "release.json", "SHA256SUMS", "README.md", "scheme.json"
@@ -35,7 +34,6 @@ Files = Mapping[str, Callable[[], bytes]]
 
 @dataclass
 class ReleaseResult(FileResult):
-    scheme: Scheme = field(default_factory=dict)
     guidelines: list[str] = field(default_factory=list)  # from version 1 on
     rounds: dict[str, int | None] = field(default_factory=dict)  # in their order, with guideline versions
 

@@ -17,7 +17,7 @@ from segmenters.text.words import Words
 from segmenters.translation import gettext as _
 
 # A word with its soft hyphens and combining marks, or one other sign; then the white space behind it.
-_TOKEN = re.compile(r"([^\W_]+(?:[\u00ad\u0300-\u036f]+[^\W_]*)*|\S[\u0300-\u036f\ufe0f]*)(\s*)")
+TOKEN = re.compile(r"([^\W_]+(?:[\u00ad\u0300-\u036f]+[^\W_]*)*|\S[\u0300-\u036f\ufe0f]*)(\s*)")
 _ESCAPES = {" ": "s", "\t": "t", "\r": "r", "\n": "n", "|": "p", "\\": "\\"}
 _UNESCAPES = {letter: char for char, letter in _ESCAPES.items()}
 _TOKEN_LINE = re.compile(
@@ -141,7 +141,7 @@ def write(records: Iterable[Record]) -> Iterator[str]:
             lines += [f"# sent_id = d{document}-s{number}", f"# text = {' '.join(text[start:end].split())}"]
             if labels:
                 lines.append(f"# labels = {json.dumps(labels, ensure_ascii=False)}")
-            tokens = [[form, _misc(gap)] for form, gap in _TOKEN.findall(text, start, limit)]
+            tokens = [[form, _misc(gap)] for form, gap in TOKEN.findall(text, start, limit)]
             if limit == len(text) == end + 1:  # a lone space at the very end has to be spelled out
                 tokens[-1][1] = f"SpacesAfter={_escaped(text[end:])}"
             if number == 1 and start:

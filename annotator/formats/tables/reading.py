@@ -10,7 +10,7 @@ from annotator.formats.corpora import jsonl
 from annotator.formats.merging import People
 from annotator.formats.options import Options
 from annotator.formats.tables.cells import Merged, Table, is_missing
-from annotator.formats.tables.columns import OWN_HEADERS, guess_roles, warn_of_ignored
+from annotator.formats.tables.columns import OWN_HEADERS, guess_roles, is_counter, warn_of_ignored
 from annotator.formats.tables.labelling import Labeller, Labels
 from segmenters.text.record import Record
 from segmenters.translation import gettext as _
@@ -60,13 +60,19 @@ def read(table: Table, roles: dict[str, str], stem: str, options: Options, warn:
     sheets = [[row.labels for row in rows] for authors in documents.values() for rows in authors.values()]
     labeller.settle_blanks(sheets, warn)
     is_export = table.headers[: len(OWN_HEADERS)] == OWN_HEADERS
+    # Beside other columns, rows that are the same for everyone were given to be labelled there.
+    for_labels = bool(labeller.columns or labeller.coders) or (
+        any(role == "ignore" and not is_counter(header) for header, role in roles.items())
+        and all(
+            len({tuple(row.text for row in rows) for rows in found.values()}) == 1
+            for found in documents.values()
+        )
+    )
     records = []
     for name, authors in documents.items():
         # In our own export, someone without a label stands there for their cuts.
         labelled = any(row.labels for author, rows in authors.items() if author for row in rows)
-        line = _corpus_line(
-            name, authors, labelled if is_export else bool(labeller.columns or labeller.coders)
-        )
+        line = _corpus_line(name, authors, labelled if is_export else for_labels)
         with place(_('document "{name}"').format(name=name[:60])):
             records.append(jsonl.to_record(line, warn))
     return records

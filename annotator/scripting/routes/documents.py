@@ -15,6 +15,7 @@ from annotator.annotation.blindness import glance
 from annotator.core.web.api import PageQuery, described, page_shape, paged, validated, whole
 from annotator.documents import models
 from annotator.exchange.imports import uploads
+from annotator.formats.options import BLANKS, MARKS_AS
 from annotator.learning.applying.pasting import refuse_own_sheet
 from annotator.projects.models import OVERSEERS, Member, Role
 from annotator.scripting.routes.base import Job, accepted, member
@@ -48,6 +49,11 @@ class FilesInput(serializers.Serializer):
     span_layer = serializers.CharField(max_length=200, allow_blank=True, default="")
     encoding = serializers.CharField(max_length=40, allow_blank=True, default="")
     keep_everything = serializers.BooleanField(default=False)
+    marks_as = serializers.ChoiceField(MARKS_AS, allow_blank=True, default="")
+    blank = serializers.ChoiceField(BLANKS, allow_blank=True, default="")
+    keep_sentences = serializers.BooleanField(default=False)
+    unfinished = serializers.BooleanField(default=False)
+    text_key = serializers.CharField(max_length=200, allow_blank=True, default="")
 
 
 class Documents(APIView):

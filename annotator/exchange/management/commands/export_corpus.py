@@ -28,7 +28,7 @@ class Command(commands.DatabaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         operator = operator_of(options["project"])
-        chunks = export(operator, options["format"], options["annotators"], options["real_names"])
+        chunks = export(operator, options["format"], options["annotators"], options["real_names"], self.warn)
         if options["output"] == "-":
             sys.stdout.buffer.writelines(chunks)
             sys.stdout.flush()

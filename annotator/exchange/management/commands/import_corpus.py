@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,14 @@ from annotator.exchange.imports.files import import_results, read_all
 from annotator.exchange.releases.package import is_unpacked
 from annotator.formats import scheme_json
 from annotator.formats.checks import clean_name
-from annotator.formats.options import Options
-from annotator.formats.reading import files_in
+from annotator.formats.options import BLANKS, MARKS_AS, ROLES, Options
+from annotator.formats.reading import files_in, is_standoff
 from annotator.projects.access import operator
+from annotator.projects.layers import scheme_of
 from annotator.projects.models import Project
 from annotator.projects.services import create_project
+
+_SAME_NAME = ("encoding", "keep_everything", "marks_as", "blank", "keep_sentences", "unfinished", "text_key")
 
 
 class Command(commands.DatabaseCommand):
@@ -30,6 +34,30 @@ class Command(commands.DatabaseCommand):
             "--sentence-ends", action="store_true", help="read other tools' spans as sentences"
         )
         parser.add_argument(
+            "--marks-as",
+            choices=MARKS_AS,
+            help="what other tools' marks are; default: labels if all of a layer's are whole sentences",
+        )
+        parser.add_argument(
+            "--blank",
+            choices=BLANKS,
+            help='whether a document that someone left without a mark says "none here" or is missing data',
+        )
+        parser.add_argument(
+            "--keep-sentences", action="store_true", help="take another tool's sentences as people's work"
+        )
+        parser.add_argument(
+            "--unfinished", action="store_true", help="also take what INCEpTION lists as in progress"
+        )
+        parser.add_argument("--text-key", default="", help="where a Label Studio task has its text")
+        parser.add_argument(
+            "--column",
+            action="append",
+            default=[],
+            metavar="HEADER=ROLE",
+            help=f"once for each column of a table that is to be read; the roles: {', '.join(ROLES)}",
+        )
+        parser.add_argument(
             "--encoding", default="", help="of files that are not Unicode, such as cp1250; default: cp1252"
         )
         parser.add_argument(
@@ -44,8 +72,10 @@ class Command(commands.DatabaseCommand):
             {
                 "span_layer": options["layer"],
                 "spans_are_sentence_ends": options["sentence_ends"],
-                "encoding": options["encoding"],
-                "keep_everything": options["keep_everything"],
+                "columns": {
+                    given.rpartition("=")[0]: given.rpartition("=")[2] for given in options["column"]
+                },
+                **{name: options[name] for name in _SAME_NAME},
             }
         )
         files = [
@@ -53,9 +83,11 @@ class Command(commands.DatabaseCommand):
             for path in map(Path, options["paths"])
             for file in ([path] if is_unpacked(path) else files_in([path], self.warn))
         ]
+        files.sort(key=lambda file: not is_standoff(file.name))
         name = clean_name(options["project"], "A project's name")
         existing = Project.objects.filter(name=name).first()
         project = existing or create_project(None, name)
+        reading = replace(reading, known=(scheme or {}) | scheme_of(project))
         failed = 0
         for outcome in import_results(operator(project), read_all(files, reading), scheme):
             for warning in outcome.warnings:

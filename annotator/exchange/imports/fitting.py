@@ -1,0 +1,101 @@
+"""Holding what the files gave against the project, for the preview and for the import alike."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+
+from django.utils.translation import gettext as _
+
+from annotator.core.errors import Refused
+from annotator.documents.texts import batches, sources_of
+from annotator.exchange.releases.package import ReleaseResult
+from annotator.formats.checks import MAX_ANNOTATORS, MAX_LABELS, MAX_LAYERS
+from annotator.formats.reading import SUFFIXES, FileResult
+from annotator.projects.layers import scheme_of
+from annotator.projects.models import Project
+from segmenters.text.record import SENTENCES, Record
+from segmenters.text.scheme import MULTI, SINGLE, gold_sheets, kind_of
+from segmenters.text.values import folded
+
+
+def fitted(project: Project, results: Iterable[FileResult]) -> Iterator[FileResult]:
+    earlier: set[str] = set()  # names of documents that a preview has not stored
+    for result in results:
+        try:
+            if any(not record.text for record in result.records):
+                _join(project, result, earlier)
+            if not isinstance(result, ReleaseResult):
+                _check_layers(project, result.records)
+                _check_annotators(project, result.records)
+        except Refused as error:
+            result.error, result.records, result.format = str(error), [], ""
+        earlier.update(record.name for record in result.records)
+        yield result
+
+
+def _plain(name: str) -> str:
+    path = PurePosixPath(name)
+    return folded(name.removesuffix(path.suffix) if path.suffix.lower() in SUFFIXES else name)
+
+
+def _join(project: Project, result: FileResult, earlier: set[str]) -> None:
+    """A coding table has no texts. Its rows get those of the documents that they name."""
+    documents = {one.name: one for one in project.documents.only("name", "length", "project")}
+    names = documents.keys() | earlier
+    alike: dict[str, list[str]] = {}
+    for name in names:
+        alike.setdefault(_plain(name), []).append(name)
+    rows: dict[str, list[Record]] = {}
+    unknown = set()
+    for record in (record for record in result.records if not record.text):
+        found = [record.name] if record.name in names else alike.get(_plain(record.name), [])
+        if len(found) == 1:
+            record.name = found[0]
+            rows.setdefault(record.name, []).append(record)
+        else:
+            unknown.add(record.name)
+    for batch in batches(documents[name] for name in rows.keys() & documents.keys()):
+        sources = sources_of(batch)
+        for document in batch:
+            for record in rows[document.name]:
+                record.text = sources[document.pk].text
+    result.records = [record for record in result.records if record.text or record.name not in unknown]
+    examples = ", ".join(sorted(unknown)[:5])
+    if not result.records:
+        message = _("the project has none of these documents ({names}); import their texts first")
+        raise Refused(message.format(names=examples))
+    if unknown:
+        message = _("documents that the project does not have, whose rows are left out: {count} ({names})")
+        result.warnings.append(message.format(count=len(unknown), names=examples))
+
+
+def _check_layers(project: Project, records: list[Record]) -> None:
+    kinds: dict[str, set[str]] = {}
+    labels: dict[str, set[str]] = {}
+    for sheet in (sheet for record in records for sheet in (*gold_sheets(record), *record.sheets)):
+        if sheet.layer != SENTENCES:
+            kinds.setdefault(sheet.layer, set()).add(kind_of(sheet))
+            labels.setdefault(sheet.layer, set()).update(mark[2] for mark in (*sheet.labels, *sheet.spans))
+    known = scheme_of(project) if kinds else {}
+    if kinds.keys() - known.keys() and len(kinds.keys() | known.keys()) > MAX_LAYERS:
+        message = _("the project would have {count} layers; it may have {limit}")
+        raise Refused(message.format(count=len(kinds.keys() | known.keys()), limit=MAX_LAYERS))
+    for name, found in labels.items():
+        if layer := known.get(name):
+            kinds[name].add(SINGLE if layer.kind == MULTI else layer.kind)
+            found.update(label.name for label in layer.labels)
+        if len(kinds[name]) > 1:
+            message = _(
+                'the layer "{layer}" holds another kind of marks already; give these a layer of their own'
+            )
+            raise Refused(message.format(layer=name))
+        if len(found) > MAX_LABELS:
+            message = _('the layer "{layer}" would have {count} labels; it may have {limit}')
+            raise Refused(message.format(layer=name, count=len(found), limit=MAX_LABELS))
+
+
+def _check_annotators(project: Project, records: list[Record]) -> None:
+    if names := {sheet.annotator for record in records for sheet in record.sheets}:
+        known = set(project.members.filter(is_annotator=True).values_list("name", flat=True))
+        if names - known and len(names | known) > MAX_ANNOTATORS:
+            message = _("the project would have {count} annotators; an import may bring it to {limit}")
+            raise Refused(message.format(count=len(names | known), limit=MAX_ANNOTATORS))

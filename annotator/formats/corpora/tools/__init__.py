@@ -1,0 +1,1 @@
+"""What brat, doccano, Label Studio, Prodigy and spaCy write."""

@@ -1,0 +1,1 @@
+"""What INCEpTION and WebAnno write: XMI, WebAnno TSV, and whole projects."""
