@@ -132,6 +132,7 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "annotator.core.web.filters",
+                "annotator.annotation.jobs",
                 "django.templatetags.static",
                 "django.templatetags.i18n",
                 "django.templatetags.l10n",

@@ -1,7 +1,7 @@
 """A layer as the kinds see it: plain data, without the database."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -55,3 +55,15 @@ class LayerDefinition:
         labels = [label for label in self.labels.values() if label.role == role]
         former = {name: label for label in labels for name in label.former_names}
         return former | {label.name: label for label in labels}
+
+    def as_known(self, known: Iterable[tuple[int, str]]) -> "LayerDefinition":
+        """For a model that knows these ids by these names, however they were renamed, swapped or reused."""
+        names: dict[int, list[str]] = {}
+        for pk, name in known:
+            names.setdefault(pk, []).append(name)
+        taken = {name for some in names.values() for name in some}
+        labels = []
+        for pk, label in self.labels.items():
+            own = names.get(pk) or [one for one in (label.name, *label.former_names) if one not in taken]
+            labels.append(replace(label, name=own[0] if own else f"\0{pk}", former_names=own[1:]))
+        return replace(self, load_labels=lambda: labels)

@@ -1,6 +1,6 @@
 """What a kind of layer provides. Each part is a module of plain functions in the kind's package."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -9,8 +9,11 @@ from django.utils.functional import Promise
 from annotator.kinds import relabelling as plain_relabelling
 from annotator.kinds.definition import LayerDefinition
 from annotator.kinds.marks import Detail, GoldMark, Marked, Pinned, Ruled, Suggestion
+from annotator.kinds.outputs import Judgement, Objection, Offer, Output, Predictor
 from annotator.kinds.places import Comparison, Dispute, Dossier, Spot
 from annotator.kinds.relabelling import Merge
+from segmenters.method import Progress
+from segmenters.store.folders import Card, Model
 from segmenters.text.record import Record, SheetRecord
 from segmenters.text.words import Span, Words
 
@@ -107,6 +110,42 @@ class LabelRole(NamedTuple):
     add: str | Promise
 
 
+class Learning(Protocol):
+    OFFER: Offer
+
+    def built_in_models(self, layer: LayerDefinition) -> list[str]:
+        """Those that need no training and fit this layer."""
+
+    def open_built_in(self, name: str) -> Model: ...
+
+    def load(self, layer: LayerDefinition, model: Model) -> Predictor:
+        """`layer` has its labels under the names that the model knows. Other marks are dropped."""
+
+    def doubts(self, output: Output) -> list[Suggestion]:
+        """The places that the editor asks a person to look at."""
+
+    def judge(
+        self,
+        layer: LayerDefinition,
+        words: Words,
+        output: Output,
+        gold: Sequence[Marked],
+        labels: Collection[int] | None = None,
+    ) -> Judgement | None:
+        """In these labels, or in all that can be set. None if the document has nothing in scope."""
+
+    def objections(
+        self, layer: LayerDefinition, words: Words, output: Output, gold: Sequence[Marked], least: float
+    ) -> list[Objection]:
+        """Where the model is at least this sure that gold is wrong."""
+
+    def held_out_scores(self, model: Model, records: Sequence[Record], progress: Progress) -> Any:
+        """For a model's card, as the library's `evaluate` gives them. Empty if there is nothing to score."""
+
+    def caveats(self, card: Card) -> list[str]:
+        """What a model could not learn, a sentence each."""
+
+
 @dataclass(frozen=True)
 class Kind:
     name: str  # also that of its folders in static/js/kinds and templates/kinds
@@ -114,6 +153,7 @@ class Kind:
     editing: Editing
     adjudication: Adjudication
     records: Records
+    learning: Learning
     relabelling: Relabelling = plain_relabelling
     label_roles: Mapping[str, LabelRole] = field(default_factory=dict)
     # Every project has one such layer from the start. It has no labels, and a manager cannot change it.

@@ -1,17 +1,22 @@
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import msgspec
 from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from annotator.kinds.marks import Ruled
 from annotator.learning.applying import pasting
-from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.catalogue.entries import best_method, methods_of, models_of
+from annotator.learning.evaluation.crossvalidating import PAPER, crossvalidating
 from annotator.learning.models import MAX_NAME
 from annotator.learning.training.services import Order, offered_settings
 from annotator.learning.training.setting_titles import TITLES
 from annotator.projects.models import Layer, Member
-from segmenters.method import LABELS, Method, Setting, Settings
-from segmenters.store import registry
+from segmenters.errors import SatzwerkError
+from segmenters.method import Method, Setting, Settings
 
 _PREFIX = "setting_"
 _MAX_LINES_TEXT = 200_000
@@ -23,16 +28,19 @@ class LinesField(forms.CharField):
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(value) if isinstance(value, list) else value
 
-    def clean(self, value: Any) -> list[str]:
-        text = super().clean(value).rstrip()
+    def to_python(self, value: Any) -> Any:
+        text = (super().to_python(value) or "").rstrip()
+        if len(text) > _MAX_LINES_TEXT:
+            raise forms.ValidationError(_("This text is too long. Shorten it."))
         return [line.strip() for line in text.split("\n")] if text else []
 
 
-class Numbers(forms.Field):
-    widget = forms.MultipleHiddenInput
-
-    def to_python(self, value: Any) -> list[int]:
-        return [forms.IntegerField().clean(one) for one in value or []]
+class PlacesField(forms.Field):
+    def to_python(self, value: Any) -> list[Ruled]:
+        try:
+            return msgspec.json.decode(value or "[]", type=list[Ruled])
+        except msgspec.DecodeError:
+            raise forms.ValidationError(_("This decision cannot be read. Reload the page.")) from None
 
 
 def _target_field(layer: Layer) -> forms.Field:
@@ -64,10 +72,17 @@ def _field(name: str, setting: Setting) -> forms.Field:
         return forms.TypedChoiceField(choices={one: one for one in setting.choices}, coerce=kind, **options)
     if kind is list:
         widget = forms.Textarea({"rows": 5, "spellcheck": "false", "wrap": "off"})
-        return LinesField(required=False, strip=False, max_length=_MAX_LINES_TEXT, widget=widget, **options)
+        return LinesField(required=False, strip=False, widget=widget, **options)
     if kind in (int, float):
         return (forms.IntegerField if kind is int else forms.FloatField)(**limits, **options)
     return forms.CharField(required=False, max_length=200, **options)
+
+
+def _validate(check: Callable[[Any], object], value: Any) -> None:
+    try:
+        check(value)
+    except SatzwerkError as error:
+        raise forms.ValidationError(str(error)) from None
 
 
 class SettingsForm(forms.Form):
@@ -76,8 +91,10 @@ class SettingsForm(forms.Form):
     def __init__(self, layer: Layer, method: Method, values: Settings, **options: Any) -> None:
         super().__init__(**options)
         for name, setting in offered_settings(method).items():
-            is_target = layer.has_labels and name == "target"
-            self.fields[_PREFIX + name] = _target_field(layer) if is_target else _field(name, setting)
+            field = _target_field(layer) if name == "target" else _field(name, setting)
+            if setting.check:
+                field.validators.append(partial(_validate, setting.check))
+            self.fields[_PREFIX + name] = field
             self.initial[_PREFIX + name] = values[name]
 
     def setting_fields(self) -> list[forms.BoundField]:
@@ -111,8 +128,8 @@ class TrainingForm(SettingsForm):
         if method.fine_tunes:
             starts = {
                 reference: _("Fine-tune {model}").format(model=entry.title)
-                for reference, entry in catalogue.entries(layer).items()
-                if entry.card.method.removeprefix(registry.TEMPLATE_PREFIX) == method.name
+                for reference, entry in models_of(layer).items()
+                if entry.method == method.name
             }
             self.fields["start"] = forms.ChoiceField(
                 label=_("Starting point"),
@@ -120,17 +137,16 @@ class TrainingForm(SettingsForm):
                 initial=next(iter(starts), ""),
                 required=False,
             )
-        if not layer.has_labels:
-            self.fields["template"] = forms.BooleanField(
-                label=_("Also cut at each document's numbering and headings"), required=False
-            )
+        self.prefixes = layer.plugin.learning.OFFER.prefixes
+        for prefix, title in self.prefixes.items():
+            self.fields[prefix.rstrip("+")] = forms.BooleanField(label=str(title), required=False)
 
     def general_fields(self) -> list[forms.BoundField]:
         return [field for field in self if not field.name.startswith(_PREFIX)]
 
     def order(self) -> Order:
         data = self.cleaned_data
-        method = (registry.TEMPLATE_PREFIX if data.get("template") else "") + self.method.name
+        method = "".join(prefix for prefix in self.prefixes if data[prefix.rstrip("+")]) + self.method.name
         settings = self.preset | self.settings()
         return Order(
             data["name"], method, settings, data.get("start", ""), data["hold_out"] / 100, data["seed"]
@@ -140,27 +156,31 @@ class TrainingForm(SettingsForm):
 class CrossvalidationForm(forms.Form):
     def __init__(self, layer: Layer, **options: Any) -> None:
         super().__init__(**options)
-        ready = {name: str(one.title) for name, one in registry.methods(LABELS).items() if not one.missing()}
+        ready = {name: one for name, one in methods_of(layer).items() if not one.missing()}
         self.fields["methods"] = forms.MultipleChoiceField(
             label=_("Methods"),
-            choices=ready,
-            initial=[registry.best(LABELS).name, "majority", "svc"],
+            choices={name: str(one.title) for name, one in ready.items()},
+            initial=[best_method(layer).name, *crossvalidating(layer).compared],
             widget=forms.CheckboxSelectMultiple,
         )
-        self.fields["target"] = _target_field(layer)
-        self.fields["paper"] = forms.BooleanField(
-            label=_("Use the settings of Lüders and Stohlmann's paper"),
-            required=False,
-            help_text=_("With these the networks train far longer, and BERT needs a graphics card."),
-        )
+        if any("target" in one.settings for one in ready.values()):
+            self.fields["target"] = _target_field(layer)
+        if any(PAPER in one.presets for one in ready.values()):
+            self.fields["paper"] = forms.BooleanField(
+                label=_("Use the settings of Lüders and Stohlmann's paper"),
+                required=False,
+                help_text=_("With these the networks train far longer, and BERT needs a graphics card."),
+            )
         self.fields["seed"] = _seed_field()
 
 
 class RankingForm(forms.Form):
     def __init__(self, layer: Layer, **options: Any) -> None:
         super().__init__(**options)
-        self.fields["label"] = forms.ModelChoiceField(layer.labels.all(), label=_("Label"), empty_label=None)
-        models = {reference: entry.title for reference, entry in catalogue.entries(layer).items()}
+        self.fields["label"] = forms.ModelChoiceField(
+            layer.labels.filter(role=""), label=_("Label"), empty_label=None
+        )
+        models = {reference: entry.title for reference, entry in models_of(layer).items()}
         self.fields["reference"] = forms.ChoiceField(label=_("Model"), choices=models)
 
 
@@ -172,10 +192,9 @@ class PasteForm(forms.Form):
         self.fields["model"] = forms.ChoiceField(label=_("Model"), choices=pasting.quick_models(member))
 
 
-class FindingForm(forms.Form):
-    start = forms.IntegerField(widget=forms.HiddenInput)
-    end = forms.IntegerField(widget=forms.HiddenInput)
-    revision = forms.IntegerField(widget=forms.HiddenInput)
-    gold = Numbers(required=False)
-    proposed = Numbers(required=False)
-    keep = forms.BooleanField(required=False, widget=forms.HiddenInput)
+class AuditForm(forms.Form):
+    """Each of the two buttons sends its own decision."""
+
+    revision = forms.IntegerField()
+    keep = PlacesField(required=False)
+    correct = PlacesField(required=False)

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from annotator.core.stored import stored
 from annotator.documents.models import Document
 from annotator.projects.models import Layer, Member
 
@@ -13,7 +14,8 @@ class StoredModel(models.Model):
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="stored_models")
     name = models.CharField(max_length=200)
     card = models.JSONField()  # a copy of the one in the file, so that no list opens a model
-    labels = models.JSONField(default=list)  # [id, name] of the layer's labels when it was made
+    # The names that it knows the labels by, each after the id of the label that it stands for today.
+    labels: list[tuple[int, str]] = stored(list[tuple[int, str]], default=list)
     file = models.CharField(max_length=200)  # the zipped model folder, in the default storage
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
@@ -41,7 +43,7 @@ class Prediction(models.Model):
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="predictions")
     reference = models.CharField(max_length=200)
     basis = models.CharField(max_length=64)  # a checksum of what it rests on; another one makes it void
-    output = models.JSONField()
+    output = models.JSONField()  # an `Output`, unless it is void
 
     class Meta:
         constraints = [
@@ -50,12 +52,12 @@ class Prediction(models.Model):
 
 
 class Crossvalidation(models.Model):
-    """One run of several label methods on the same folds, against gold as it was then."""
+    """One run of several methods on the same folds, against gold as it was then."""
 
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="crossvalidations")
     methods = models.JSONField()
     documents = models.JSONField()  # ids by name
-    results = models.JSONField()  # by method, as segmenters.labels.crossvalidate gives them
+    results = models.JSONField()  # by method, as the library's `crossvalidate` gives them
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from annotator.learning import api
-from annotator.learning.views import board, checking, labels, training
+from annotator.learning.views import board, checking, crossvalidation, ranking, training
 
 pages = [
     path("", board.leaderboard, name="models"),
@@ -11,11 +11,15 @@ pages = [
     path("rules/", training.edit_rules, name="rules"),
     path("audit/", checking.gold_audit, name="audit"),
     path("paste/", checking.paste, name="paste"),
-    path("crossvalidation/", labels.crossvalidations, name="crossvalidations"),
-    path("crossvalidation/<int:run_id>/", labels.crossvalidation, name="crossvalidation"),
-    path("crossvalidation/<int:run_id>/table.<slug:suffix>", labels.table, name="crossvalidation_table"),
-    path("ranking/", labels.rank, name="rank"),
-    path("ranking/<int:job_id>/", labels.ranked, name="ranking"),
+    path("crossvalidation/", crossvalidation.crossvalidations, name="crossvalidations"),
+    path("crossvalidation/<int:run_id>/", crossvalidation.crossvalidation, name="crossvalidation"),
+    path(
+        "crossvalidation/<int:run_id>/table.<slug:suffix>",
+        crossvalidation.table,
+        name="crossvalidation_table",
+    ),
+    path("ranking/", ranking.rank, name="rank"),
+    path("ranking/<int:job_id>/", ranking.ranked, name="ranking"),
     path("<int:layer_id>/<str:reference>/", board.card, name="model"),
     path("<int:layer_id>/<str:reference>/download/", board.download, name="download_model"),
     path("<int:layer_id>/<str:reference>/choose/", board.choose, name="choose_model"),

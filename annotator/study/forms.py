@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy
 
 from annotator.annotation.blindness import Sight, glance
 from annotator.annotation.rounds import annotators_of
-from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.catalogue.entries import favourite, suggesters
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Member
 from annotator.study.opening import Plan
@@ -93,7 +93,7 @@ class RoundForm(forms.Form):
             "documents": {pk: pk for pk in project.documents.values_list("pk", flat=True)},
             "meta": {"": _("Any"), **_meta_choices(glance(manager))},
             "annotators": {person.pk: person.name for person in people},
-            "segmenter": catalogue.choices(sentence_layer(project)),
+            "segmenter": suggesters(sentence_layer(project)),
         }
         for name, offered in choices.items():
             self.fields[name].choices = offered  # type: ignore[attr-defined]
@@ -107,12 +107,12 @@ class RoundForm(forms.Form):
             **self.initial,
         }
         for layer in self.project_layers:
-            if models := catalogue.choices(layer):
+            if models := suggesters(layer):
                 self.fields[f"suggester_{layer.pk}"] = forms.ChoiceField(
                     label=_("Suggestions for {layer}").format(layer=layer),
                     choices={**models, "": _("None")},
                     required=False,
-                    initial=catalogue.favourite(layer) if layer.has_labels else next(iter(models)),
+                    initial=favourite(layer),
                 )
 
     def suggester_fields(self) -> list[forms.BoundField]:

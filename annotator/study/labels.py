@@ -18,6 +18,7 @@ from annotator.curation.queries import gold_of
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
 from annotator.kinds.relabelling import Merge
+from annotator.learning.catalogue.services import follow_merge
 from annotator.projects.models import Label, Layer, Member
 from annotator.projects.services import log, manage
 
@@ -85,6 +86,7 @@ def remove_label(manager: Member, label: Label, into: Label | None) -> None:
         record(sheet, manager, text)
     if into:
         label.scoped_layers.update(scope=into)
+        follow_merge(label, into)
         into.part_of.add(*label.part_of.all())
         into.former_names = sorted({*into.former_names, *label.former_names, label.name} - {into.name})
         into.save(update_fields=["former_names"])

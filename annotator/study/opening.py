@@ -21,7 +21,7 @@ from annotator.documents.texts import bare_record
 from annotator.jobs.models import Job
 from annotator.jobs.services import Run, enqueue
 from annotator.kinds.stretches import words_within
-from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.catalogue.entries import load_segmenter, suggesters
 from annotator.learning.suggesting.services import request_suggestions
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Layer, Member, Project, Role
@@ -148,13 +148,13 @@ def _check(project: Project, plan: Plan) -> None:
             raise Refused(
                 _("Labels are set on pinned sentences, so sentences and labels need separate rounds.")
             )
-        if key in plan.suggesters and plan.suggesters[key] not in catalogue.choices(layer):
+        if key in plan.suggesters and plan.suggesters[key] not in suggesters(layer):
             raise Refused(
                 _('There is no model "{model}" for the layer "{layer}".').format(
                     model=plan.suggesters[key], layer=layer
                 )
             )
-    if plan.segmenter and plan.segmenter not in catalogue.choices(sentence_layer(project)):
+    if plan.segmenter and plan.segmenter not in suggesters(sentence_layer(project)):
         raise Refused(_('There is no segmenter "{segmenter}".').format(segmenter=plan.segmenter))
     if plan.guidelines_version and not project.guidelines.filter(version=plan.guidelines_version).exists():
         raise Refused(
@@ -188,8 +188,8 @@ def open_label_round(run: Run, plan: dict[str, Any]) -> None:
 
 def _pinned_tasks(project: Project, plan: Plan, progress: Callable[[float, str], None]) -> list[Task]:
     sentences = sentence_layer(project)
-    reference = plan.segmenter or next(iter(catalogue.choices(sentences)))
-    segmenter = cache(lambda: catalogue.load_segmenter(sentences, reference))
+    reference = plan.segmenter or next(iter(suggesters(sentences)))
+    segmenter = cache(lambda: load_segmenter(sentences, reference))
     chosen = _choose(project, plan)
     tasks = []
     for done, (document, layers) in enumerate(chosen.items()):

@@ -12,7 +12,7 @@ from annotator.curation.gold import sheets_changed
 from annotator.exchange.imports.storing import import_records
 from annotator.formats import scheme_json
 from annotator.formats.reading import read_path
-from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.catalogue.entries import favourite
 from annotator.learning.suggesting.services import request_suggestions
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Project, User
@@ -37,7 +37,7 @@ def create_sample(user: User) -> Project:
     yours = project.rounds.get(name=YOUR_ROUND)
     yours.name = _(YOUR_ROUND)
     yours.annotators_each, yours.guidelines_version = 2, 1
-    yours.suggesters = {str(sentences.pk): next(iter(catalogue.choices(sentences)))}
+    yours.suggesters = {str(sentences.pk): favourite(sentences)}
     yours.save()
     for partner in list(yours.sheets.all()):
         shared = {"round": yours, "document": partner.document, "layer": partner.layer, "pin": partner.pin}

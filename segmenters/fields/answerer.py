@@ -54,7 +54,10 @@ class Answerer(ABC):
 
     def predict(self, record: Record) -> dict[str, Answer]:
         """The answers that its own answers call for. A confidence counts in the chance of being asked."""
-        judged, chances, found = self.judge(record), dict[str, float](), {}
+        return self.called_for(self.judge(record))
+
+    def called_for(self, judged: dict[str, Answer]) -> dict[str, Answer]:
+        chances, found = dict[str, float](), {}
         for spec in asked(self.form.fields, {name: answer.value for name, answer in judged.items()}):
             chances[spec.name] = 1.0
             if spec.when:

@@ -2,8 +2,11 @@
 
 import math
 import re
+import time
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +27,21 @@ TIMEOUT = 0.25  # seconds for one pattern on one sentence
 _RULE = re.compile(r"(?P<label>.+?): +(?P<pattern>.+?)(?: UNLESS (?P<exception>.+))?")
 _LEAST_COUNT = re.compile(r"\{(\d+)")
 _VERBOSE = re.compile(r"\(\?[\w-]*x")  # would let white space and comments hide a count
+_deadline = ContextVar("deadline", default=math.inf)
+
+
+class OutOfTime(Exception):
+    pass
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """For all rules together, as many can each stay just under their own limit."""
+    before = _deadline.set(time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _deadline.reset(before)
 
 
 @dataclass(frozen=True)
@@ -35,6 +53,8 @@ class Rule:
 
     def matches(self, text: str, timeout: float = TIMEOUT) -> list[Span]:
         """Where the pattern matches and no match of the exception overlaps it."""
+        if time.monotonic() > _deadline.get():
+            raise OutOfTime
         try:
             found = [match.span() for match in self.pattern.finditer(text, timeout=timeout)]
             if not found or self.exception is None:

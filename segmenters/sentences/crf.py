@@ -33,7 +33,6 @@ class Crf(Segmenter):
 
 
 def train(training: Training) -> Files:
-    crf_features.parse(training.settings["features"])
     # With nothing to learn, crfsuite writes a model that crashes whoever uses it. This raises then.
     any(example.is_boundary.any() for example in examples(training))
     job = {

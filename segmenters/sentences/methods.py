@@ -1,8 +1,9 @@
-"""The table of sentence methods and shipped models. It imports none of them."""
+"""The table of sentence methods and shipped models. It imports none of their libraries."""
 
 from pathlib import Path
 
 from segmenters.method import Method, Need, Setting, extra
+from segmenters.sentences import crf_features
 from segmenters.translation import gettext_lazy
 
 SHIPPED_MODELS = {"satzwerk": Path(__file__).parent / "network" / "shipped"}  # name: its model folder
@@ -97,7 +98,11 @@ METHODS = [
         gettext_lazy("Learns from the spelling of the tokens around each place. Needs no extra."),
         "segmenters.sentences.crf",
         settings={
-            "features": Setting([*_JUDGMENT_FEATURES, "words_per_line 0", "abbreviation 1"], _FEATURE_HELP),
+            "features": Setting(
+                [*_JUDGMENT_FEATURES, "words_per_line 0", "abbreviation 1"],
+                _FEATURE_HELP,
+                check=crf_features.parse,
+            ),
             "iterations": _ITERATIONS,
             "l1": Setting(0.1, gettext_lazy("The higher, the fewer features are kept."), low=0, high=100),
             "l2": Setting(0.1, gettext_lazy("The higher, the smaller the weights."), low=0, high=100),

@@ -13,8 +13,8 @@ from annotator.core.errors import Conflict, Refused
 from annotator.jobs import services as jobs
 from annotator.jobs.models import Job
 from annotator.learning.applying import pasting, predictions
-from annotator.learning.catalogue import entries as catalogue
 from annotator.learning.catalogue import services
+from annotator.learning.catalogue.entries import find_model, load_segmenter, suggesters
 from annotator.learning.evaluation import audit
 from annotator.learning.evaluation.leaderboard import board
 from annotator.learning.models import StoredModel
@@ -103,7 +103,7 @@ def test_one_click_makes_the_best_model_the_one_that_suggests(study):
     assert address in client_of(study.manager).get(study.url("models/")).text
     assert client_of(study.expert).post(address).status_code == 403
     client_of(study.manager).post(address)
-    assert next(iter(catalogue.choices(study.sentences))) == stored.reference
+    assert next(iter(suggesters(study.sentences))) == stored.reference
     opened = study.round(study.a, suggesters={str(study.sentences.pk): stored.reference})
     assert [mark[1] for mark in opened.suggestions.first().marks] == ENDS[:1]
     with pytest.raises(Conflict, match="not finished"):
@@ -123,7 +123,7 @@ def test_fine_tuning_starts_from_the_shipped_model(study):
     pytest.importorskip("torch")
     add_gold(study, 3)
     stored = train(study, "network", start="satzwerk", settings={"epochs": 1})
-    assert set(stored.card["texts"]) > set(catalogue.find(study.sentences, "satzwerk").card.texts)
+    assert set(stored.card["texts"]) > set(find_model(study.sentences, "satzwerk").card.texts)
 
 
 def test_a_training_cancelled_at_the_last_moment_leaves_no_model_and_no_file(study, monkeypatch):
@@ -149,7 +149,7 @@ def test_a_model_whose_file_is_gone_fails_alone_and_can_be_removed(study):
     assert "damaged" in Job.objects.first().message
     assert line_of(study, "rules")[1].waiting == 0
     services.remove_model(study.manager, study.sentences, stored.reference)
-    assert stored.reference not in catalogue.choices(study.sentences)
+    assert stored.reference not in suggesters(study.sentences)
 
 
 def test_no_form_offers_a_path_and_no_address_names_a_folder(study, tmp_path):
@@ -164,7 +164,7 @@ def test_no_form_offers_a_path_and_no_address_names_a_folder(study, tmp_path):
     with pytest.raises(Refused):
         training.checked_settings(registry.find("rnn"), {"vectors": str(tmp_path)})
     with pytest.raises(Refused):
-        catalogue.load_segmenter(study.sentences, str(tmp_path))
+        load_segmenter(study.sentences, str(tmp_path))
 
 
 def test_a_faulty_rule_is_refused_and_stays_in_the_form(study):
@@ -203,11 +203,11 @@ def test_an_expert_confirms_or_corrects_what_the_audit_finds(study):
     [document] = add_gold(study, 1, ODD)
     score(study)
     client, address = client_of(study.expert), study.url("models/audit/?model=rules&least=75")
-    findings = {row["finding"].verdict.end: row["finding"] for row in client.get(address).context["rows"]}
-    assert sorted(findings) == [ODD[1], *ENDS[1:]]
-    for end, finding in findings.items():
-        form = {"document": document.pk, "start": end, "end": end, "revision": finding.revision}
-        form |= {"gold": finding.gold, "proposed": finding.proposed} | ({"keep": 1} if end == ENDS[2] else {})
+    rows = {row["suspect"].objection.verdict.end: row for row in client.get(address).context["rows"]}
+    assert sorted(rows) == [ODD[1], *ENDS[1:]]
+    for end, row in rows.items():
+        button = "keep" if end == ENDS[2] else "correct"
+        form = {"document": document.pk, "revision": row["suspect"].revision, button: row[button]}
         assert client_of(study.manager).post(address, form).status_code == 403
         client.post(address, form)
     assert [mark[1] for mark in study.gold(document).marks] == ENDS[:2]
@@ -216,9 +216,9 @@ def test_an_expert_confirms_or_corrects_what_the_audit_finds(study):
 
 def test_the_audit_leaves_out_what_the_model_was_trained_on(study):
     add_gold(study, 3, ODD)
-    entry = catalogue.find(study.sentences, train(study, "punkt", hold_out=0).reference)
-    found = audit.audit(study.expert, study.sentences, entry, 0.5)
-    assert (found.findings, found.seen) == ([], 3)
+    entry = find_model(study.sentences, train(study, "punkt", hold_out=0).reference)
+    found = audit.audit(study.expert, entry, 0.5)
+    assert (found.suspects, found.seen) == ([], 3)
 
 
 def test_someone_who_is_annotating_a_document_learns_nothing_of_it(study):

@@ -8,8 +8,8 @@ import pytest
 from annotator.core.errors import Refused
 from annotator.formats import scheme_json
 from annotator.learning.applying import predictions
-from annotator.learning.catalogue import entries as catalogue
 from annotator.learning.catalogue import services
+from annotator.learning.catalogue.entries import find_model, suggesters
 from annotator.learning.evaluation import audit
 from annotator.learning.evaluation.crossvalidating import request_crossvalidation
 from annotator.learning.evaluation.leaderboard import board
@@ -17,7 +17,6 @@ from annotator.learning.training import rules
 from annotator.learning.training.services import Order, request_training
 from annotator.projects.layers import add_scheme
 from annotator.projects.models import Role
-from annotator.study.labels import remove_label
 from segmenters.scoring.boundaries import Counts
 from tests.study import client_of, run_jobs
 
@@ -60,8 +59,8 @@ def scored(study, steps, label=None):
 def test_the_preset_suggests_from_the_first_day_and_only_in_scope(study, preset):
     add_scheme(study.manager, scheme_json.load(preset))
     steps = study.layer("steps")
-    assert list(catalogue.choices(steps)) == [SHIPPED]
-    assert catalogue.choices(study.layer("part")) == {}
+    assert list(suggesters(steps)) == [SHIPPED]
+    assert suggesters(study.layer("part")) == {}
     add(study, steps=None)
     study.round(study.a, layer=steps, suggesters={str(steps.pk): SHIPPED})
     client, sheet = client_of(study.a), study.sheet(study.a)
@@ -79,7 +78,7 @@ def test_a_trained_model_suggests_and_one_of_a_derived_label_cannot(study, steps
     request_training(study.manager, steps, Order("Any", "svc", {"target": "proportionality"}))
     run_jobs()
     whole, derived = steps.stored_models.all()
-    assert list(catalogue.choices(steps)) == [SHIPPED, whole.reference]
+    assert list(suggesters(steps)) == [SHIPPED, whole.reference]
     with pytest.raises(Refused, match="derived"):
         services.choose_model(study.manager, steps, derived.reference)
     assert len(scored(study, steps).lines) == 2
@@ -93,20 +92,20 @@ def test_a_trained_model_suggests_and_one_of_a_derived_label_cannot(study, steps
 
 def test_the_leaderboard_counts_sentences_in_scope_and_drops_an_output_once_they_change(study, steps):
     [document] = add(study)
-    assert scored(study, steps).lines[0].counts[document]["strict"] == Counts(1, 0, 1)
-    assert scored(study, steps, "necessity").lines[0].counts[document]["strict"] == Counts(1, 0, 0)
+    assert scored(study, steps).lines[0].counts[document]["sentences"] == Counts(1, 0, 1)
+    assert scored(study, steps, "necessity").lines[0].counts[document]["sentences"] == Counts(1, 0, 0)
     study.decide(document, (*SPANS[0], ["merits"]), layer=study.layer("part"))
     assert board(study.manager, steps).lines[0].waiting == 1
-    assert scored(study, steps).lines[0].counts[document]["strict"] == Counts(1, 1, 1)
+    assert scored(study, steps).lines[0].counts[document]["sentences"] == Counts(1, 1, 1)
 
 
 def test_rules_are_tried_on_gold_before_they_are_saved(study, steps):
     add(study, 2)
     lines = ["balancing: gewicht|gering", "necessity: mittel UNLESS milderes mittel"]
-    counts = rules.try_rules(study.manager, steps, {"rules": lines}).counts
-    assert counts[study.label("balancing")] == Counts(2, 2, 0)
-    assert counts[study.label("necessity")] == Counts(0, 0, 2)
-    assert counts[study.label("proportionality")] == Counts(2, 2, 2)
+    counts = rules.try_rules(study.manager, steps, {"rules": lines}).by_label
+    assert counts[study.label("balancing").pk] == Counts(2, 2, 0)
+    assert counts[study.label("necessity").pk] == Counts(0, 0, 2)
+    assert counts[study.label("proportionality").pk] == Counts(2, 2, 2)
     client, address = client_of(study.manager), study.url(f"models/rules/?layer={steps.pk}")
     faulty = client.post(address, {"setting_rules": "\r\nbalancing: ("}, headers={"HX-Request": "true"})
     assert "Rule 2" in faulty.text
@@ -119,8 +118,8 @@ def test_correcting_one_label_in_the_audit_keeps_the_others(study, steps):
     [document] = add(study, steps=[[*SPANS[1], "balancing"], STEPS[1]])
     stored = rules.save_rules(study.manager, steps, {"rules": ["necessity: mittel", "balancing: mittel"]})
     run_jobs()
-    [found] = audit.audit(study.expert, steps, catalogue.find(steps, stored.reference), 0.9).findings
-    audit.settle(study.expert, document, steps, (*SPANS[1], found.proposed), found.revision, keep=False)
+    [found] = audit.audit(study.expert, find_model(steps, stored.reference), 0.9).suspects
+    audit.settle(study.expert, document, steps, found.objection.correct, found.revision, keep=False)
     assert {mark[2] for mark in study.gold(document, steps).marks if [*mark[:2]] == SPANS[1]} == {
         study.label(name).pk for name in ("balancing", "necessity")
     }
@@ -179,19 +178,6 @@ def test_the_pages_of_a_layer_without_gold_or_models_open(study, steps, page):
     address = study.url(f"models/{page}?layer={study.layer('part').pk}")
     assert client_of(study.manager).get(address).status_code == 200
     assert client_of(study.a).get(address).status_code == 403
-
-
-def test_a_model_is_set_aside_once_one_of_its_labels_is_merged(study, steps):
-    add(study, 6)
-    request_training(study.manager, steps, Order("old", "majority"))
-    run_jobs()
-    reference = steps.stored_models.get().reference
-    remove_label(study.manager, study.label("necessity"), study.label("balancing"))
-    assert reference not in catalogue.choices(steps)
-    assert "old" not in [line.entry.title for line in board(study.manager, steps).lines]
-    assert "Train it again" in client_of(study.manager).get(study.url(f"models/{steps.pk}/{reference}/")).text
-    services.remove_model(study.manager, steps, reference)
-    assert not steps.stored_models.exists()
 
 
 def test_a_model_does_not_suggest_the_gold_that_it_was_trained_on(study, steps):

@@ -55,7 +55,8 @@ def test_choosing_another_layer_stays_on_the_tab(study, page_of):
     page = page_of(study.manager)
     page.goto(study.url("models/train/?method=crf"))
     page.get_by_role("link", name="Text part").click()
-    expect(page.locator(".methods")).to_contain_text("Majority")
+    page.get_by_text("Other methods").click()
+    expect(page.locator(".methods").get_by_text("Majority")).to_be_visible()
 
 
 def test_label_rules_show_their_precision_while_they_are_typed(study, page_of):

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy
 
 from annotator.kinds.protocol import Kind
-from annotator.kinds.sentences import adjudication, editing, records
+from annotator.kinds.sentences import adjudication, editing, learning, records
 from segmenters.text.record import SENTENCES
 
 KIND = Kind(
@@ -12,5 +12,6 @@ KIND = Kind(
     editing=editing,
     adjudication=adjudication,
     records=records,
+    learning=learning,
     built_in=True,
 )

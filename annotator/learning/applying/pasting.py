@@ -4,10 +4,12 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+import segmenters
 from annotator.annotation.blindness import unfinished_documents
 from annotator.core.errors import Refused
 from annotator.documents.texts import words_of
-from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.catalogue.entries import find_model, models_of
+from annotator.learning.catalogue.services import take_out
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import OVERSEERS, Member
 from segmenters.sentences.doubt import is_doubtful
@@ -17,7 +19,7 @@ _PROBE = 200  # characters
 
 
 def quick_models(member: Member) -> dict[str, str]:
-    found = catalogue.entries(sentence_layer(member.project))
+    found = models_of(sentence_layer(member.project))
     return {reference: entry.title for reference, entry in found.items() if entry.is_quick}
 
 
@@ -38,7 +40,7 @@ def segment_pasted(member: Member, text: str, model: str) -> list[dict[str, Any]
     if model not in quick_models(member):
         raise Refused(_("This model does not exist any more. Choose another one."))
     refuse_own_sheet(member, text)
-    found = catalogue.load_segmenter(sentence_layer(member.project), model).segment(text)
+    found = segmenters.load(take_out(member, find_model(sentence_layer(member.project), model))).segment(text)
     return [
         {"text": text[start:end], "confidence": sure, "doubtful": is_doubtful(sure)}
         for start, end, sure in found

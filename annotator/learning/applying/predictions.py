@@ -1,140 +1,87 @@
-"""Running models on documents, and keeping what they say.
-
-An output for sentences is {"places": [[offset, probability]]}. One for labels has "boundaries", the
-"sentences" in scope, the labels that the model decides on as "own", and under "labels" each label's
-"probability" and "predicted" for each of those sentences.
-"""
+"""Keeping what models say about the documents with gold, so that scoring them needs no model."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cache
 from importlib import metadata
-from typing import Any
 
+import msgspec
 from django.db import transaction
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotator.annotation.blindness import reveal_document
 from annotator.core.errors import Conflict
-from annotator.documents.models import Document, Source
-from annotator.documents.texts import bare_record, batches, checksum
+from annotator.documents.models import Document
+from annotator.documents.texts import batches, checksum
 from annotator.jobs.models import Job
 from annotator.jobs.services import Run, enqueue
-from annotator.learning.catalogue import entries as catalogue
-from annotator.learning.catalogue.entries import Entry
+from annotator.kinds.marks import Pinned
+from annotator.kinds.outputs import Output
+from annotator.learning.applying.running import apply_model, pinned_by_gold
+from annotator.learning.catalogue.entries import Entry, find_model, models_of
 from annotator.learning.models import Prediction
-from annotator.learning.training.corpus import Ground, gold_documents, grounds, require_gold
+from annotator.learning.training.corpus import gold_documents, require_gold
 from annotator.projects.models import OVERSEERS, Layer, Member
-from segmenters import Segmenter, labels
-from segmenters.base import THRESHOLD
 from segmenters.errors import SatzwerkError
-from segmenters.labels.target import Sentences, boundaries_of
 from segmenters.method import Progress, part_of
-from segmenters.sentences.methods import SHIPPED_MODELS
-from segmenters.sentences.suggesting import overruled
-from segmenters.store.folders import CARD
-from segmenters.text.record import Record
-from segmenters.text.words import Words
-
-Output = dict[str, Any]
-Predictor = Callable[[Record, Ground], Output]
 
 QUICK_CHARACTERS = 500_000  # what a page lets a quick model read
-_NEGLIGIBLE = 0.001
-
-
-def boundary_output(segmenter: Segmenter, record: Record) -> Output:
-    words = Words(record.text)
-    found = overruled(segmenter.candidates(words), words, record.settled)
-    places = zip(words.offsets(found.gaps), found.probabilities.tolist(), strict=True)
-    # Rounded down, which never carries a place across the threshold.
-    return {"places": [[at, int(sure * 10_000) / 10_000] for at, sure in places if sure >= _NEGLIGIBLE]}
-
-
-def boundaries_in(output: Output) -> list[int]:
-    return [at for at, sure in output["places"] if sure >= THRESHOLD]
-
-
-def label_output(classifier: labels.Classifier, record: Record, ground: Ground) -> Output:
-    boundaries = boundaries_of(replace(record, boundaries=ground.boundaries))
-    sentences = Sentences(replace(record, boundaries=boundaries), ground.scope)
-    probabilities, chosen = classifier.judge_all(sentences.texts)
-    return {
-        "boundaries": boundaries,
-        "sentences": sentences.spans,
-        "own": list(classifier.target.labels),
-        "labels": {
-            name: {
-                "probability": probabilities[:, column].round(3).tolist(),
-                "predicted": chosen[:, column].astype(int).tolist(),
-            }
-            for column, name in enumerate(classifier.target.names)
-        },
-    }
-
-
-def predictor(layer: Layer, reference: str) -> Predictor:
-    if layer.has_labels:
-        classifier = catalogue.load_classifier(layer, reference)
-        return lambda record, ground: label_output(classifier, record, ground)
-    segmenter = catalogue.load_segmenter(layer, reference)
-    return lambda record, ground: boundary_output(segmenter, record)
-
-
-def record_of(document: Document) -> Record:
-    return bare_record(document, Source.objects.get(pk=document.pk))
 
 
 @cache
 def _release() -> list[str]:
-    """An upgrade can change what the built-in models say."""
-    versions = [one.version for one in metadata.distributions(name="satzwerk")]
-    return versions[:1] + [checksum((folder / CARD).read_text("utf-8")) for folder in SHIPPED_MODELS.values()]
+    return [one.version for one in metadata.distributions(name="satzwerk")][:1]
 
 
-def _bases(layer: Layer, found: dict[int, Ground]) -> dict[int, str]:
-    scheme = [(label.name, sorted(label.stands_for())) for label in layer.labels.prefetch_related("any_of")]
-    return {pk: checksum(json.dumps([_release(), scheme, ground])) for pk, ground in found.items()}
+def _setup(entry: Entry) -> str:
+    """All but the document that an output rests on. An upgrade can change what a built-in model says."""
+    labels = [(one.id, one.name, one.former_names) for one in entry.known.labels.values()]
+    built_in = None if entry.stored else (entry.card.settings, entry.card.data, entry.card.scores)
+    return checksum(json.dumps([_release(), Output._fields, entry.known.stored_kind, labels, built_in]))
 
 
-def current(layer: Layer, documents: Sequence[Document], *references: str) -> dict[tuple[str, int], Output]:
+def _basis(setup: str, document: Document, pinned: Pinned) -> str:
+    return checksum(json.dumps([setup, document.checksum, pinned]))
+
+
+def current(layer: Layer, documents: Sequence[Document], *entries: Entry) -> dict[tuple[str, int], Output]:
     """The stored outputs that still hold, by reference and document id. Ask for a batch at a time."""
-    bases = _bases(layer, grounds(layer, documents))
-    rows = layer.predictions.filter(document__in=documents, reference__in=references)
+    pins, setups = pinned_by_gold(layer, documents), {entry.reference: _setup(entry) for entry in entries}
+    by_id = {document.pk: document for document in documents}
+    rows = layer.predictions.filter(document__in=documents, reference__in=setups)
     return {
-        (row.reference, row.document_id): row.output for row in rows if row.basis == bases[row.document_id]
+        (reference, pk): msgspec.convert(output, Output)
+        for reference, pk, basis, output in rows.values_list("reference", "document", "basis", "output")
+        if basis == _basis(setups[reference], by_id[pk], pins[pk])
     }
 
 
-def at_hand(layer: Layer, entry: Entry, document: Document) -> Output | None:
+def at_hand(entry: Entry, document: Document) -> Output | None:
     """What a page can have without a job."""
-    output = current(layer, [document], entry.reference).get((entry.reference, document.pk))
+    output = current(entry.layer, [document], entry).get((entry.reference, document.pk))
     if output is None and entry.is_quick and document.length <= QUICK_CHARACTERS:
-        return predictor(layer, entry.reference)(record_of(document), Ground())
+        [(_document, output)] = apply_model(entry, [document])
     return output
 
 
-def fill_in(layer: Layer, reference: str, documents: Sequence[Document], progress: Progress) -> None:
+def fill_in(entry: Entry, documents: Sequence[Document], progress: Progress) -> None:
     """Store the outputs that are missing. Safe to run again."""
-    predict = cache(lambda: predictor(layer, reference))
-    done = 0
+    layer, setup, missing, pins = entry.layer, _setup(entry), [], {}
     for batch in batches(documents):
-        # The grounds first: if gold changes meanwhile, the output is void rather than wrongly current.
-        found = grounds(layer, batch)
-        bases, known = _bases(layer, found), current(layer, batch, reference)
-        for document in batch:
-            progress(done / len(documents), document.name)
-            done += 1
-            if (reference, document.pk) not in known:
-                output = predict()(record_of(document), found[document.pk])
-                Prediction.objects.update_or_create(
-                    {"basis": bases[document.pk], "output": output},
-                    layer=layer,
-                    reference=reference,
-                    document=document,
-                )
+        known = current(layer, batch, entry)
+        if new := [document for document in batch if (entry.reference, document.pk) not in known]:
+            missing += new
+            # If gold or a label changes from here on, the output is void rather than wrongly current.
+            pins |= pinned_by_gold(layer, new)
+    for done, (document, output) in enumerate(apply_model(entry, missing, pins), 1):
+        Prediction.objects.update_or_create(
+            {"basis": _basis(setup, document, pins[document.pk]), "output": output},
+            layer=layer,
+            reference=entry.reference,
+            document=document,
+        )
+        progress(done / len(missing), document.name)
 
 
 def progress_of(run: Run) -> Progress:
@@ -153,12 +100,12 @@ def request_scores(member: Member, layer: Layer) -> Job:
 def score_job(run: Run, layer_id: int) -> None:
     """Run every model on the gold documents that it has not seen. One that fails holds up no other."""
     layer = Layer.objects.get(pk=layer_id)
-    documents, entries = list(gold_documents(run.member, layer)), catalogue.entries(layer).values()
+    documents, entries = list(gold_documents(run.member, layer)), models_of(layer).values()
     faults = []
     for at, entry in enumerate(entries):
         progress = part_of(progress_of(run), at / len(entries), (at + 1) / len(entries), f"{entry.title}: ")
         try:
-            fill_in(layer, entry.reference, [one for one in documents if not entry.has_seen(one)], progress)
+            fill_in(entry, [one for one in documents if not entry.has_seen(one)], progress)
         except SatzwerkError as error:
             faults.append(f"{entry.title}: {error}")
     if faults:
@@ -169,7 +116,7 @@ def score_job(run: Run, layer_id: int) -> None:
 @transaction.atomic
 def request_outputs(member: Member, document: Document, layer: Layer, references: list[str]) -> Job:
     reveal_document(member, document)
-    slow = not all(catalogue.find(layer, reference).is_quick for reference in references)
+    slow = not all(find_model(layer, reference).is_quick for reference in references)
     title = _("Running models on {document}").format(document=document)
     return enqueue(
         member, title, output_job, slow, document_id=document.pk, layer_id=layer.pk, references=references
@@ -179,5 +126,5 @@ def request_outputs(member: Member, document: Document, layer: Layer, references
 def output_job(run: Run, document_id: int, layer_id: int, references: list[str]) -> None:
     document, layer = Document.objects.get(pk=document_id), Layer.objects.get(pk=layer_id)
     for reference in references:
-        fill_in(layer, reference, [document], progress_of(run))
+        fill_in(find_model(layer, reference), [document], progress_of(run))
     run.result["url"] = reverse("evaluation", args=[document_id, layer_id], query={"model": references})

@@ -8,28 +8,56 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotator.annotation.blindness import reveal_all
+from annotator.annotation.blindness import glance, reveal_all
 from annotator.annotation.models import OPEN
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase
+from annotator.kinds.definition import LayerDefinition
 from annotator.learning.applying.predictions import request_scores
-from annotator.learning.catalogue import entries as catalogue
-from annotator.learning.catalogue.entries import Entry
+from annotator.learning.catalogue.entries import Entry, find_model, models_of
 from annotator.learning.models import Favourite, StoredModel
-from annotator.projects.models import OVERSEERS, Layer, Member
+from annotator.projects.models import OVERSEERS, Label, Layer, Member
 from annotator.projects.services import log, manage
 from segmenters.store.folders import Card, Model
 
 
+def _followed(then: LayerDefinition, today: LayerDefinition) -> list[tuple[int, str]]:
+    """The names that a model learnt, with today's ids: a label may have been merged while it trained."""
+    found = []
+    for pk, label in then.labels.items():
+        heirs = [
+            one.id
+            for one in today.labels.values()
+            if (one.role, one.parent) == (label.role, label.parent)
+            and label.name in one.former_names
+            and (one.id not in then.labels or label.name not in then.labels[one.id].former_names)
+        ]
+        found.append((pk if pk in today.labels or not heirs else heirs[-1], label.name))
+    return found
+
+
+def follow_merge(label: Label, into: Label) -> None:
+    """What the models say for one label counts for the other from now on."""
+    for stored in label.layer.stored_models.all():
+        stored.labels = [(into.pk if pk == label.pk else pk, name) for pk, name in stored.labels]
+        stored.save(update_fields=["labels"])
+
+
 @transaction.atomic
-def add_model(manager: Member, layer: Layer, name: str, card: Card, file: str) -> StoredModel:
-    """List a model whose file is stored whole. A name that is taken gets a number."""
+def add_model(
+    manager: Member, layer: Layer, name: str, card: Card, file: str, known: LayerDefinition
+) -> StoredModel:
+    """List a model whose file is stored, made when the layer was `known`. A taken name gets a number."""
     manage(manager)
-    taken = {entry.title for entry in catalogue.all_entries(layer).values()}
+    taken = {entry.title for entry in models_of(layer).values()}
     names = (name if number == 1 else f"{name} {number}" for number in count(1))
     name = next(one for one in names if one not in taken)
     stored = layer.stored_models.create(
-        name=name, card=asdict(card), labels=catalogue.plain_labels(layer), file=file, member_id=manager.pk
+        name=name,
+        card=asdict(card),
+        labels=_followed(known, layer.definition()),
+        file=file,
+        member_id=manager.pk,
     )
     log(manager, phrase("added the model {model} to {layer}", model=name, layer=layer))
     with suppress(Conflict):  # no gold, or a full queue: the leaderboard offers it again
@@ -41,7 +69,7 @@ def add_model(manager: Member, layer: Layer, name: str, card: Card, file: str) -
 def choose_model(manager: Member, layer: Layer, reference: str) -> None:
     """For new rounds. One that is open keeps its model, so that all its sheets start alike."""
     manage(manager)
-    entry = catalogue.find(layer, reference)
+    entry = find_model(layer, reference)
     if not entry.suggests:
         raise Refused(_("This model knows only a derived label, which nobody can set, so it cannot suggest."))
     Favourite.objects.update_or_create({"reference": reference}, layer=layer)
@@ -51,7 +79,7 @@ def choose_model(manager: Member, layer: Layer, reference: str) -> None:
 @transaction.atomic
 def remove_model(manager: Member, layer: Layer, reference: str) -> None:
     manage(manager)
-    entry = catalogue.all_entries(layer).get(reference) or catalogue.find(layer, reference)
+    entry = find_model(layer, reference)
     if (stored := entry.stored) is None:
         raise Refused(_("A built-in model cannot be removed."))
     for round_ in layer.rounds.filter(sheets__state__in=OPEN).distinct():
@@ -64,12 +92,18 @@ def remove_model(manager: Member, layer: Layer, reference: str) -> None:
     log(manager, phrase("removed the model {model} from {layer}", model=stored.name, layer=layer))
 
 
+def may_examine(member: Member, entry: Entry) -> bool:
+    """A model holds the gold that it has learnt, and its card holds scores against the rest."""
+    if not entry.stored:
+        return True
+    own = member.project.documents.filter(pk__in=glance(member).hidden)
+    golds = entry.layer.golds.filter(final=True, document__in=own).values_list("document", flat=True)
+    return reveal_all(member, [*golds, *(document.pk for document in entry.learnt_from(own))])
+
+
 def take_out(member: Member, entry: Entry) -> Model:
-    """A model for download. It holds what it learned from gold, and its card holds scores against gold."""
+    """For a download, or to run it on any text."""
     member.require(*OVERSEERS)
-    golds = (
-        entry.stored.layer.golds.filter(final=True).values_list("document", flat=True) if entry.stored else []
-    )
-    if not reveal_all(member, golds):
+    if not may_examine(member, entry):
         raise Conflict(_("This model may rest on a document that you are still annotating. Finish first."))
     return entry.open()

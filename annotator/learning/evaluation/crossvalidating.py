@@ -1,7 +1,10 @@
-"""Cross-validation of label methods on the project's gold, as a job."""
+"""Cross-validation of methods on the project's gold, as a job."""
+
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.http import Http404
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -10,26 +13,32 @@ from annotator.core.errors import Refused
 from annotator.core.phrases import phrase
 from annotator.jobs.models import Job
 from annotator.jobs.services import Run, enqueue
+from annotator.kinds.outputs import RULES, Crossvalidating
 from annotator.learning.applying.predictions import progress_of
-from annotator.learning.catalogue.entries import RULES
+from annotator.learning.catalogue.entries import method_for
 from annotator.learning.models import Crossvalidation
 from annotator.learning.training import corpus
-from annotator.learning.training.rules import latest_settings
-from annotator.learning.training.services import method_for
-from annotator.projects.layers import scheme_of
+from annotator.learning.training.rules import latest_rules, latest_settings
 from annotator.projects.models import OVERSEERS, Layer, Member
 from annotator.projects.services import log, manage
-from segmenters import labels
 from segmenters.method import Method, Settings, part_of
 from segmenters.store import registry
 
 PAPER = "paper"
 
 
+def crossvalidating(layer: Layer) -> Crossvalidating:
+    if found := layer.plugin.learning.OFFER.crossvalidating:
+        return found
+    raise Http404
+
+
 def _settings(layer: Layer, method: Method, target: str, paper: bool) -> Settings:
     settings: Settings = {"target": target} if "target" in method.settings else {}
     if method.name == RULES:
-        return settings | {"rules": latest_settings(layer)["rules"]}
+        if not latest_rules(layer):
+            raise Refused(_("This layer has no rules yet. Write some under “Own rules”, or untick “Rules”."))
+        return latest_settings(layer) | settings
     return settings | ({"preset": PAPER} if paper and PAPER in method.presets else {})
 
 
@@ -52,12 +61,13 @@ def request_crossvalidation(
 def crossvalidation_job(run: Run, layer_id: int, plan: list[tuple[str, Settings]], seed: int) -> None:
     layer = Layer.objects.get(pk=layer_id)
     documents = corpus.require_gold(run.member, layer)
-    records, scheme = corpus.records_for(layer, documents), scheme_of(layer.project)
+    scheme, layers = corpus.snapshot(layer.project)
+    records, name = corpus.records_for(layer, layers, documents), layers[layer.pk].name
     results = {}
     for at, (method, settings) in enumerate(plan):
         progress = part_of(progress_of(run), at / len(plan), (at + 1) / len(plan), f"{method}: ")
-        results[method] = labels.crossvalidate(
-            records, method, settings, layer=layer.name, scheme=scheme, seed=seed, progress=progress
+        results[method] = crossvalidating(layer).run(
+            records, method, settings, layer=name, scheme=scheme, seed=seed, progress=progress
         )
     with run.finishing():
         ids = {document.name: document.pk for document in documents}
@@ -65,7 +75,7 @@ def crossvalidation_job(run: Run, layer_id: int, plan: list[tuple[str, Settings]
         run.result = {"url": reverse("crossvalidation", args=[layer.project_id, stored.pk])}
 
 
-def results_for(member: Member, found: Crossvalidation) -> dict[str, labels.evaluation.Result]:
+def results_for(member: Member, found: Crossvalidation) -> dict[str, Any]:
     """In the order asked for. Every figure rests on all its documents, so one hidden document hides all."""
     member.require(*OVERSEERS)
     if not reveal_all(member, found.documents.values()):

@@ -1,19 +1,17 @@
 """Every model of a layer against today's gold, on the documents that it has not seen."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from annotator.agreement.measures import Estimate, estimate
+from annotator.annotation.models import Sheet
 from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
 from annotator.documents.texts import batches, words_of
-from annotator.kinds.marks import Marked
 from annotator.learning.applying import predictions
-from annotator.learning.applying.predictions import Output
-from annotator.learning.catalogue import entries as catalogue
-from annotator.learning.catalogue.entries import Entry
-from annotator.learning.evaluation import verdicts
+from annotator.learning.catalogue.entries import Entry, models_of
 from annotator.learning.training.corpus import gold_documents
 from annotator.projects.models import Label, Layer, Member
 from segmenters.scoring.boundaries import NO_TYPE, Counts
@@ -22,13 +20,23 @@ from segmenters.scoring.boundaries import NO_TYPE, Counts
 @dataclass
 class Line:
     entry: Entry
-    counts: dict[Document, dict[str, Counts]] = field(default_factory=dict)  # "strict", maybe "lenient"
+    counts: dict[Document, dict[str, Counts]] = field(default_factory=dict)  # by the kind's measures
     seen: int = 0
     waiting: int = 0  # documents that the model has yet to be run on
+    # Of the scored ones, those whose annotators started from its suggestions, so that gold leans its way.
+    suggested: set[Document] = field(default_factory=set)
 
-    def figure(self, documents: Iterable[Document], way: str = "strict") -> dict[str, Any]:
+    @property
+    def has_seen_all(self) -> bool:
+        return bool(self.seen) and not self.counts and not self.waiting
+
+    def headline(self, document: Document) -> Counts | None:
+        return next(iter(self.counts.get(document, {}).values()), None)
+
+    def figure(self, documents: Iterable[Document], measure: str = "") -> dict[str, Any]:
         """F1 with its interval, on those of the documents that count for this model."""
-        found = [self.counts[document][way] for document in documents if document in self.counts]
+        measure = measure or next(iter(self.entry.layer.plugin.learning.OFFER.measures))
+        found = [self.counts[one].get(measure, Counts()) for one in documents if one in self.counts]
         sums: list[Any] = [
             {"strict": one.right, "marks": 2 * one.right + one.extra + one.missed} for one in found
         ]
@@ -41,11 +49,12 @@ class Board:
     documents: list[Document]
     lines: list[Line]
 
-    @property
+    @cached_property
     def shared(self) -> list[Document]:
-        """The documents on which every model that has a score has one. Only there is a ranking fair."""
+        """Where a ranking is fair: every model has a score there and, if any such remain, none suggested."""
         scored = [line for line in self.lines if line.counts]
-        return [one for one in self.documents if scored and all(one in line.counts for line in scored)]
+        common = [one for one in self.documents if scored and all(one in line.counts for line in scored)]
+        return [one for one in common if not any(one in line.suggested for line in scored)] or common
 
     @property
     def types(self) -> dict[str, list[Document]]:
@@ -55,6 +64,7 @@ class Board:
             found.setdefault(str(document.meta.get("type") or NO_TYPE), []).append(document)
         return dict(sorted(found.items())) if len(found) > 1 else {}
 
+    @cached_property
     def ranked(self) -> list[Line]:
         basis = self.shared or self.documents
         values = [line.figure(basis)["value"] for line in self.lines]
@@ -62,49 +72,45 @@ class Board:
         return [self.lines[at] for at in order]
 
     def best(self) -> Entry | None:
-        """None while a model is unscored, or if the models share no document."""
-        shared = self.shared
-        if not shared or any(line.waiting for line in self.lines):
+        """None while one is unscored, if they share no document, or if the first leads on its own marks."""
+        if not self.shared or any(line.waiting for line in self.lines):
             return None
-        able = (line for line in self.ranked() if line.entry.suggests and line.figure(shared)["value"])
-        return next((line.entry for line in able), None)
+        able = (line for line in self.ranked if line.entry.suggests and line.figure(self.shared)["value"])
+        first = next(able, None)
+        return first.entry if first and first.suggested.isdisjoint(self.shared) else None
 
 
-def _counts(
-    document: Document, output: Output, marks: Sequence[Marked], labels: list[Label] | None
-) -> dict[str, Counts]:
-    words = words_of(document)
-    if labels is None:
-        return verdicts.boundary_counts(words, output, marks)
-    return {"strict": verdicts.count(verdicts.label_verdicts(words, output, marks, labels))}
-
-
-def _answers(entry: Entry, label: Label | None) -> bool:
-    """A model of one label stands only in that label's table."""
-    target = entry.card.settings.get("target") if entry.card.kind != "sentences" else None
-    return not target or (label is not None and label.name == target)
+def _suggested_on(layer: Layer, entries: Iterable[Entry]) -> set[tuple[str | None, int]]:
+    """References and document ids. An imported sheet knows its model only by name."""
+    by_title = {entry.title: entry.reference for entry in entries}
+    by_round = {one.pk: one.suggesters.get(str(layer.pk)) for one in layer.project.rounds.all()}
+    aided = layer.sheets.filter(state=Sheet.State.FINISHED).exclude(suggested_by="")
+    return {
+        (by_round.get(round_) or by_title.get(title), document)
+        for round_, title, document in aided.values_list("round", "suggested_by", "document")
+    }
 
 
 def board(member: Member, layer: Layer, label: Label | None = None, only: Entry | None = None) -> Board:
-    """In a label layer the counts are of sentences: for one label, or pooled over all that can be set."""
-    entries = [entry for entry in catalogue.entries(layer).values() if only in (None, entry)]
-    lines = [Line(entry) for entry in entries if _answers(entry, label)]
-    documents = list(gold_documents(member, layer))
-    asked = [
-        one for one in verdicts.labels_by_name(layer).values() if (one == label if label else not one.derived)
-    ]
+    """For one label, or pooled over all that can be set. A model of one label stands only in its table."""
+    entries = [only] if only else list(models_of(layer).values())
+    lines = [Line(entry) for entry in entries if entry.only_label in (None, label and label.pk)]
+    documents, definition = list(gold_documents(member, layer)), layer.definition()
+    suggested, asked = _suggested_on(layer, entries), [label.pk] if label else None
     for batch in batches(documents):
         golds = final_marks(layer, batch)
-        outputs = predictions.current(layer, batch, *(line.entry.reference for line in lines))
+        outputs = predictions.current(layer, batch, *(line.entry for line in lines))
         for document in batch:
             for line in lines:
-                output = outputs.get((line.entry.reference, document.pk))
+                key = (line.entry.reference, document.pk)
                 if line.entry.has_seen(document):
                     line.seen += 1
-                elif output is None or document.pk not in golds:
+                elif key not in outputs or document.pk not in golds:
                     line.waiting += 1
-                elif not layer.has_labels:
-                    line.counts[document] = _counts(document, output, golds[document.pk], None)
-                elif output["sentences"]:
-                    line.counts[document] = _counts(document, output, golds[document.pk], asked)
+                elif judged := layer.plugin.learning.judge(
+                    definition, words_of(document), outputs[key], golds[document.pk], asked
+                ):
+                    line.counts[document] = judged.counts
+                    if key in suggested:
+                        line.suggested.add(document)
     return Board(documents, lines)

@@ -1,101 +1,30 @@
 """Computing a round's suggestions."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotator.annotation.models import OPEN, Round, Suggestions
+from annotator.core.database import locked
 from annotator.core.phrases import nphrase
-from annotator.documents.models import Document
-from annotator.documents.texts import bare_record
+from annotator.documents.models import Document, Source
+from annotator.documents.texts import words_of
 from annotator.jobs.models import Job
 from annotator.jobs.services import Run, enqueue
-from annotator.kinds.marks import BOUNDARY, Suggestion
-from annotator.kinds.stretches import intersection
-from annotator.learning.catalogue import entries as catalogue
+from annotator.kinds.marks import Pinned, Suggestion
+from annotator.kinds.outputs import Output
+from annotator.learning.applying.running import apply_model, still_fits
+from annotator.learning.catalogue.entries import MARKUP, find_model, markup_names, models_of, suggesters
 from annotator.projects.models import Layer, Member, Role
 from annotator.projects.services import log
-from segmenters.base import THRESHOLD
-from segmenters.sentences.doubt import is_doubtful
-from segmenters.sentences.suggesting import overruled
-from segmenters.text.words import Words
-
-Suggester = Callable[[Document], tuple[list[Suggestion], list[Suggestion]]]  # gives the marks and the doubts
-
-LABEL_DOUBT = 0.2  # a label is doubtful if its probability is nearer than this to one half
-
-
-def boundary_suggester(layer: Layer, reference: str) -> Suggester:
-    segmenter = catalogue.load_segmenter(layer, reference)
-
-    def suggest(document: Document) -> tuple[list[Suggestion], list[Suggestion]]:
-        record = bare_record(document, document.source)
-        words = Words(record.text)
-        found = overruled(segmenter.candidates(words), words, record.settled)
-        places = list(zip(words.offsets(found.gaps), found.probabilities.tolist(), strict=True))
-        return (
-            [Suggestion(at, at, BOUNDARY, round(sure, 3)) for at, sure in places if sure >= THRESHOLD],
-            [Suggestion(at, at, BOUNDARY, round(sure, 3)) for at, sure in places if is_doubtful(sure)],
-        )
-
-    return suggest
-
-
-def _markup_suggester(round_: Round, layer: Layer) -> Suggester:
-    ids = dict(layer.labels.filter(derived=False).values_list("name", "pk"))
-
-    def suggest(document: Document) -> tuple[list[Suggestion], list[Suggestion]]:
-        scope = document.pins.get(round=round_, layer=layer).scope or [(0, document.length)]
-        spans: list[Any] = document.source.suggested.get(layer.name, [])
-        return [
-            Suggestion(*part, ids[name], 1.0)
-            for start, end, name in spans
-            if name in ids
-            for part in intersection([(start, end)], scope)
-        ], []
-
-    return suggest
-
-
-def _label_suggester(round_: Round, layer: Layer, reference: str) -> Suggester:
-    classifier = catalogue.load_classifier(layer, reference)
-    ids = dict(layer.labels.filter(derived=False).values_list("name", "pk"))
-
-    def suggest(document: Document) -> tuple[list[Suggestion], list[Suggestion]]:
-        pin = document.pins.get(round=round_, layer=layer)
-        record = replace(bare_record(document, document.source), boundaries=pin.boundaries)
-        marks, doubts = [], []
-        for one in classifier.predict(record, pin.scope):
-            scored = {
-                name: Suggestion(one.start, one.end, ids[name], round(sure, 3))
-                for name, sure in one.probabilities.items()
-                if name in ids
-            }
-            marks += [scored[name] for name in one.labels if name in ids]
-            doubts += [mark for mark in scored.values() if abs(mark.confidence - 0.5) < LABEL_DOUBT][:1]
-        return marks, doubts
-
-    return suggest
-
-
-def _suggester(round_: Round, layer: Layer, reference: str) -> Suggester:
-    if not layer.has_labels:
-        return boundary_suggester(layer, reference)
-    if reference == catalogue.MARKUP:
-        return _markup_suggester(round_, layer)
-    return _label_suggester(round_, layer, reference)
 
 
 def _keep_gold_hidden(manager: Member, round_: Round, layer: Layer) -> None:
     """On a document whose gold it has learnt, a model would suggest that gold, mark for mark."""
-    if entry := catalogue.entries(layer).get(round_.suggesters.get(str(layer.pk), "")):
+    if entry := models_of(layer).get(round_.suggesters.get(str(layer.pk), "")):
         untouched = round_.sheets.filter(layer=layer, with_suggestions=True, revision=0)
-        with_gold = Document.objects.filter(
-            pk__in=untouched.values("document"), golds__layer=layer, golds__ready=True
-        )
-        if learnt := [one for one in with_gold if entry.has_seen(one)]:
+        if learnt := entry.learnt_from(Document.objects.filter(pk__in=untouched.values("document"))):
             untouched.filter(document__in=learnt).update(with_suggestions=False)
             text = nphrase(
                 "dealt {count} document of {round} without suggestions, as {model} was trained on it",
@@ -109,7 +38,8 @@ def _keep_gold_hidden(manager: Member, round_: Round, layer: Layer) -> None:
 
 def request_suggestions(manager: Member, round_: Round) -> list[Job]:
     manager.require(Role.MANAGER)
-    for layer in round_.layers.all():
+    layers = [layer for layer in round_.layers.all() if str(layer.pk) in round_.suggesters]
+    for layer in layers:
         _keep_gold_hidden(manager, round_, layer)
     return [
         enqueue(
@@ -119,28 +49,54 @@ def request_suggestions(manager: Member, round_: Round) -> list[Job]:
             round_id=round_.pk,
             layer_id=layer.pk,
         )
-        for layer in round_.layers.all()
-        if str(layer.pk) in round_.suggesters
+        for layer in layers
     ]
+
+
+def _from_markup(
+    layer: Layer, documents: Sequence[Document], pins: Mapping[int, Pinned]
+) -> Iterator[tuple[Document, Output]]:
+    definition = layer.definition()
+    ids = {name: label.id for name, label in definition.by_name().items() if not label.parts}
+    for document in documents:
+        implied = Source.objects.values_list("suggested", flat=True).get(pk=document.pk)
+        spans = next((implied[name] for name in markup_names(layer) if name in implied), [])
+        marks = [Suggestion(start, end, ids[name], 1.0) for start, end, name in spans if name in ids]
+        pinned = pins.get(document.pk, Pinned())
+        marks = layer.plugin.editing.checked_suggestions(definition, words_of(document), pinned, marks)
+        yield document, Output(marks, [], list(ids.values()), pinned)
+
+
+@transaction.atomic
+def _store(round_: Round, layer: Layer, document: Document, model: str, output: Output) -> bool:
+    """A merge of labels takes the document's lock too: it either finds these marks, or has come before."""
+    locked(document)
+    if not still_fits(layer, output):
+        return False
+    given = {"model": model, "marks": output.marks, "doubts": layer.plugin.learning.doubts(output)}
+    Suggestions.objects.get_or_create(given, round=round_, document=document, layer=layer)
+    return True
+
+
+def _suggest_the_rest(run: Run, round_: Round, layer: Layer) -> bool:
+    reference = round_.suggesters[str(layer.pk)]
+    title = suggesters(layer).get(reference, reference)
+    waiting = round_.sheets.filter(layer=layer, with_suggestions=True, state__in=OPEN)
+    waiting = waiting.exclude(document__in=round_.suggestions.filter(layer=layer).values("document"))
+    documents = list(Document.objects.filter(pk__in=waiting.values("document")))  # as in people's queues
+    pins = {pin.document_id: pin.pinned for pin in round_.pins.filter(layer=layer)}
+    if reference == MARKUP:
+        outputs = _from_markup(layer, documents, pins)
+    else:
+        outputs = apply_model(find_model(layer, reference), documents, pins)
+    for done, (document, output) in enumerate(outputs, 1):
+        if not _store(round_, layer, document, title, output):
+            return False
+        run.progress(done / len(documents), document.name)
+    return True
 
 
 def suggest_job(run: Run, round_id: int, layer_id: int) -> None:
     """Safe to run again: it only fills in what is missing, and never touches a person's sheet."""
-    round_, layer = Round.objects.get(pk=round_id), Layer.objects.get(pk=layer_id)
-    reference = round_.suggesters[str(layer.pk)]
-    suggest = _suggester(round_, layer, reference)
-    title = catalogue.choices(layer).get(reference, reference)
-    waiting = round_.sheets.filter(layer=layer, with_suggestions=True, state__in=OPEN)
-    waiting = waiting.exclude(document__in=round_.suggestions.filter(layer=layer).values("document"))
-    # In the order of people's queues.
-    ids = list(Document.objects.filter(pk__in=waiting.values("document")).values_list("pk", flat=True))
-    for done, pk in enumerate(ids):
-        document = Document.objects.select_related("source").get(pk=pk)
-        run.progress(done / len(ids), document.name)
-        marks, doubts = suggest(document)
-        Suggestions.objects.get_or_create(
-            round=round_,
-            document=document,
-            layer=layer,
-            defaults={"model": title, "marks": marks, "doubts": doubts},
-        )
+    while not _suggest_the_rest(run, Round.objects.get(pk=round_id), Layer.objects.get(pk=layer_id)):
+        pass  # a label went meanwhile, so the rest starts from the labels as they now are

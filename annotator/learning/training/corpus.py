@@ -1,28 +1,22 @@
-"""The documents that a person may train and score on, and the sentences that labels rest on."""
+"""The documents that a person may train and score on, and their gold as records."""
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.annotation.blindness import reveal
+from annotator.core.database import locked
 from annotator.core.errors import Conflict
-from annotator.curation.queries import final_marks
-from annotator.curation.records import gold_records
+from annotator.curation.records import Definitions, definitions_of, gold_batches
 from annotator.documents.models import Document
-from annotator.projects.layers import sentence_layer
-from annotator.projects.models import Layer, Member
+from annotator.learning.applying.running import pinned_by_gold
+from annotator.projects.layers import scheme_of
+from annotator.projects.models import Layer, Member, Project
 from segmenters.text.record import Record
-from segmenters.text.words import Span
-
-
-class Ground(NamedTuple):
-    """What a label model is asked about. None: the default segmenter's sentences; no limit."""
-
-    boundaries: list[int] | None = None
-    scope: list[Span] | None = None
+from segmenters.text.scheme import Scheme
 
 
 def visible_documents(member: Member) -> QuerySet[Document]:
@@ -40,28 +34,24 @@ def require_gold(member: Member, layer: Layer) -> list[Document]:
     raise Conflict(message.format(layer=layer), "no_gold")
 
 
-def grounds(layer: Layer, documents: Sequence[Document]) -> dict[int, Ground]:
-    """Gold's sentences, else those that people last labelled; and the scope by gold."""
-    if not layer.has_labels:
-        return {document.pk: Ground() for document in documents}
-    pins = layer.pins.filter(document__in=documents, boundaries__isnull=False).order_by("id")
-    boundaries = dict(pins.values_list("document", "boundaries"))
-    for pk, marks in final_marks(sentence_layer(layer.project), documents).items():
-        boundaries[pk] = [mark[1] for mark in marks]
-    scopes = {}
-    if layer.scope:
-        wanted = layer.scope.stands_for()
-        for pk, marks in final_marks(layer.scope.layer, documents).items():
-            scopes[pk] = [mark[:2] for mark in marks if mark[2] in wanted]
-    return {one.pk: Ground(boundaries.get(one.pk), scopes.get(one.pk)) for one in documents}
+@transaction.atomic
+def snapshot(project: Project) -> tuple[Scheme, Definitions]:
+    """The labels as the library and as the kinds take them. A renaming waits, so the two agree."""
+    locked(project)
+    layers = definitions_of(project)
+    for layer in layers.values():
+        layer.labels  # noqa: B018 - read now, inside the lock
+    return scheme_of(project), layers
 
 
-def records_for(layer: Layer, documents: Sequence[Document]) -> list[Record]:
-    records = list(gold_records(layer.project, documents))
-    if layer.has_labels:
-        found, ids = grounds(layer, documents), {document.name: document.pk for document in documents}
-        for record in records:
-            record.boundaries = found[ids[record.name]].boundaries
+def records_for(layer: Layer, layers: Definitions, documents: Sequence[Document]) -> list[Record]:
+    """With the gold of all layers, under the names of a `snapshot`."""
+    by_id, records = {document.pk: document for document in documents}, []
+    for found in gold_batches(layers, documents):
+        if layer.plugin.needs_sentences:
+            for pk, pinned in pinned_by_gold(layer, [by_id[pk] for pk in found]).items():
+                found[pk].boundaries = pinned.boundaries
+        records += found.values()
     return records
 
 

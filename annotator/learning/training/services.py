@@ -14,16 +14,12 @@ from annotator.jobs.models import Job
 from annotator.jobs.services import Run, enqueue
 from annotator.learning.applying.predictions import progress_of
 from annotator.learning.catalogue import archives
-from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.catalogue.entries import find_model, method_for
 from annotator.learning.catalogue.services import add_model
 from annotator.learning.training import corpus
-from annotator.projects.layers import scheme_of
 from annotator.projects.models import Layer, Member
 from annotator.projects.services import log, manage
-from segmenters import labels
-from segmenters.labels.target import Sentences
 from segmenters.method import Method, Point, Progress, Setting, Settings, part_of
-from segmenters.scoring.boundaries import Score, score_documents
 from segmenters.store import registry
 from segmenters.store.folders import Model
 from segmenters.text.record import Record
@@ -42,10 +38,6 @@ class Order:
     start: str = ""  # the reference of the model to fine-tune
     hold_out: float = 0.2
     seed: int = 0
-
-
-def method_for(layer: Layer, name: str) -> Method:
-    return registry.find(name, registry.kind_of(layer.name))
 
 
 def offered_settings(method: Method) -> dict[str, Setting]:
@@ -72,7 +64,7 @@ def request_training(manager: Member, layer: Layer, order: Order) -> Job:
     registry.require(method, to_train=True)
     checked_settings(method, order.settings)
     if order.start:
-        choose_method(order.method, layer.name, Model(catalogue.find(layer, order.start).card))
+        choose_method(order.method, layer.name, Model(find_model(layer, order.start).card), method.kind)
     if method.learns and method.needs_gold:
         corpus.require_gold(manager, layer)
     log(manager, phrase("started training the model {model} for {layer}", model=order.name, layer=layer))
@@ -81,13 +73,8 @@ def request_training(manager: Member, layer: Layer, order: Order) -> Job:
 
 
 def _held_out_scores(model: Model, layer: Layer, records: list[Record], progress: Progress) -> dict[str, Any]:
-    if not layer.has_labels:
-        scores = score_documents(segmenters.load(model), records, progress=progress) if records else []
-        return {"held_out": sum(scores, Score()).as_json()} if scores else {}
-    classifier = labels.load(model)
-    if not any(Sentences(record, classifier.target.scope_in(record)).texts for record in records):
-        return {}
-    return {"held_out": labels.evaluate(classifier, records, progress)["scores"]}
+    scores = layer.plugin.learning.held_out_scores(model, records, progress) if records else None
+    return {"held_out": scores} if scores else {}
 
 
 def training_job(run: Run, layer_id: int, order: dict[str, Any]) -> None:
@@ -96,6 +83,8 @@ def training_job(run: Run, layer_id: int, order: dict[str, Any]) -> None:
     gold = list(corpus.gold_documents(run.member, layer))
     held = corpus.held_out(gold, wanted.hold_out)
     texts = gold if method_for(layer, wanted.method).needs_gold else corpus.visible_documents(run.member)
+    start = find_model(layer, wanted.start) if wanted.start else None
+    scheme, layers = corpus.snapshot(layer.project)
     curve: list[Point] = []
     run.result["curve"] = curve
 
@@ -105,20 +94,24 @@ def training_job(run: Run, layer_id: int, order: dict[str, Any]) -> None:
         run.progress(_LEARNING * fraction, message)
 
     model = segmenters.train(
-        corpus.records_for(layer, [document for document in texts if document.fingerprint not in held]),
+        corpus.records_for(
+            layer, layers, [document for document in texts if document.fingerprint not in held]
+        ),
         wanted.method,
         wanted.settings,
         seed=wanted.seed,
         progress=report,
-        layer=layer.name,
-        scheme=scheme_of(layer.project),
-        start=catalogue.find(layer, wanted.start).open() if wanted.start else None,
+        layer=layers[layer.pk].name,
+        scheme=scheme,
+        start=start.open() if start else None,
     )
-    unseen = corpus.records_for(layer, [document for document in gold if document.fingerprint in held])
+    unseen = corpus.records_for(
+        layer, layers, [document for document in gold if document.fingerprint in held]
+    )
     unseen = [record for record in unseen if not model.card.has_seen(record.text)]
     model.card.scores |= _held_out_scores(model, layer, unseen, part_of(progress_of(run), _LEARNING, 1))
-    if wanted.start:
-        model.card.data["fine_tuned_from"] = catalogue.find(layer, wanted.start).title
+    if start:
+        model.card.data["fine_tuned_from"] = start.title
     with archives.storing(model) as file, run.finishing():
-        stored = add_model(run.member, layer, wanted.name, model.card, file)
+        stored = add_model(run.member, layer, wanted.name, model.card, file, layers[layer.pk])
         run.result = {"url": reverse("model", args=[layer.project_id, layer.pk, stored.reference])}

@@ -1,6 +1,6 @@
 """The leaderboard and the models' cards."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.contrib import messages
@@ -10,12 +10,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from annotator.annotation.blindness import glance
 from annotator.core.web import pages
 from annotator.documents.models import Document
 from annotator.jobs.models import ACTIVE, Job
 from annotator.learning.applying import predictions
 from annotator.learning.catalogue import archives, services
-from annotator.learning.catalogue import entries as catalogue
+from annotator.learning.catalogue.entries import favourite, models_of
 from annotator.learning.evaluation.leaderboard import Board, Line, board
 from annotator.learning.training import charts
 from annotator.learning.views.common import entry_or_404, layer_in, show, to_leaderboard
@@ -24,17 +25,31 @@ from annotator.projects.models import OVERSEERS, Layer, Member, Role
 from segmenters.store.folders import Model
 
 
-def _table(found: Board, layer: Layer) -> dict[str, Any]:
-    shared, everything = found.shared, found.documents
-    columns = [(_("All unseen documents"), everything, "strict")]
-    if shared and any(len(line.counts) > len(shared) for line in found.lines):
-        columns.insert(0, (_("Unseen by all models"), shared, "strict"))
-    if not layer.has_labels:
-        columns.append((_("All unseen, lenient"), everything, "lenient"))
-    columns += [(name, documents, "strict") for name, documents in found.types.items()]
+def _table(found: Board, layer: Layer, lines: list[Line]) -> dict[str, Any]:
+    """A column is a title, the documents that it counts for a line, and a measure."""
+    everything, (_first, *further) = found.documents, layer.plugin.learning.OFFER.measures.items()
+    columns: list[tuple[str, Callable[[Line], list[Document]], str]] = []
+
+    def add(title: Any, documents: list[Document], measure: str = "") -> None:
+        columns.append((str(title), lambda line: documents, measure))
+
+    if len(lines) > 1 and found.shared and any(len(line.counts) > len(found.shared) for line in lines):
+        add(_("Unseen by all models"), found.shared)
+    add(_("All unseen documents"), everything)
+    if suggested := any(line.suggested for line in lines):
+        title = _("Without its own suggestions")
+        columns.append((title, lambda line: [one for one in everything if one not in line.suggested], ""))
+    for measure, name in further:
+        if any(measure in counts for line in lines for counts in line.counts.values()):
+            add(name, everything, measure)
+    for name, documents in found.types.items():
+        add(name, documents)
     return {
         "titles": [column[0] for column in columns],
-        "rows": [(line, [line.figure(*column[1:]) for column in columns]) for line in found.ranked()],
+        "suggested": suggested,
+        "rows": [
+            (line, [line.figure(of(line), measure) for _title, of, measure in columns]) for line in lines
+        ],
     }
 
 
@@ -43,16 +58,23 @@ def _jobs(layer: Layer) -> QuerySet[Job]:
 
 
 def _cell(line: Line, document: Document) -> dict[str, Any]:
-    counts = line.counts.get(document, {}).get("strict")
-    return {"entry": line.entry, "seen": line.entry.has_seen(document), "counts": counts}
+    return {
+        "entry": line.entry,
+        "seen": line.entry.has_seen(document),
+        "counts": line.headline(document),
+        "suggested": document in line.suggested,
+    }
 
 
 @project_view(*OVERSEERS)
 def leaderboard(request: HttpRequest, member: Member) -> HttpResponse:
     layer = layer_in(request, member)
-    label = layer.labels.filter(pk=pages.number(request.GET.get("label"))).first()
+    label = layer.labels.filter(
+        role=layer.plugin.learning.OFFER.part_role, pk=pages.number(request.GET.get("label"))
+    ).first()
     found = board(member, layer, label)
-    table, page = _table(found, layer), pages.page_of(request, found.documents, 25)
+    lines = [line for line in found.ranked if not line.has_seen_all]
+    table, page = _table(found, layer, lines), pages.page_of(request, found.documents, 25)
     return show(
         request,
         member,
@@ -64,13 +86,12 @@ def leaderboard(request: HttpRequest, member: Member) -> HttpResponse:
         best=found.best(),
         waiting=any(line.waiting for line in found.lines),
         unranked=not found.shared and any(line.counts for line in found.lines),
-        favourite=catalogue.favourite(layer),
-        others=[
-            one for one in catalogue.all_entries(layer).values() if all(one != x.entry for x in found.lines)
-        ],
+        favourite=favourite(layer),
+        folded=[line.entry for line in found.lines if line.has_seen_all],
+        others=[one for one in models_of(layer).values() if all(one != line.entry for line in found.lines)],
         jobs=_jobs(layer),
         page=page,
-        documents=[(one, [_cell(line, one) for line, _figures in table["rows"]]) for one in page],
+        documents=[(one, [_cell(line, one) for line in lines]) for one in page],
     )
 
 
@@ -102,7 +123,7 @@ def remove(request: HttpRequest, member: Member, layer_id: int, reference: str) 
 def card(request: HttpRequest, member: Member, layer_id: int, reference: str) -> HttpResponse:
     layer = get_object_or_404(member.project.layers, pk=layer_id)
     entry = entry_or_404(layer, reference)
-    label = layer.labels.filter(name=entry.card.settings.get("target", "")).first()
+    label = layer.labels.filter(pk=entry.only_label or 0).first()
     found = board(member, layer, label, only=entry)
     settings = [
         (name, "\n".join(value) if isinstance(value, list) else str(value))
@@ -115,13 +136,14 @@ def card(request: HttpRequest, member: Member, layer_id: int, reference: str) ->
         "card",
         entry=entry,
         board=found,
-        table=_table(found, layer),
+        table=_table(found, layer, found.lines),
+        caveats=layer.plugin.learning.caveats(entry.card),
         settings=settings,
         types=sorted(entry.card.data.get("types", {}).items()),
         job=_jobs(layer).first(),
-        plots=charts.curves(entry.card.curve),
-        favourite=catalogue.favourite(layer),
-        seen=[document for document in member.project.documents.all() if entry.has_seen(document)],
+        plots=charts.curves(entry.card.curve) if services.may_examine(member, entry) else [],
+        favourite=favourite(layer),
+        seen=[document for document in glance(member).documents if entry.has_seen(document)],
     )
 
 

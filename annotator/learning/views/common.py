@@ -8,24 +8,22 @@ from django.urls import reverse
 
 from annotator.annotation.blindness import glance
 from annotator.core.web.pages import number
-from annotator.learning.catalogue import entries as catalogue
-from annotator.learning.catalogue.entries import Entry
+from annotator.kinds.outputs import RULES
+from annotator.learning.catalogue.entries import Entry, methods_of, models_of
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Layer, Member
 
 
-def layer_in(request: HttpRequest, member: Member, labels_only: bool = False) -> Layer:
+def layer_in(request: HttpRequest, member: Member) -> Layer:
     """The layer that the address names, else that of the sentences."""
     layer = sentence_layer(member.project)
     if "layer" in request.GET:
         layer = get_object_or_404(member.project.layers, pk=number(request.GET["layer"]))
-    if labels_only and not layer.has_labels:
-        raise Http404
     return layer
 
 
 def entry_or_404(layer: Layer, reference: str) -> Entry:
-    if entry := catalogue.all_entries(layer).get(reference):
+    if entry := models_of(layer).get(reference):
         return entry
     raise Http404
 
@@ -38,6 +36,9 @@ def show(request: HttpRequest, member: Member, layer: Layer, name: str, **contex
     shared = {
         "layer": layer,
         "layers": member.project.layers.all(),
+        "offer": layer.plugin.learning.OFFER,
+        "has_rules": RULES in methods_of(layer),
+        "labels": layer.labels.filter(role=layer.plugin.learning.OFFER.part_role),
         "hidden_count": len(glance(member).hidden),
     }
     return render(request, f"learning/{name}.html", shared | context)

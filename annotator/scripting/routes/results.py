@@ -88,15 +88,17 @@ class Jobs(APIView):
     @described("jobs_list", {200: page_shape(Job)}, query=PageQuery)
     def get(self, request: Request, project_id: int) -> Response:
         """For experts and managers, the latest first."""
-        return paged(request, member(request, project_id, *OVERSEERS).project.jobs.all(), Job)
+        asking = member(request, project_id, *OVERSEERS)
+        return paged(request, asking.project.jobs.all(), Job, member=asking)
 
 
 class OneJob(APIView):
     @described("jobs_read", {200: Job})
     def get(self, request: Request, project_id: int, job_id: int) -> Response:
         """For experts and managers."""
-        jobs = member(request, project_id, *OVERSEERS).project.jobs
-        return Response(Job(get_object_or_404(jobs, pk=job_id)).data)
+        asking = member(request, project_id, *OVERSEERS)
+        job = get_object_or_404(asking.project.jobs, pk=job_id)
+        return Response(Job(job, context={"member": asking}).data)
 
 
 class CancelJob(APIView):

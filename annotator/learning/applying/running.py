@@ -1,0 +1,50 @@
+"""Applying any model of any kind to documents."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from annotator.curation.queries import final_marks
+from annotator.documents.models import Document
+from annotator.documents.texts import bare_record, batches, sources_of
+from annotator.kinds.marks import Pinned
+from annotator.kinds.outputs import Output
+from annotator.learning.catalogue.entries import Entry
+from annotator.projects.layers import sentence_layer
+from annotator.projects.models import Layer
+
+
+def pinned_by_gold(layer: Layer, documents: Sequence[Document]) -> dict[int, Pinned]:
+    """Gold's sentences, else those that people last labelled; and the scope by gold. For one batch."""
+    boundaries, scopes = {}, {}
+    if layer.plugin.needs_sentences:
+        pins = layer.pins.filter(document__in=documents, boundaries__isnull=False).order_by("id")
+        boundaries = dict(pins.values_list("document", "boundaries"))
+        for pk, marks in final_marks(sentence_layer(layer.project), documents).items():
+            boundaries[pk] = [mark.end for mark in marks]
+    if layer.scope:
+        wanted = layer.scope.stands_for()
+        for pk, marks in final_marks(layer.scope.layer, documents).items():
+            scopes[pk] = [mark[:2] for mark in marks if mark.label in wanted]
+    return {one.pk: Pinned(boundaries.get(one.pk), scopes.get(one.pk)) for one in documents}
+
+
+def apply_model(
+    entry: Entry, documents: Iterable[Document], pinned: Mapping[int, Pinned] | None = None
+) -> Iterator[tuple[Document, Output]]:
+    """It loads the model once, holds a batch of texts at a time, and stores nothing.
+
+    `pinned` has sentences and scopes by document id; without it they are gold's. Where a kind needs
+    sentences and there are none, the default segmenter finds them. The caller sees to blindness, and asks
+    `still_fits` inside the lock before it stores an output for good.
+    """
+    predict = None
+    for batch in batches(documents):
+        predict = predict or entry.load()
+        sources, pins = sources_of(batch), pinned_by_gold(entry.layer, batch) if pinned is None else pinned
+        for document in batch:
+            if source := sources.get(document.pk):  # else it was deleted meanwhile
+                yield document, predict(bare_record(document, source), pins.get(document.pk, Pinned()))
+
+
+def still_fits(layer: Layer, output: Output) -> bool:
+    """False once one of its labels has been merged or removed. Find the model anew and apply it again."""
+    return set(output.labels) <= set(layer.labels.values_list("pk", flat=True))
