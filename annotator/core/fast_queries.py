@@ -25,11 +25,14 @@ def _run_prepared(connection: Any, sql: str, values: list[Any]) -> Any:
     """Django's cursor for PostgreSQL writes the values into the SQL, which is then planned each time."""
     import psycopg
 
-    if getattr(_kept, "connection", None) is not connection:
-        _kept.connection, _kept.cursors = connection, {}
+    driver = getattr(_kept, "driver", None)
+    if driver is None or driver.pgconn.transaction_status != psycopg.pq.TransactionStatus.INTRANS:
+        with connection.cursor() as cursor:  # between transactions, Django may want to connect anew
+            if cursor.connection is not driver:
+                _kept.driver, _kept.cursors = cursor.connection, {}
     try:
         if sql not in _kept.cursors:
-            _kept.cursors[sql] = psycopg.Cursor(connection)
+            _kept.cursors[sql] = psycopg.Cursor(_kept.driver)
         cursor = _kept.cursors[sql].execute(sql, values)
         return cursor.fetchone() if sql.startswith("SELECT") else None
     except psycopg.Error as error:  # Django's exceptions have the names that PEP 249 gives the driver's
@@ -39,9 +42,9 @@ def _run_prepared(connection: Any, sql: str, values: list[Any]) -> Any:
 
 def _run(connection: Any, sql: str, values: list[Any]) -> Any:
     """The first row of the result, if there is one."""
+    if connection.vendor == "postgresql":
+        return _run_prepared(connection, sql, values)
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            return _run_prepared(cursor.connection, sql, values)
         return cursor.execute(sql, values).fetchone()
 
 
