@@ -21,8 +21,8 @@ _PARSED = (models.UUIDField, models.DecimalField)
 _kept = threading.local()  # like a connection, its cursors are one thread's
 
 
-def _run_prepared(connection: Any, sql: str, values: list[Any]) -> Any:
-    """Django's cursor for PostgreSQL writes the values into the SQL, which is then planned each time."""
+def _postgresql_cursor(connection: Any, sql: str) -> Any:
+    """Django's cursor writes the values into the SQL, which is then planned each time."""
     import psycopg
 
     driver = getattr(_kept, "driver", None)
@@ -30,22 +30,26 @@ def _run_prepared(connection: Any, sql: str, values: list[Any]) -> Any:
         with connection.cursor() as cursor:  # between transactions, Django may want to connect anew
             if cursor.connection is not driver:
                 _kept.driver, _kept.cursors = cursor.connection, {}
+    if sql not in _kept.cursors:
+        _kept.cursors[sql] = psycopg.Cursor(_kept.driver)
+    return _kept.cursors[sql]
+
+
+def _run(connection: Any, sql: str, values: list[Any]) -> list[Any]:
+    """Through the database's driver, as PEP 249 describes it."""
     try:
-        if sql not in _kept.cursors:
-            _kept.cursors[sql] = psycopg.Cursor(_kept.driver)
-        cursor = _kept.cursors[sql].execute(sql, values)
-        return cursor.fetchone() if sql.startswith("SELECT") else None
-    except psycopg.Error as error:  # Django's exceptions have the names that PEP 249 gives the driver's
-        name = next(kind.__name__ for kind in type(error).__mro__ if hasattr(db, kind.__name__))
-        raise getattr(db, name)(*error.args) from error
-
-
-def _run(connection: Any, sql: str, values: list[Any]) -> Any:
-    """The first row of the result, if there is one."""
-    if connection.vendor == "postgresql":
-        return _run_prepared(connection, sql, values)
-    with connection.cursor() as cursor:
-        return cursor.execute(sql, values).fetchone()
+        if connection.vendor == "postgresql":
+            cursor = _postgresql_cursor(connection, sql).execute(sql, values)
+        else:
+            cursor = connection.cursor().connection.execute(sql.replace("%s", "?"), values)
+        return cursor.fetchall() if sql.startswith("SELECT") else []
+    except db.Error:
+        raise
+    except Exception as error:
+        for kind in type(error).__mro__:  # Django names its exceptions as the drivers do
+            if ours := getattr(db, kind.__name__, None):
+                raise ours(*error.args) from error
+        raise
 
 
 def _field(model: Model, name: str) -> Any:
@@ -93,7 +97,8 @@ def _selection(model: Model, related: tuple[str, ...], names: tuple[str, ...]) -
         for name, table in tables[1:]
     )
     conditions = " AND ".join(f'own."{_field(model, name).column}" = %s' for name in names)
-    return f'SELECT {", ".join(columns)} FROM "{model._meta.db_table}" own{joins} WHERE {conditions}', readers
+    sql = f'SELECT {", ".join(columns)} FROM "{model._meta.db_table}" own{joins} WHERE {conditions}'
+    return f"{sql} LIMIT 1", readers
 
 
 def fetch(model: type[Row], *related: str, lock: bool = False, **equal: int | str) -> Row | None:
@@ -105,8 +110,9 @@ def fetch(model: type[Row], *related: str, lock: bool = False, **equal: int | st
     sql, (read, *read_related) = _selection(model, related, tuple(equal))
     if lock and connection.vendor == "postgresql":  # on SQLite, a transaction locks everything
         sql += " FOR NO KEY UPDATE OF own"  # NO KEY: others may still insert rows that point at this one
-    if (row := _run(connection, sql, list(equal.values()))) is None:
+    if not (rows := _run(connection, sql, list(equal.values()))):
         return None
+    row = rows[0]
     found = read(row, connection)
     for name, read in zip(related, read_related, strict=True):
         setattr(found, name, read(row, connection))

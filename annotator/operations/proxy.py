@@ -1,6 +1,7 @@
 """Who is really asking, and for what, behind a proxy."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
@@ -16,6 +17,7 @@ def client_address(request: HttpRequest) -> str | None:
     return request.META.get("REMOTE_ADDR")
 
 
+@lru_cache(maxsize=1000)
 def _address(text: str) -> Address | None:
     """Also from `192.0.2.1:4711`, `[2001:db8::1]:4711` and `::ffff:192.0.2.1`."""
     if text.startswith("["):

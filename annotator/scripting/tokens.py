@@ -47,7 +47,7 @@ def revoke_token(user: User, token_id: int) -> None:
 
 class TokenAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[User, Token] | None:
-        scheme, _space, secret = request.headers.get("Authorization", "").partition(" ")
+        scheme, _space, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
         tokens = Token.objects.select_related("user").filter(user__is_active=True)

@@ -80,7 +80,7 @@ class BoundedJSONParser(parsers.JSONParser):
 
 
 def validated(shape: Shape, request: Request) -> dict[str, Any]:
-    length = request.headers.get("Content-Length") or "0"
+    length = request.META.get("CONTENT_LENGTH") or "0"
     if (
         not request.content_type.startswith("multipart/")
         and int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE

@@ -35,6 +35,7 @@ class Command(commands.DatabaseCommand):
             raise CommandError("--processes must be 1 or, on Linux, more.")
         name = "127.0.0.1" if host in ANY_ADDRESS else f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append(name)
+        settings.SECRET_KEY = str(settings.SECRET_KEY)  # no longer lazy, as each request needs it
         application = get_wsgi_application()
         try:
             sockets = server.listen(host, port)
