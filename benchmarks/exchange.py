@@ -51,6 +51,7 @@ def measure(files: list[Path], copies: int) -> dict[str, Cost]:
         costs = {
             "import": run(folder / "data", "import_corpus", "Thesis", folder / "in"),
             "export": run(folder / "data", "export_corpus", "Thesis", "--output", output),
+            "export as XLSX": run(folder / "data", "export_corpus", "Thesis", "--format", "xlsx"),
         }
         with output.open("rb") as lines:
             if (exported := sum(1 for _ in lines)) != copies * len(files):
@@ -78,6 +79,12 @@ def main() -> int:
         ),
     )
     targets = []
+    for found in costs.values():
+        ratio = found["export as XLSX"].cpu_seconds / found["export"].cpu_seconds
+        times = "" if found is costs[1] else ", tenfold"
+        targets.append(
+            Target(f"XLSX{times}: CPU time as a multiple of JSONL's", ratio, 3, at_most=True, digits=1)
+        )
     for command, once in costs[1].items():
         many = costs[COPIES][command]
         targets += [

@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from decimal import Decimal
 
 from segmenters.errors import SatzwerkError
 from segmenters.translation import gettext as _
@@ -20,6 +21,8 @@ _AMOUNT = re.compile(
     re.IGNORECASE,
 )
 _EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_EXPONENT = re.compile(r"[-+]?[0-9](?:[.,][0-9]+)?[eE][-+][0-9]{1,3}")  # as spreadsheets shorten a number
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _MONTHS = (
     "januar january jänner jaenner",
     "februar february feber",
@@ -72,7 +75,9 @@ def _read_number(digits: str, decimal: str) -> int | float | None:
 
 def parse_number(typed: str, decimal: str | None = None) -> int | float:
     """`decimal`, a comma or a point, only settles what could be read both ways, such as "5.000"."""
-    typed = " ".join(typed.split())
+    typed = " ".join(typed.translate(_FULL_WIDTH).split())
+    if _EXPONENT.fullmatch(typed):
+        return parse_number(f"{Decimal(typed.replace(',', '.')):f}", ".")
     found = _AMOUNT.fullmatch(typed) if len(typed) < 80 else None
     digits = found["digits"].strip() if found else ""
     if decimal is None and _EITHER_WAY.fullmatch(digits):
@@ -108,7 +113,7 @@ def _month(written: str) -> int:
 
 def parse_date(typed: str, day_first: bool | None = None) -> str:
     """As 2019-03-01. `day_first` only settles what could be read both ways, such as "01/03/2019"."""
-    typed = " ".join(typed.split())
+    typed = " ".join(typed.translate(_FULL_WIDTH).split())
     plain = typed.lower()
     year, month, day = "", 0, 0
     if found := _EITHER_ORDER.fullmatch(plain):

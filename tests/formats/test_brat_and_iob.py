@@ -92,6 +92,10 @@ def test_columns_of_tags_in_their_dialects(name, source):
     assert list(one(name, source, span_layer="ner").spans) == ["ner"]
 
 
+def test_a_list_of_exhibits_stays_a_text():
+    assert one("a.txt", "Anlage B-1\nAnlage B-2\n").spans == {}
+
+
 def test_real_columns_agree_with_seqeval(corpora):
     path = corpora / "german-legal-entities/test.conll"
     [record] = read_path(path, pytest.fail)

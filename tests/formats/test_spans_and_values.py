@@ -120,6 +120,7 @@ def test_a_field_that_hangs_on_one_not_asked_is_not_asked():
 def test_numbers_as_people_type_them():
     typed = {"5.000,50": 5000.5, "5,000.50": 5000.5, "5 000": 5000, "1.234.567": 1234567, "0,125": 0.125}
     typed |= {"−12,5": -12.5, "5'000.5": 5000.5, "EUR 500,-": 500, "1234.567": 1234.567, "7,0 €": 7}
+    typed |= {"5,0005E+03": 5000.5, "\uff11\uff12": 12}
     assert {text: parse_number(text) for text in typed} == typed
     with pytest.raises(Ambiguous, match="thousands or decimals"):
         parse_number("5.000")

@@ -62,6 +62,10 @@ def _lookalikes(result: FileResult) -> Iterator[str]:
         for sheet in (*gold_sheets(one), *one.sheets):
             for name in {mark[2] for mark in (*sheet.labels, *sheet.spans)}:
                 spellings[sheet.layer, key(unicodedata.normalize("NFKC", name)) or name].add(name)
+    for layer in result.scheme.values():
+        for spec in layer.fields:
+            for name in (option.name for option in spec.options):
+                spellings[f"{layer.name}/{spec.name}", key(name) or name].add(name)
     for names in spellings.values():
         if len(names) > 1:
             yield _("these labels look alike but count as different ones: {names}").format(

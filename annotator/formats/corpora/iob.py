@@ -22,6 +22,7 @@ from segmenters.translation import gettext as _
 
 START = "-DOCSTART-"
 _TAG = re.compile(r"O|([BIESLU])[-_](.+)|([BI])", re.IGNORECASE)
+_HEADER = re.compile("tag|label|ner?$|entit|iob|bio", re.IGNORECASE)
 _CHUNKS = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP", "NC", "VC", "PC"}
 
 
@@ -41,7 +42,8 @@ def recognises(opening: str) -> bool:
     lines = [line for line in opening.splitlines() if line.strip() and not line.startswith("#")]
     rows = [_cells(line) for line in (lines[:-1] if len(opening) > 500 else lines)]
     tagged = [1 < len(row) < 10 and bool(re.fullmatch(r"O|[BIESLU]-.+", row[-1])) for row in rows]
-    return opening.startswith(START) or (len(rows) > 1 and all(tagged[1:]) and (tagged[0] or len(rows) > 3))
+    varied = any(row[-1][:1] in "OI" for row in rows) and len(rows) > 1  # unlike a list of exhibits B-1, B-2
+    return opening.startswith(START) or (varied and all(tagged[1:]) and (tagged[0] or len(rows) > 3))
 
 
 def _documents(source: str) -> list[_Document]:
@@ -59,7 +61,7 @@ def _documents(source: str) -> list[_Document]:
         elif tagged and width in (0, len(cells)):
             document.rows.append(cells)
             width = len(cells)
-        elif number > 1 or len(cells) < 2:  # else a header
+        elif number > 1 or not _HEADER.search(cells[-1]):
             raise FormatError(
                 _(
                     "line {number}: each line needs the same columns, a token first and a tag such as O or "

@@ -11,6 +11,7 @@ from annotator.formats.corpora.tools.drafts import (
     Layer,
     Mark,
     Work,
+    id_of,
     named_draft,
     text_number,
     warn_of,
@@ -55,7 +56,7 @@ def read(entries: list[tuple[str, Any]], stem: str, options: Options, warn: Warn
         with place(where):
             expect(entry, dict, _("a document"))
             text = expect(entry.get("text", entry.get("data")), str, '"text"')
-            number = entry.get("id") or text_number(text)
+            number = id_of(entry) or text_number(text)
             fields = {key: value for key, value in entry.items() if key not in _OWN_KEYS}
             draft = named_draft(text, fields, f"document-{number}")
             work = _work(entry, Utf16(text))

@@ -57,6 +57,11 @@ def text_number(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
+def id_of(entry: dict[str, Any]) -> str:
+    """Empty if it has none. pandas writes 12 as 12.0, which would make another document of it."""
+    return "" if entry.get("id") is None else str(entry["id"]).removesuffix(".0")
+
+
 def named_draft(text: str, fields: dict[str, Any], fallback: str) -> Draft:
     """These tools number their documents, and keep a name only if one was uploaded with the text."""
     key = next((key for key in _NAME_KEYS if isinstance(fields.get(key), str) and fields[key].strip()), None)

@@ -11,6 +11,7 @@ from annotator.formats.corpora.tools.drafts import (
     Layer,
     Mark,
     Work,
+    id_of,
     named_draft,
     warn_of,
     with_distinct_names,
@@ -46,7 +47,7 @@ def read(entries: list[tuple[str, Any]], options: Options, warn: Warn) -> list[D
     drafts = []
     for position, (where, task, done) in enumerate(tasks, 1):
         with place(where):
-            number, data = task.get("id", position), dict(task["data"])
+            number, data = id_of(task) or position, dict(task["data"])
             text = expect(data.pop(key, None), str, f'"{key}"')
             if _ADDRESS.fullmatch(text):
                 raise FormatError(

@@ -13,6 +13,7 @@ from annotator.formats.corpora.tools.drafts import (
     Layer,
     Mark,
     Work,
+    id_of,
     named_draft,
     text_number,
     warn_of,
@@ -80,7 +81,7 @@ def _draft(entry: Entry, drafts: dict[Any, Draft]) -> Draft:
     """One for each text and name, however many lines there are on it."""
     text = expect(expect(entry, dict, _("a document")).get("text"), str, '"text"')
     fields = optional(entry, "meta", dict) | ({"name": entry["name"]} if "name" in entry else {})
-    draft = named_draft(text, fields, f"document-{entry.get('id') or text_number(text)}")
+    draft = named_draft(text, fields, f"document-{id_of(entry) or text_number(text)}")
     return drafts.setdefault((draft.name, text), draft)
 
 
@@ -114,12 +115,12 @@ def read_prodigy(entries: list[tuple[str, Any]], warn: Warn) -> list[Draft]:
             person = str(entry.get("_annotator_id") or entry.get("_session_id") or GOLD)
             person = GOLD if _UNNAMED_SESSION.fullmatch(person) else person
             losses[_("versions in reviewed tasks")] += len(optional(entry, "versions", list))
-            if entry.get("answer", "accept") == "accept":
+            if (answer := str(entry.get("answer") or "accept").lower()) == "accept":
                 if entry.get("_view_id") not in _ONE_QUESTION_A_TASK and person in draft.authors:
                     del draft.authors[person]
                     losses[_("earlier annotations of a task by the same person")] += 1
                 _task(entry, draft.text, draft.authors.setdefault(person, Work()))
-            elif entry["answer"] == "reject" and entry.get("_view_id") == "classification":
+            elif answer == "reject" and entry.get("_view_id") == "classification":
                 _whole(draft.text, [], draft.authors.setdefault(person, Work()))
             else:
                 losses[_("rejected and ignored tasks")] += 1
