@@ -5,14 +5,18 @@ from typing import Any
 
 from django.db.models import Q
 
+from annotator.annotation.blindness import reveal_document
 from annotator.annotation.models import Note, Sheet
-from annotator.annotation.state import describe_note
-from annotator.curation.case import Case
+from annotator.annotation.state import describe_note, describe_units
+from annotator.curation.case import Case, load_case
 from annotator.curation.models import Comment, Decision
-from annotator.curation.queries import scope_changed
+from annotator.curation.queries import gold_of, scope_changed
+from annotator.documents.models import Document
+from annotator.kinds.marks import sent
 from annotator.kinds.places import Comparison, Place, Value
-from annotator.projects.layers import sentence_layer
-from annotator.projects.models import Member
+from annotator.kinds.units import Units
+from annotator.projects.layers import describe_labels, sentence_layer
+from annotator.projects.models import Layer, Member
 
 
 def _sorted(value: Value | None) -> list[Any] | None:
@@ -73,4 +77,18 @@ def case_state(member: Member, case: Case) -> dict[str, Any]:
         "undoes": next((place.start for place in own[-1].places), 0) if own else None,
         "comments": [_comment(one) for one in case.comments],
         "notes": _notes(case),
+    }
+
+
+def gold_to_read(member: Member, document: Document, layer: Layer) -> dict[str, Any]:
+    """What the reader needs to draw a layer's gold."""
+    reveal_document(member, document)
+    case = load_case(gold_of(document, layer))
+    marks, boundaries = [one.mark for one in case.gold.marks], case.dossier.boundaries
+    units = None if boundaries is None else Units.of(case.dossier.words, boundaries, marks)
+    return {
+        "kind": layer.kind,
+        "labels": describe_labels(layer),
+        "marks": sent(marks),
+        "sentences": units and describe_units(units, None),
     }

@@ -178,3 +178,41 @@ def test_notes_on_an_unmarked_text_stay_apart(study, page_of):
         press(page, "Control+Enter")
     status(page, "Saved")
     assert [note.text for note in sheet.notes.all()] == ["Erste", "Zweite"]
+
+
+def test_enter_after_a_click_on_next_goes_to_the_next_hit(study, page_of):
+    page, sheet = open_editor(study, page_of, "Nach Abs. 1 und Abs. 2 und Abs. 3 gilt das.")
+    press(page, "/")
+    page.keyboard.type("Abs.")
+    page.get_by_role("button", name="Next", exact=True).click()
+    press(page, "Enter")
+    expect(page.locator("#find output")).to_have_text("3 of 3 hits")
+    assert ends(sheet) == []
+
+
+def test_a_note_goes_to_the_selected_words_and_is_not_dropped_unasked(study, page_of):
+    page, sheet = open_editor(study, page_of, LONG)
+    page.locator("#scroller").evaluate("(box) => (box.scrollTop = 3000)")
+    line = page.locator("#text p", has_text="Nummer 50 gilt")
+    line.scroll_into_view_if_needed()
+    line.drag_to(line, source_position={"x": 40, "y": 24}, target_position={"x": 200, "y": 24})
+    page.get_by_role("button", name="Note").click()
+    page.keyboard.type("Hier")
+    page.evaluate("() => { window.confirm = (question) => { window.asked = question; return false; }; }")
+    press(page, "Escape", "Escape")
+    assert page.evaluate("window.asked") == "Discard what you have typed?"
+    page.get_by_role("button", name="Save note").click()
+    status(page, "Saved")
+    assert sheet.notes.get().start == LONG.index("(1) Satz eins der Nummer 50 ")
+
+
+def test_each_half_of_a_split_sentence_has_its_own_note(study, page_of):
+    page, sheet = open_editor(study, page_of)
+    press(page, "n", "a", "Control+Enter")
+    click(page, "zulässig")
+    press(page, "ArrowRight", "n")
+    expect(page.locator("#note-dialog textarea")).to_have_value("")
+    press(page, "b", "Control+Enter", "Home", "n")
+    expect(page.locator("#note-dialog textarea")).to_have_value("a")
+    status(page, "Saved")
+    assert [(note.start, note.text) for note in sheet.notes.all()] == [(0, "a"), (TEXT.index("Sie"), "b")]

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from annotator.annotation.marks import marks_of
 from annotator.annotation.rounds import set_feedback
 from annotator.kinds.units import Units
-from annotator.projects.layers import label_names
+from annotator.projects.models import Label
 from segmenters.text.words import Words
 from tests.browser.actions import press, ready, status
 
@@ -20,7 +20,7 @@ def run(first, last):
 
 def by_sentence(study, marks):
     """The first letters of each sentence's labels."""
-    names, words = label_names(study.project), Words(TEXT)
+    names, words = dict(Label.objects.values_list("pk", "name")), Words(TEXT)
     carried = Units.of(words, [end for _, end in SENTENCES]).labels(mark[:3] for mark in marks)
     return ["".join(sorted(names[label][0] for label in labels)) for labels in carried]
 
@@ -116,3 +116,21 @@ def test_the_expert_settles_passages_and_the_student_reads_the_reason(study, pag
     student.get_by_role("link", name="urteil").click()
     expect(student.locator("#remarks")).to_contain_text("Hier wird abgewogen.")
     expect(student.locator("body")).not_to_contain_text("student-b")
+
+
+def test_from_here_on_never_removes_and_a_dimmed_sentence_takes_the_selection(study, page_of):
+    start(study, "steps", labels={"part": [[*run(0, 1), "facts"], [*run(2, 7), "merits"]]})
+    page = editor(study, page_of)
+    press(page, "f", "3", "Home", "f", "3")
+    expect(page.locator("#notices")).to_contain_text("have that label already")
+    page.locator("#text p").first.click()
+    press(page, "4")
+    expect(page.locator("#notices")).to_contain_text("outside the layer's scope")
+    assert saved(study, page) == ["", "", *"nnnnnn"]
+
+
+def test_the_reader_shows_gold_labels_to_an_expert_and_not_to_a_student(study, page_of):
+    document = start(study, "steps", labels={"part": [[*run(0, 1), "facts"], [*run(2, 4), "merits"]]})
+    address = f"/documents/{document.pk}/?layer={study.layer('part').pk}"
+    expect(ready(page_of(study.expert), address).locator("#text .band")).to_have_count(5)
+    assert page_of(study.a).goto(address).status == 403

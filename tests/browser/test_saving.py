@@ -4,7 +4,9 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
+from annotator.study.deletion import delete_project
 from annotator.study.labels import remove_label
+from annotator.study.removal import remove_member
 from tests.browser.actions import click, look, press, ready, status
 from tests.study import after, span
 
@@ -189,3 +191,36 @@ def test_guidelines_typed_while_the_network_is_down_are_kept_and_shown_as_unsave
     look(page)
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("heading", name="Neue Regeln")).to_be_visible()
+
+
+@pytest.mark.parametrize("back_at", ["the queue", "the sheet", "a changed sheet"])
+def test_a_sheet_finished_offline_is_finished_on_coming_back_unless_it_changed(study, page, sheet, back_at):
+    cut_off_api(page)
+    click(page, "zulässig")
+    press(page, "Control+Enter")
+    expect(page.locator("#notices")).to_contain_text("as soon as your changes are saved")
+    later, editor = page.context.new_page(), page.url
+    page.close()
+    if back_at == "a changed sheet":
+        study.mark(study.a, TWO, finish=False)
+    later.context.unroute("**/api/**")
+    later.goto(editor if back_at == "the sheet" else study.url("queue/"))
+    told = {"the queue": "now saved and finished", "the sheet": "Reopen", "a changed sheet": "still open"}
+    expect(later.get_by_text(told[back_at]).first).to_be_visible()
+    assert ONE in ends(sheet) and study.sheet(study.a).is_open == (back_at == "a changed sheet")
+
+
+@pytest.mark.parametrize("gone", ["project", "person"])
+def test_a_sheet_that_is_gone_is_called_so_and_its_changes_can_be_given_up(study, page, gone):
+    status(page, "Saved")
+    if gone == "project":
+        delete_project(study.manager, study.project.name)
+    else:
+        remove_member(study.manager, study.a)
+    click(page, "zulässig")
+    expect(page.locator("#notices")).to_contain_text("has been deleted, or you are no longer an annotator")
+    status(page, "Not saved")
+    page.goto("/")
+    page.locator("#unsent").get_by_role("button", name="Discard").click()
+    expect(page.locator("#unsent")).to_be_empty()
+    assert page.evaluate("Object.keys(localStorage).filter((key) => key.includes(':queue:'))") == []

@@ -11,13 +11,24 @@ from annotator.projects.forms import GuidelinesForm
 from annotator.projects.models import Member, Role
 
 
+def _rounds_at_work(member: Member) -> list[tuple[str, int]]:
+    """The name and the guidelines' version of each round in which this person has a sheet to finish."""
+    sheets = member.sheets.filter(state__in=("waiting", "begun"), guidelines_version__isnull=False)
+    found = sheets.order_by("round").values_list("round__name", "guidelines_version")
+    return [(name, version) for name, version in dict.fromkeys(found) if version]
+
+
 @project_view()
 def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
     versions = member.project.guidelines.select_related("author")
-    shown = get_object_or_404(versions, version=number(request.GET.get("version"), versions.latest().version))
+    newest, rounds = versions.latest().version, _rounds_at_work(member)
+    usual = rounds[0][1] if rounds and not member.is_manager else newest  # a manager comes here to edit
+    shown = get_object_or_404(versions, version=number(request.GET.get("version"), usual))
     previous = versions.filter(version__lt=shown.version).last()
     context = {
         "shown": shown,
+        "newest": newest,
+        "rounds": [] if {shown.version, *(version for _, version in rounds)} == {newest} else rounds,
         "versions": versions.defer("text").reverse(),
         "changes": previous and changed_paragraphs(previous.text, shown.text),
     }

@@ -5,7 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.annotation.blindness import glance, held_back
-from annotator.core.web.pages import form_for, page_of, submit
+from annotator.core.web.pages import form_for, number, page_of, submit
+from annotator.curation.state import gold_to_read
 from annotator.curation.worklist import visible_golds
 from annotator.documents.models import Document
 from annotator.documents.texts import for_browser
@@ -24,7 +25,7 @@ def documents(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 def document(request: HttpRequest, document_id: int) -> HttpResponse:
-    """The bare text, with the way to whatever this person may see of it."""
+    """The text, bare or with a layer's gold, and the way to whatever this person may see of it."""
     found = get_object_or_404(Document, pk=document_id)
     member = member_of(request, found.project_id)
     sight = glance(member)
@@ -38,6 +39,9 @@ def document(request: HttpRequest, document_id: int) -> HttpResponse:
         "golds": visible_golds(sight).filter(document=found) if oversees else [],
         "data": for_browser(found),
     }
+    if "layer" in request.GET:
+        layer = get_object_or_404(member.project.layers, pk=number(request.GET["layer"]))
+        context |= {"layer": layer, "data": for_browser(found) | gold_to_read(member, found, layer)}
     return render(request, "study/document.html", context)
 
 

@@ -58,6 +58,10 @@ function showState() {
   else showStatus("open", ready ? open : t("Not ready"));
   for (const control of all("[data-deciding]")) control.hidden = !can_decide;
   $("#undo", HTMLButtonElement).disabled = typeof undoes !== "number";
+  // The majority never replaces gold, so where all open places have gold, keeping it takes its place.
+  const stands = theCase.open.length > 0 && theCase.open.every(({ places }) => goldAt(places));
+  $("#keep-gold").hidden = !can_decide || !stands;
+  $("#majority").hidden = !can_decide || stands;
   $("#majority", HTMLButtonElement).disabled = !theCase.open.length;
   $("#go-on").classList.toggle("primary", Boolean(final && !theCase.open.length && !awaits_confirmation));
   $("#lone-sheet").hidden = !awaits_confirmation;
@@ -194,7 +198,15 @@ function setUpDeciding() {
   keys.add(["z", "Ctrl+z"], t("Undo your last decision"), undo, { button: "#undo" });
   keys.add(["m"], t("Accept the majority for all the rest"), acceptMajority, { button: "#majority" });
   keys.add(["Ctrl+Enter"], t("Go on to the next document"), () => $("#go-on").click());
-  $("#confirm").addEventListener("click", () => mayAct() && act("confirm"));
+  $("#confirm").addEventListener("click", () => mayAct() && actWithReason("confirm"));
+  $("#keep-gold").addEventListener("click", () => {
+    const question = tn(
+      "Keep gold in the {count} open dispute?",
+      "Keep gold in all {count} open disputes?",
+      theCase.open.length,
+    );
+    if (mayAct() && confirm(question)) actWithReason("confirm");
+  });
   if (has("#adopt")) {
     $("#adopt").addEventListener(
       "submit",

@@ -40,7 +40,7 @@ export const sameSet = (one, other) => one.size === other.size && [...one].every
 /** @implements {Page} */
 export class LabelPage {
   /** @param {PageData} data @param {Sentence[]} sentences */
-  constructor(data, sentences = data.sentences ?? [], margin = marginFor(data)) {
+  constructor(data, sentences = data.sentences ?? [[0, [...data.text].length, true]], margin = marginFor(data)) {
     this.workspace = bySentence(data, sentences, margin);
     this.text = this.workspace.text;
     this.cursor = this.workspace.cursor;
