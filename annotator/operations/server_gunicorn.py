@@ -35,6 +35,13 @@ class Worker(gthread.ThreadWorker):
                 self.notify()
                 time.sleep(0.1)
 
+    def handle_quit(self, sig: int, frame: Any) -> None:
+        """Ctrl-C comes twice, from the terminal and from the master. Jobs must still be handed back."""
+        if self.runs_jobs:
+            self.alive = False
+        else:
+            super().handle_quit(sig, frame)
+
     def _end_with_the_master(self) -> None:
         while os.getppid() == self.ppid:
             time.sleep(0.1)

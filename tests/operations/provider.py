@@ -5,7 +5,7 @@ import hashlib
 import json
 import secrets
 import time
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from joserfc import jwt
@@ -18,7 +18,7 @@ def new_key():
     return RSAKey.generate_key(2048, {"kid": "only"})
 
 
-class Provider(HTTPServer):
+class Provider(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.key, self.grants = f"http://127.0.0.1:{self.server_port}", new_key(), {}
@@ -43,6 +43,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         url = self.server.url
+        if self.path.startswith("/authorize?"):  # a browser whose owner is signed in here already
+            self.send_response_only(302)
+            self.send_header("Location", self.server.sign_in(url + self.path, "visitor-1", "visitor"))
+            return self.end_headers()
         if self.path == "/keys":
             return self.answer({"keys": [self.server.key.as_dict(private=False)]})
         if self.path == "/userinfo":

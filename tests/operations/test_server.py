@@ -50,6 +50,22 @@ def test_dead_processes_are_replaced_while_people_save(on_either):
     assert on_either.marks() == students.confirmed()
 
 
+def test_ctrl_c_puts_a_running_job_back(on_sqlite, tmp_path):
+    arguments = json.dumps({"gate": str(tmp_path / "gate")})
+    with three_processes(on_sqlite) as server:
+        job = on_sqlite.start_import(server.url, "new", 1, 1)
+        on_sqlite.outcome(job)
+        function = "tests.operations.job_functions.wait_for_gate"
+        on_sqlite.sql(
+            f"UPDATE jobs_job SET state = 'queued', function = '{function}', arguments = '{arguments}'"
+        )
+        wait_for((tmp_path / "gate.2").exists)
+        for process in [server.process, *server.workers()]:
+            process.send_signal(signal.SIGINT)
+        assert server.process.wait(60) == 0
+        assert on_sqlite.job(job).state == "queued"
+
+
 def test_a_reload_keeps_one_process_for_jobs(on_sqlite):
     with three_processes(on_sqlite) as server:
         web, jobs = settled(server)
