@@ -14,7 +14,6 @@ from sklearn.feature_extraction import FeatureHasher
 from segmenters.labels.linear import Linear, logistic
 from segmenters.method import Files, Training
 from segmenters.spans.tagger import FoundLink
-from segmenters.spans.tagging.chain import THRESHOLD
 from segmenters.text.record import LabelSpan
 from segmenters.text.words import WORD
 
@@ -22,6 +21,7 @@ REACH = 20  # spans to either side that a span may link to
 
 _HASHER = FeatureHasher(1 << 16, input_type="string", alternate_sign=False, dtype=np.float32)
 _COST = 0.1
+_HIGHEST = 0.35  # threshold; with little gold, the model is too unsure for a higher one
 _READ = 2000  # characters of a span
 _BETWEEN = 80  # characters between two spans up to which their words count
 _LINE = re.compile(r"\n\s*")
@@ -114,13 +114,13 @@ def _threshold(features: Any, classes: np.ndarray, count: int) -> float:
     """
     half = len(classes) // 2
     if not (classes[:half].any() and classes[half:].any()):
-        return THRESHOLD
+        return _HIGHEST
     chances = softmax(logistic(features[:half], classes[:half], count, _COST)(features[half:]), axis=1)
     classes = classes[half:]
     order = np.argsort(-chances[:, 1:].max(axis=1))
     right = np.cumsum(chances[order, 1:].argmax(axis=1) + 1 == classes[order])
     halves = right / (np.arange(1, len(order) + 1) + np.count_nonzero(classes))
-    return float(halves.max().clip(0.05, THRESHOLD))
+    return float(halves.max().clip(0.05, _HIGHEST))
 
 
 def train(training: Training, layer: str) -> tuple[dict[str, Any], Files]:

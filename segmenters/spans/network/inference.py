@@ -1,7 +1,7 @@
 """The network in numpy. layers.py is the same network in torch, and a test holds the two together."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from segmenters.method import Files
 from segmenters.sentences.network.inference import one_thread
 from segmenters.spans.network.features import TRAITS, VECTOR_SCALE, spelling
 from segmenters.spans.tagger import FoundSpan, Tagger
-from segmenters.spans.tagging.chain import Floats, likely_spans
+from segmenters.spans.tagging.chain import Floats, Likely, likely_spans
 from segmenters.spans.tagging.examples import as_found
 from segmenters.spans.tagging.tokens import Tokens
 from segmenters.text.words import Ints
@@ -26,6 +26,7 @@ DILATIONS = (1, 2, 4, 8, 1)  # how many tokens away each layer looks, to both si
 
 _REACH = sum(DILATIONS)
 _ROWS = 1024  # tokens at a time, so that their states stay in the processor's cache
+_BRACKETS = dict.fromkeys("([<", 1) | dict.fromkeys(")]>", -1)
 _EPSILON = 1e-5  # of torch's batch normalisation
 
 
@@ -100,6 +101,19 @@ class Network:
         return scores
 
 
+def _with_paired_brackets(tokens: Tokens, spans: list[Likely]) -> Iterator[Likely]:
+    """The network sees too few tokens to tell whether a bracket at a span's end was opened in the span."""
+    steps = np.array([_BRACKETS.get(token, 0) for token in tokens.vocabulary], np.int64)[tokens.ids]
+    depths, starts = np.append(0, steps.cumsum()), {span.first for span in spans}
+    for span in spans:
+        still_open, last = depths[span.last] - depths[span.first], span.last
+        if still_open > 0 and last < len(steps) and steps[last] < 0 and last not in starts:
+            last += 1
+        elif still_open < 0 and steps[last - 1] < 0 and last - span.first > 2:  # but "b)" stays
+            last -= 1
+        yield span._replace(last=last)
+
+
 class NetworkTagger(Tagger):
     def __init__(self, files: Files) -> None:
         super().__init__(files)
@@ -108,4 +122,5 @@ class NetworkTagger(Tagger):
     def find(self, text: str) -> list[FoundSpan]:
         tokens = Tokens(text)
         with one_thread():
-            return as_found(tokens, likely_spans(self.network.scores(tokens)), self.labels)
+            found = likely_spans(self.network.scores(tokens))
+        return as_found(tokens, _with_paired_brackets(tokens, found), self.labels)

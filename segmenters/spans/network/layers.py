@@ -13,7 +13,7 @@ from segmenters.spans.tagging.chain import PLACES, tag_count
 from segmenters.spans.tagging.tokens import GAPS
 
 SIZE = 80
-DROPOUT = 0.2
+DROPOUT = 0.1
 _MASKS = 1 << 21
 
 

@@ -17,10 +17,10 @@ Floats = NDArray[np.float32]
 TokenSpan = tuple[int, int, int]  # the first token, one past the last, and the label's number
 
 BEGIN, INSIDE, END, SINGLE = PLACES = range(4)
-THRESHOLD = 0.35  # F1 gains from a span that is right somewhat less than half of the time
+THRESHOLD = 0.45  # F1 gains from a span that is right somewhat less than half of the time
 
 _FLOOR = -25.0  # below a token's best score; it keeps products within float32
-_SURELY_OUTSIDE = 8.0  # a lead in score at which no span is looked for
+_SURELY_OUTSIDE = 5.0  # a lead in score at which no span is looked for
 
 
 class Likely(NamedTuple):
