@@ -20,13 +20,23 @@ ROLE_TITLES = {
 }
 
 
-_TOOLS = {"doccano", "Label Studio", "UIMA XMI", "WebAnno TSV", "brat", "IOB", "Prodigy", "spaCy"}
+_TOOLS = {
+    "doccano",
+    "Label Studio",
+    "INCEpTION",
+    "UIMA XMI",
+    "WebAnno TSV",
+    "brat",
+    "IOB",
+    "Prodigy",
+    "spaCy",
+}
 _SETTINGS = {  # with the formats that each bears on
     "marks_as": _TOOLS,
     "span_layer": {*_TOOLS, "sentence table", "coding table"},
     "blank": {"doccano", "brat", "sentence table", "coding table"},
     "text_key": {"Label Studio"},
-    "keep_sentences": {"UIMA XMI", "WebAnno TSV", "spaCy"},
+    "keep_sentences": {"INCEpTION", "UIMA XMI", "WebAnno TSV", "spaCy"},
     "unfinished": {"INCEpTION"},
     "spans_are_sentence_ends": _TOOLS,
 }

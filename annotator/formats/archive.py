@@ -145,18 +145,17 @@ class _Outlet(io.RawIOBase):
             yield chunk
 
 
-def zip_chunks(members: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
+def zip_chunks(members: Iterable[tuple[str, Iterable[bytes]]], level: int | None = None) -> Iterator[bytes]:
     """A zip of these names and contents, free of clock and platform. A member may have up to 2 GB."""
     outlet = _Outlet()
-    with zipfile.ZipFile(outlet, "w") as package:
+    with zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED, compresslevel=level) as package:
         for name, chunks in members:
-            member = zipfile.ZipInfo(name, date_time=(1980, 1, 1, 0, 0, 0))
-            member.compress_type = zipfile.ZIP_DEFLATED
-            member.create_system, member.external_attr = 3, 0o100644 << 16
-            with package.open(member, "w") as file:
+            with package.open(name, "w") as file:  # dated 1980
                 for chunk in chunks:
                     file.write(chunk)
                     yield from outlet.drain()
+            member = package.infolist()[-1]
+            member.create_system, member.external_attr = 3, 0o100644 << 16
     yield from outlet.drain()
 
 

@@ -184,6 +184,11 @@ def check_marks(value: str, what: str = "") -> str:
     return value
 
 
+def printable(message: str) -> str:
+    """A message may quote a file, and must still be stored."""
+    return type(message)(_UNSTORABLE.sub("\ufffd", message)) if _UNSTORABLE.search(message) else message
+
+
 def clean_name(value: Any, what: str) -> str:
     name = unicodedata.normalize("NFC", storable(expect(value, str, what), what)).strip()
     if not name or len(name) > MAX_NAME:

@@ -9,7 +9,7 @@ from typing import Any
 
 from annotator.formats.checks import MAX_LABELS, MAX_NAME, FormatError, decode
 from annotator.formats.corpora.tools import brat
-from annotator.formats.corpora.tools.drafts import Draft, warn_of
+from annotator.formats.corpora.tools.drafts import Draft, summed, warn_of
 from annotator.formats.corpora.tools.settling import Plan
 from annotator.formats.corpora.uima import inception
 from annotator.formats.losses import Losses
@@ -116,10 +116,13 @@ class Gathering:
                     merge(first, record, result.warnings.append)
             result.records, result.drafts = firsts, []
         for root, project in self.projects.items():
+            self._unite(root, project)
             with _faults_of(project):
-                self._add_tag_sets(root, project, plan)
+                if project.error:  # without its states, nobody knows what was finished
+                    raise FormatError(project.error)
+                self._add_tag_sets(project, plan)
         for result in self.held:
-            result.about_others, result.data = {}, b""
+            result.about_others, result.data, result.warnings = {}, b"", summed(result.warnings)
         return sorted(self.held, key=lambda result: any(not record.text for record in result.records))
 
     def _name_brat_authors(self) -> None:
@@ -149,14 +152,21 @@ class Gathering:
             with _faults_of(project):
                 inception.apply(project.about_others, files[root], self.options, project.warnings.append)
 
-    def _add_tag_sets(self, root: str, project: FileResult, plan: Plan) -> None:
-        results = [result for result in self.held if result.name.startswith(root) and result.records]
-        scheme = infer_scheme(record for result in results for record in result.records)
+    def _unite(self, root: str, project: FileResult) -> None:
+        """To its users a project is one thing, and the names of its files mean nothing."""
+        members = [one for one in self.held if one.format and inception.place_of(one.name, {root})]
+        members = [one for one in members if one.name.startswith(root)]
+        project.records = [record for member in members for record in member.records]
+        project.warnings += [warning for member in members for warning in member.warnings]
+        project.name = root.removesuffix("/") or project.name
+        united = set(map(id, members))
+        self.held = [result for result in self.held if id(result) not in united]
+
+    def _add_tag_sets(self, project: FileResult, plan: Plan) -> None:
+        project.scheme = scheme = infer_scheme(project.records)
         for layer, title, tags in inception.tag_sets(project.about_others):
             if spec := scheme.get(plan.names.get(layer, "")):
                 labels = {tag.name: tag for tag in tags if len(tag.name) <= MAX_NAME}
                 labels |= {label.name: label for label in spec.labels if label.name not in labels}
                 spec.labels = list(labels.values()) if len(labels) <= MAX_LABELS else spec.labels
                 spec.title = title if spec.name == layer.name else ""
-        for result in results:
-            result.scheme = scheme

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from annotator.formats import recognition
 from annotator.formats.archive import Allowance, member_name, open_zip, unpack
-from annotator.formats.checks import MAX_BYTES, FormatError, NoDocument, Warn, check_size, decode
+from annotator.formats.checks import MAX_BYTES, FormatError, NoDocument, Warn, check_size, decode, printable
 from annotator.formats.corpora.tools.brat_writing import CONFIGURATION
 from annotator.formats.corpora.uima.types import TYPE_SYSTEM
 from annotator.formats.gathering import FileResult, Gathering
@@ -48,8 +48,16 @@ def read_files(
     gathering = Gathering(options := options or Options())
     for file in _with_texts(files):
         for result in _read_given(file, options):
-            yield from gathering.add(result)
-    yield from gathering.finish()
+            yield from map(_told, gathering.add(result))
+    yield from map(_told, gathering.finish())
+
+
+def _told(result: FileResult) -> FileResult:
+    result.error, result.warnings = (
+        result.error and printable(result.error),
+        [*map(printable, result.warnings)],
+    )
+    return result
 
 
 def is_standoff(name: str) -> bool:

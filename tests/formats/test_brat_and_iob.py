@@ -136,7 +136,7 @@ def test_brats_other_lines_are_taken_or_counted():
     assert quoted(record, record.spans["entity"])[-1] == ("§ 5 und 6", "statute")
     assert record.links["entity"] == [(0, 2, "applies"), (1, 0, "Who")]
     assert quoted(record, record.spans["Sure"]) == [("wendet", "low")]
-    assert [warning.rpartition(": ")[2] for warning in warnings] == ["1", "comments (1)"]
+    assert [warning.rpartition(": ")[2] for warning in warnings] == ["comments (1)", "1"]
     assert "line 1: the span [4, 7] should read" in error_of(
         "a.zip", zipped({"u.txt": "Ganz anders.", "u.ann": ANN})
     )

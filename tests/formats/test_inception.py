@@ -147,6 +147,7 @@ def test_a_real_project(samples, unfinished, people, golds):
     [layer] = next(result.scheme for result in results if result.records).values()
     assert (layer.name, layer.title) == ("POS", "Part of speech")
     assert "INTJ" in [label.name for label in layer.labels]  # in the tag set, and never used
+    assert "Token (465)" in results[-1].warnings[0]
     assert unfinished or "of zesch (1), unfinished curations (1)" in results[-1].warnings[0]
 
 

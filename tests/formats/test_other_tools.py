@@ -94,6 +94,7 @@ def test_label_studio_offsets_are_checked_against_the_quoted_text():
         ("a.json", '[{"data": {"text": "/data/upload/1/a.txt"}}]', "only the texts' addresses"),
         ("a.json", '[{"data": {"satz": "Er kam.", "kontext": "Er kam. Er ging."}}]', "satz, kontext"),
         ("a.ann", "T1\tV 0 2\tEr\n", "need the .txt file"),
+        ("a.json", '{"text": "x", "spans": ["\\ud800"]}', "not \ufffd"),
         ("a.iob", "Er O\nkam\n", "line 2: each line needs"),
         ("a.conllu", "# text = Er\n1 Er _ _\n", "line 2: a CoNLL-U line needs"),
     ],

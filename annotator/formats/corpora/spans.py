@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from segmenters.scoring.spans import span_keys
 from segmenters.text.record import LabelSpan, Link, SheetRecord
 from segmenters.text.words import Words
 
 
 def survivors(words: Words, spans: Sequence[LabelSpan]) -> list[LabelSpan | None]:
     """For each span, the longest of those that compare equal to it. None for one without a character."""
-    keys = [
-        (label, True, first, last) if first < last and start < end else (label, False, start, end)
-        for (start, end, label), (first, last) in zip(spans, words.touched(s[:2] for s in spans), strict=True)
-    ]
+    keys = span_keys(words, spans)
     longest = dict(sorted(zip(keys, spans, strict=True), key=lambda pair: (pair[1][1] - pair[1][0], pair[1])))
     return [longest[key] if span[0] < span[1] else None for key, span in zip(keys, spans, strict=True)]
 

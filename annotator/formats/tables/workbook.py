@@ -55,7 +55,7 @@ def _cell(place: str, value: object, style: int = 0) -> str:
         raise FormatError(
             _('"{value}…" is longer than an Excel cell can be; export CSV instead').format(value=text[:40])
         )
-    if "_x" in text or not text.isprintable():
+    if "_x" in text or not text.replace("\n", "").isprintable():
         text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found.group()):04X}_", text)
     style = style or _QUOTED * (text[0] in "=+-@#")  # still text after someone edits it
     content = f'<is><t xml:space="preserve">{escape(text, quote=False)}</t></is>'
@@ -128,5 +128,6 @@ def xlsx_chunks(sheets: Mapping[str, Rows]) -> Iterator[bytes]:
         chain(
             ((name, [(_DECLARATION + content).encode()]) for name, content in fixed.items()),
             ((f"xl/{name}", _sheet(rows)) for (_, name), rows in zip(parts, sheets.values(), strict=False)),
-        )
+        ),
+        level=1,  # the default would take a third of the export's time
     )

@@ -46,7 +46,8 @@ def _rows(records: Iterable[Record], scheme: Scheme, limited: bool = False) -> I
                     NONE if layer in labels and layer not in used else "|".join(labels.get(layer, []))
                     for layer in layers
                 ]
-                for first, last in _pieces(record.text, start, end) if limited else [(start, end)]:
+                too_long = limited and end - start > _PIECE
+                for first, last in _pieces(record.text, start, end) if too_long else [(start, end)]:
                     yield [record.name, author, number, first, last, record.text[first:last], *cells]
 
 

@@ -78,6 +78,21 @@ def with_distinct_names(numbered: list[tuple[Any, Draft]]) -> list[Draft]:
     return [draft for _number, draft in numbered]
 
 
+class NotTaken(str):
+    """A warning that keeps its counts, so that several can be told as one."""
+
+    losses: Losses
+
+
 def warn_of(losses: Losses, warn: Warn) -> None:
     if losses.total():
-        warn(_("not taken: {things}").format(things=listed(losses)))
+        warning = NotTaken(_("not taken: {things}").format(things=listed(losses)))
+        warning.losses = losses
+        warn(warning)
+
+
+def summed(warnings: list[str]) -> list[str]:
+    """With all that was not taken in one warning, and that first."""
+    found: list[str] = []
+    warn_of(sum((one.losses for one in warnings if isinstance(one, NotTaken)), Counter()), found.append)
+    return [*map(str, found), *(one for one in warnings if not isinstance(one, NotTaken))]
