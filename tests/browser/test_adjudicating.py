@@ -91,7 +91,7 @@ def test_a_cut_elsewhere_is_ticked_and_gives_way_to_the_next_decision(study, doc
 def test_gold_stands_against_a_later_round_until_the_expert_keeps_it(study, document, adjudicate):
     adjudicate([ONE], [ONE])
     page = adjudicate([TWO], [TWO])
-    status(page, "Gold stands, 2 disputes open")
+    status(page, "2 disputes open")
     expect(page.locator("#remarks")).to_contain_text("Gold stands until you settle it")
     page.locator(".version", has_text="keep gold").click()
     status(page, "1 dispute open")

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from annotator.projects.services import save_guidelines
-from tests.study import span
+from tests.study import client_of, span
 
 
 def test_a_student_reads_the_guidelines_of_their_round_and_the_changes_as_text(study, page_of):
@@ -28,12 +28,18 @@ def test_german_pages_fit_a_tablet_and_a_phone_with_the_menu_folded(study, page_
     study.preset()
     gold = {"sentences": [span("Die", "zulässig.")], "labels": {"part": [[*span("Die", "sie."), "merits"]]}}
     study.document("Bundesverfassungsgericht_Beschluss_1_BvR_2656_18_Klimaschutzgesetz", **gold)
+    study.document("Bundesverfassungsgericht_Beschluss_1_BvR_78_20", labels=gold["labels"])
+    wanted = {"label": study.label("necessity").pk, "reference": "proportionality-rules"}
+    job = client_of(study.manager).post(study.url(f"models/ranking/?layer={study.layer('steps').pk}"), wanted)
     page = page_of(study.manager, locale="de-DE")
+    page.goto(job.url)
+    page.wait_for_selector("table.ranking", timeout=60_000)
+    addresses = [page.url, *map(study.url, ("", "documents/", "models/"))]
     for width in (820, 390):
         page.set_viewport_size({"width": width, "height": 900})
-        for path in ("", "documents/", "models/", f"models/ranking/?layer={study.layer('steps').pk}"):
-            page.goto(study.url(path))
-            assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+        for address in addresses:
+            page.goto(address)
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, address
         assert page.locator("main").bounding_box()["y"] < 220
         page.get_by_role("button", name="Menü").click()
         page.get_by_role("link", name="Übereinstimmung").click()

@@ -52,7 +52,7 @@ function showState() {
   if (theCase.isFeedback) return;
   const { final, ready, can_decide, undoes, awaits_confirmation, scope_changed } = theCase.state;
   const open = tn("{count} dispute open", "{count} disputes open", theCase.open.length);
-  if (theCase.open.length && final) showStatus("open", t("Gold stands, {open}", { open }));
+  if (theCase.open.length && ready) showStatus("open", open);
   else if (awaits_confirmation) showStatus("open", t("To be confirmed"));
   else if (final) showStatus("saved", t("Gold is final"));
   else showStatus("open", ready ? open : t("Not ready"));
