@@ -83,7 +83,10 @@ function onKeyDown(event) {
   const [key, time, target] = [`${command} ${event.key}`, timeOf(event), closest(event, "*")];
   sinceSameKey = last?.key === key ? time - last.time : Infinity;
   const control = closest(event, CONTROL);
-  const acts = event.key === "Enter" ? command || !closest(event, "textarea") : event.key === " " && control;
+  const acts =
+    event.key === "Enter"
+      ? command || !closest(event, "textarea")
+      : event.key === " " && (control || lastTarget?.closest(CONTROL));
   const again = event.repeat || (sinceSameKey < DOUBLE_MS && (target !== lastTarget || control));
   if (acts && again && !mayRepeat(event)) drop(event);
   else remember({ time, key }, target);

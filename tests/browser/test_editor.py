@@ -128,7 +128,9 @@ def test_a_note_reaches_the_expert_at_its_place(study, page_of):
     study.mark(study.a)
     study.mark(study.b)
     expert = ready(page_of(study.expert), f"/documents/{sheet.document_id}/gold/{study.sentences.pk}/")
-    expect(expert.locator("#remarks")).to_contain_text("Note of student-a: Ist <i>das</i> ein Satz?")
+    expect(expert.locator("#remarks")).to_contain_text(
+        "Note of student-a (Round 1): Ist <i>das</i> ein Satz?"
+    )
 
 
 def test_a_finger_marks_on_a_tablet(study, page_of):
