@@ -86,7 +86,8 @@ def sheets_for(study: Study, records: dict[str, Record]) -> Iterator[tuple[str, 
     """A boundary sheet with gold's marks as its suggestions, and a label sheet on the same sentences."""
     import_records(study.manager, "benchmark", list(records.values()))
     study.preset()
-    boundaries, labels = study.round(study.a), study.round(study.a, layer=study.layer("part"))
+    # Two people: a label sheet is held back from whoever still marks that document's sentences.
+    boundaries, labels = study.round(study.a), study.round(study.b, layer=study.layer("part"))
     boundaries.sheets.update(with_suggestions=True)
     for title, record in records.items():
         sheet = boundaries.sheets.get(document__name=record.name)
@@ -196,10 +197,11 @@ def main() -> int:
         }
         for title, kind, sheet in sheets:
             url = f"{server.url}/sheets/{sheet.pk}/"
+            session = client_of(sheet.member).cookies[settings.SESSION_COOKIE_NAME].value
             usable, again = load_seconds(browser, url, session)
             with fresh_page(browser, url, session) as page:
                 found = results[title, kind] = {"usable": usable, **work(page, kind == "labels")}
-            if sheet.changes.filter(member=study.a).count() != MARKS:
+            if sheet.changes.filter(member=sheet.member).count() != MARKS:
                 sys.exit(f"{title}, {kind}: not every mark reached the database.")
             size = [f"{len(records[title].text):,}", f"{len(records[title].boundaries or []):,}"]
             loading = [f"{usable:.2f}", f"{bare_seconds[title]:.2f}", f"{usable / bare_seconds[title]:.2f}"]
