@@ -1,4 +1,4 @@
-"""The one matching routine behind agreement, adjudication and the scoring of models."""
+"""Matching boundaries and passages, for agreement, adjudication and the scoring of models."""
 
 from collections.abc import Sequence
 

@@ -24,7 +24,7 @@ def model_names(labels: Collection[str] | None = None) -> list[str]:
     return [
         name
         for name, folder in loading.SHIPPED_SPAN_MODELS.items()
-        if labels is None or (folder.is_dir() and set(labels) & set(folders.read_card(folder).data["labels"]))
+        if labels is None or set(labels) & set(folders.read_card(folder).data["labels"])
     ]
 
 
