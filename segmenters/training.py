@@ -47,7 +47,9 @@ def gold_of_kind(records: Iterable[Record], layer: str, kind: str) -> list[Recor
     """As `with_gold`, and an error if a record holds the layer as another kind."""
     found = with_gold(records, layer)
     for record in found if kind != SENTENCES else ():
-        if layer not in {SPANS: record.spans, FIELDS: record.values}.get(kind, record.labels):
+        if layer not in (
+            record.spans if kind == SPANS else record.values if kind == FIELDS else record.labels
+        ):
             raise SatzwerkError(
                 _(
                     'In "{name}", the layer "{layer}" is not of the kind {kind}. Use documents, a scheme '

@@ -88,7 +88,9 @@ def _row(spec: FieldSpec, documents: Sequence[_Document]) -> dict[str, Any]:
 
 
 def _result(form: Form, judged: list[list[_Document]]) -> Result:
-    documents = [one | {"fold": number} for number, fold in enumerate(judged) for one in fold]
+    documents: list[_Document] = [
+        one | {"fold": number} for number, fold in enumerate(judged) for one in fold
+    ]
     counts = _counts([answer for one in documents for answer in one["answers"].values()])
     total = {"label": _ALL, "kind": "all", "measure": ACCURACY, "value": counts[ACCURACY]}
     total["reason"] = None if counts["answers"] else _NOTHING

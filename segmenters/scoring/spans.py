@@ -141,7 +141,8 @@ def match_links_leniently(left: Iterable[LinkKey], right: Iterable[LinkKey]) -> 
 
 def _score(found: set[Key], gold: set[Key], lenient: int) -> Score:
     strict = len(found & gold)
-    return Score(*(Counts(n, len(found) - n, len(gold) - n) for n in (strict, lenient)), documents=1)
+    counts = [Counts(right, len(found) - right, len(gold) - right) for right in (strict, lenient)]
+    return Score(counts[0], counts[1], documents=1)
 
 
 def compare_spans(found: Iterable[SpanKey], gold: Iterable[SpanKey]) -> Score:

@@ -67,7 +67,9 @@ def _judge_one(tagger: Tagger, record: Record) -> _Judged:
         *(("extra", key, None) for key in split.only_left),
         *(("missed", None, key) for key in split.only_right),
     ]
-    listed = [{"kind": kind, "found": a and [*own[a]], "gold": b and [*gold[b]]} for kind, a, b in errors]
+    listed: list[dict[str, Any]] = [
+        {"kind": kind, "found": a and [*own[a]], "gold": b and [*gold[b]]} for kind, a, b in errors
+    ]
     document = {
         "name": record.name,
         "errors": len(listed),
