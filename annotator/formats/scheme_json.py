@@ -7,7 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from annotator.config.assets import FIXTURES
-from annotator.formats.checks import FormatError, clean_name, decode, expect, optional, parse_json, storable
+from annotator.formats.checks import (
+    MAX_LAYERS,
+    FormatError,
+    clean_name,
+    decode,
+    expect,
+    optional,
+    parse_json,
+    storable,
+)
 from segmenters.text.record import SENTENCES
 from segmenters.text.scheme import (
     FIELD_TYPES,
@@ -46,7 +55,8 @@ def load(file_or_preset: str) -> Scheme:
         raise FormatError(f"{path}: {error}") from None
 
 
-def read(data: bytes) -> Scheme:
+def read(data: bytes, stored: bool = False) -> Scheme:
+    """A `stored` scheme, such as a release's, may be from before the limit on layers."""
     if len(data) > MAX_BYTES:
         raise FormatError(_("a label scheme may have 1 MB at most"))
     value = expect(parse_json(decode(data)), dict, _("a label scheme"))
@@ -56,8 +66,12 @@ def read(data: bytes) -> Scheme:
                 version="1/2"
             )
         )
+    entries = expect(value.get("layers"), list, '"layers"')
+    if len(entries) > MAX_LAYERS and not stored:
+        message = _("the project would have {count} layers; it may have {limit}")
+        raise FormatError(message.format(count=len(entries), limit=MAX_LAYERS))
     scheme: Scheme = {}
-    for entry in expect(value.get("layers"), list, '"layers"'):
+    for entry in entries:
         layer = _layer(expect(entry, dict, _("a layer")))
         if layer.name in scheme or layer.name == SENTENCES:
             raise FormatError(_('the layer name "{layer}" is taken').format(layer=layer.name))

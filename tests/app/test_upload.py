@@ -76,3 +76,17 @@ def test_only_a_manager_uploads(study):
     _, url = send(study, a_txt="Eins.")
     for address in (study.url("upload/"), url):
         assert client_of(study.expert).post(address, {"confirm": ""}).status_code == 403
+
+
+def test_brats_pair_and_a_coding_table_arrive_in_any_order(study):
+    files = {
+        "c_csv": "document;coder;outcome\nu;;won\n",
+        "u_txt": "Der BGH.",
+        "u_ann": "T1\tcourt 4 7\tBGH\n",
+    }
+    client, url = send(study, **files)
+    assert [line["error"] for line in client.get(url).context["page"]] == [None, None]
+    shown = {field.name: field.value() or "" for field in client.get(url).context["form"]}
+    client.post(url, shown | {"confirm": ""})
+    [line] = study.export()
+    assert (line["spans"], line["values"]) == ({"entity": [[4, 7, "court"]]}, {"coding": {"outcome": "won"}})

@@ -159,3 +159,10 @@ def test_options_are_typed_by_name_or_title_in_any_case():
         parse_answer(spec, "art-3")
     with pytest.raises(BadValue, match="must be a number"):
         check_answer(FieldSpec("n", "number"), True)
+
+
+def test_only_a_stored_scheme_may_pass_the_limit_on_layers():
+    data = json.dumps({"layers": [{"name": str(n), "labels": []} for n in range(101)]}).encode()
+    assert len(scheme_json.read(data, stored=True)) == 101
+    with pytest.raises(FormatError, match="101 layers"):
+        scheme_json.read(data)

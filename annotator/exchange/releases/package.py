@@ -118,7 +118,7 @@ def _fill(result: ReleaseResult, files: Files) -> None:
         raise FormatError(
             _("this release is not of version {version}; upgrade Satzwerk to read it").format(version=VERSION)
         )
-    result.scheme = scheme_json.read(checked(SCHEME))
+    result.scheme = scheme_json.read(checked(SCHEME), stored=True)
     for version in range(1, expect(manifest.get("guidelines"), int, '"guidelines"') + 1):
         result.guidelines.append(storable(decode(checked(guidelines_name(version))), '"guidelines"'))
     for entry in expect(manifest.get("rounds"), list, '"rounds"'):

@@ -7,25 +7,37 @@ import re
 import unicodedata
 import warnings
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from annotator.formats.archive import library_errors, transitional
 from annotator.formats.checks import MAX_CHARACTERS, FormatError, Warn, decode, lines_of, storable
 from annotator.formats.tables.spreadsheet import unguard
+from segmenters.text.typed import (
+    Ambiguous,
+    BadValue,
+    day_comes_first,
+    decimal_sign,
+    parse_date,
+    parse_number,
+    parse_yes_no,
+)
 from segmenters.translation import gettext as _
 from segmenters.translation import thousands
 
 Row = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells
 Known = Callable[[list[str]], int]  # how many of a row's cells are known headers
+Parser = Callable[[str], Any]
 
 MAX_COLUMNS = 1_000
 _SEPARATORS = "\t;,|"
 _SAMPLE = 50  # rows in which the header is sought
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[ \t]*(?:\r\n?|\n)', re.IGNORECASE)
 _MERGED = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=[\"']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})")
+_CODE = re.compile(r"0\d+|\d+\.")  # a postcode or an ordinal, which a number would spoil
 _MISSING = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "#NV"}
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
@@ -50,6 +62,25 @@ class TooWide(FormatError):
 def is_missing(cell: str) -> bool:
     """Empty, or what R, pandas and Excel write for that."""
     return cell in _MISSING
+
+
+def parsers(cells: Sequence[str]) -> dict[str, Parser]:
+    """By field type, what reads a cell of this column. What one cell leaves open, the others may settle."""
+    decimal = decimal_sign(cell for cell in cells if not isinstance(cell, Number))
+    day_first = day_comes_first(cells)
+    return {
+        "number": lambda cell: cell.value if isinstance(cell, Number) else parse_number(cell, decimal),
+        "date": lambda cell: parse_date(cell, day_first),
+        "yes_no": parse_yes_no,
+    }
+
+
+def looks_like(parse: Parser, cell: str) -> bool:
+    try:
+        parse(cell)
+    except BadValue as error:
+        return isinstance(error, Ambiguous)
+    return not _CODE.fullmatch(cell)
 
 
 @dataclass

@@ -8,9 +8,8 @@ from typing import Any
 from annotator.formats.checks import FormatError, Remark, SourceText, Warn, clean_name, place
 from annotator.formats.merging import People
 from annotator.formats.options import Options
-from annotator.formats.tables.cells import Table, is_missing
+from annotator.formats.tables.cells import Parser, Table, is_missing, looks_like, parsers
 from annotator.formats.tables.columns import FIELD_PREFIX, key, warn_of_ignored
-from annotator.formats.tables.typed_columns import Parser, looks_like, parsers
 from segmenters.text.record import Answers, Record, SheetRecord
 from segmenters.text.scheme import FIELDS, FieldSpec, LayerSpec, infer_field, set_gold
 from segmenters.text.typed import TICKS, BadValue

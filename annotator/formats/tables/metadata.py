@@ -5,8 +5,7 @@ from typing import Any
 
 from annotator.formats import recognition
 from annotator.formats.checks import FormatError, Warn, check_size, clean_name
-from annotator.formats.tables.cells import is_missing, read_table
-from annotator.formats.tables.typed_columns import looks_like, parsers
+from annotator.formats.tables.cells import is_missing, looks_like, parsers, read_table
 from segmenters.text.typed import Ambiguous
 from segmenters.translation import gettext as _
 
