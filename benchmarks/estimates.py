@@ -27,8 +27,9 @@ def samplics(predicted: Floats, gold: Floats, chances: Floats) -> Interval:
     from samplics import PopParam, TaylorEstimator
 
     drawn, errors = ~np.isnan(gold), TaylorEstimator(PopParam.mean)
-    errors.estimate((gold - predicted)[drawn], 1 / chances[drawn], fpc=1 - float(drawn.mean()))
-    return predicted.mean() + errors.lower_ci, predicted.mean() + errors.upper_ci
+    shift = 100  # it divides by the mean, which must not be 0
+    errors.estimate((gold - predicted + shift)[drawn], 1 / chances[drawn], fpc=1 - float(drawn.mean()))
+    return predicted.mean() + errors.lower_ci - shift, predicted.mean() + errors.upper_ci - shift
 
 
 def main() -> int:
