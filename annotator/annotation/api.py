@@ -42,6 +42,11 @@ class ChangeInput(serializers.Serializer):
     detail = DetailField()
     text = serializers.CharField(max_length=MAX_NOTE, allow_blank=True, required=False)
     wrong_split = serializers.BooleanField(required=False)
+    text_version = serializers.IntegerField(
+        min_value=0,
+        required=False,
+        help_text="The sheet's, when you made the change. It then follows a correction.",
+    )
 
     def validate(self, change: dict[str, Any]) -> dict[str, Any]:
         if change["kind"] != "boundary" and "start" not in change:
@@ -55,6 +60,9 @@ class ChangesInput(serializers.Serializer):
 
 class SheetRevision(serializers.Serializer):
     revision = serializers.IntegerField()
+    text_version = serializers.IntegerField(
+        required=False, help_text="How often the text has been corrected."
+    )
 
 
 class SheetState(SheetRevision):
@@ -80,6 +88,6 @@ def sheet(request: Request, sheet_id: int) -> Response:
 def changes(request: Request, sheet_id: int) -> Response:
     """Apply changes in order, all or none. A change whose `id` arrived before is skipped."""
     found = own_sheet(request, sheet_id, saving=True)
-    return Response(
-        {"revision": sheets.apply_changes(found.member, found, validated(ChangesInput, request)["changes"])}
-    )
+    revision = sheets.apply_changes(found.member, found, validated(ChangesInput, request)["changes"])
+    version = found.document.text_version
+    return Response({"revision": revision, **({"text_version": version} if version else {})})

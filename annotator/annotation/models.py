@@ -92,6 +92,8 @@ class Sheet(models.Model):
         max_length=200, blank=True
     )  # the model whose marks it really started from
     position = models.PositiveIntegerField(default=0)  # the offset of the last change
+    corrections = models.PositiveIntegerField(default=0)  # of the text, since the sheet was dealt
+    corrections_seen = models.PositiveIntegerField(default=0)  # when its owner last read it
     # The layer's highest label id when the sheet was finished. It says nothing about labels added later.
     newest_label = models.PositiveBigIntegerField(null=True)
 

@@ -72,6 +72,13 @@ def deal_round(
     each = new.annotators_each or 0
     check_new_round(project, new.name, len(people), each)
     _check_annotators(project, people)
+    checksums = dict(project.documents.filter(corrections__isnull=False).values_list("pk", "checksum"))
+    if any(
+        checksums.get(task.document.pk, task.document.checksum) != task.document.checksum for task in tasks
+    ):
+        raise Conflict(
+            _("A text was corrected while its sentences were read. Open the round again."), "stale"
+        )
     new.save()
     new.layers.set({task.layer for task in tasks})
 

@@ -14,7 +14,7 @@ from annotator.core.database import atomic_in_turn, locked
 from annotator.core.errors import Conflict, Refused
 from annotator.core.fast_queries import fetch
 from annotator.core.phrases import nphrase, phrase
-from annotator.documents.texts import require_inside, words_of
+from annotator.documents.texts import corrected_meanwhile, require_inside, words_of
 from annotator.kinds import KINDS, protocol
 from annotator.kinds.definition import LayerDefinition
 from annotator.projects.models import Member, Role
@@ -81,12 +81,19 @@ def apply_changes(member: Member, sheet: Sheet, changes: Sequence[dict[str, Any]
     words = words_of(sheet.document)  # before the lock: the first call reads the text
     with atomic_in_turn():
         current = _own(member, sheet)
+        if current.corrections != sheet.corrections:  # just now
+            sheet.document.refresh_from_db()
+            words = words_of(sheet.document)
         layer = sheet.layer.definition()
         for change in changes:
             if fetch(Change, sheet=sheet.pk, key=change["id"]):
                 continue
             _require_open(current)
+            if "text_version" not in change and current.corrections != current.corrections_seen:
+                raise corrected_meanwhile()
             try:
+                if change.get("text_version", sheet.document.text_version) != sheet.document.text_version:
+                    change = _in_today_s_text(sheet, words, change)
                 require_inside(sheet.document, change["start"], change["end"])
                 text, span = (
                     _set_note(sheet, change) if change["kind"] == NOTE else _edit(sheet, layer, words, change)
@@ -98,12 +105,32 @@ def apply_changes(member: Member, sheet: Sheet, changes: Sequence[dict[str, Any]
     return current.revision
 
 
-def _edit(sheet: Sheet, layer: LayerDefinition, words: Words, sent: dict[str, Any]) -> tuple[str, Span]:
+def _as_change(sent: dict[str, Any]) -> protocol.Change:
     change = protocol.Change(**{name: sent[name] for name in protocol.Change._fields if name in sent})
+    return change._replace(detail=tuple(change.detail))
+
+
+def _in_today_s_text(sheet: Sheet, words: Words, sent: dict[str, Any]) -> dict[str, Any]:
+    """A change that was made before the last correction follows its words, as the saved marks did."""
+    correction = sheet.document.corrections.last()
+    change: protocol.Change | None = _as_change(sent)
+    if correction is None or correction.version != sent["text_version"]:
+        raise Refused(_("The text was corrected more than once since. Make this change again."))
+    if sent["kind"] == NOTE:
+        return sent | dict(
+            zip(("start", "end"), correction.moves.near((sent["start"], sent["end"])), strict=True)
+        )
+    if (change := sheet.layer.plugin.moving.mark(correction.moves, words, change)) is None:
+        raise Refused(_("The text was corrected, and these words are gone."))
+    return sent | change._asdict()
+
+
+def _edit(sheet: Sheet, layer: LayerDefinition, words: Words, sent: dict[str, Any]) -> tuple[str, Span]:
+    change = _as_change(sent)
     editing, marks = sheet.layer.plugin.editing, StoredMarks(sheet)
     if change.kind not in editing.CHANGES:
         raise Refused(_("This sheet holds marks of another kind."))
-    edit = editing.apply(layer, words, marks, change._replace(detail=tuple(change.detail)))
+    edit = editing.apply(layer, words, marks, change)
     marks.write(edit)
     return edit.text, edit.span
 

@@ -27,6 +27,9 @@ def pinned_sentences(pin: Pin, marks: Iterable[Marked]) -> list[tuple[int, int, 
 
 
 def sheet_state(member: Member, sheet: Sheet) -> dict[str, Any]:
+    version = sheet.document.text_version
+    if sheet.corrections != sheet.corrections_seen:
+        Sheet.objects.filter(pk=sheet.pk).update(corrections_seen=sheet.corrections)
     sheet = sheets.take_suggestions(member, sheet)
     suggestions = sheets.suggestions_for(sheet) if sheet.suggested_by else None
     # The marks are read after the revision. If they are newer, the editor finds it behind and asks again.
@@ -35,6 +38,7 @@ def sheet_state(member: Member, sheet: Sheet) -> dict[str, Any]:
         "id": sheet.pk,
         "state": sheet.state,
         "revision": sheet.revision,
+        "text_version": version,
         "closed": sheets.closed_because(sheet),
         "can_reopen": sheet.state == Sheet.State.FINISHED and not sheet.locked,
         "awaits_suggestions": sheet.with_suggestions and not sheet.revision,

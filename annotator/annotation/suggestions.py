@@ -10,7 +10,7 @@ from annotator.core.database import locked
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase
 from annotator.documents.models import Document
-from annotator.documents.texts import require_inside, words_of
+from annotator.documents.texts import corrected_meanwhile, require_inside, words_of
 from annotator.formats.checks import clean_name
 from annotator.kinds.marks import Suggestion
 from annotator.projects.models import Layer, Member, Role
@@ -23,7 +23,8 @@ def store_suggestions(
     manager: Member, round_: Round, document: Document, layer: Layer, model: str, marks: Sequence[Suggestion]
 ) -> int:
     """From a model that runs outside. Returns how many sheets will start from them: the untouched ones."""
-    locked(document)
+    if locked(document).checksum != document.checksum:
+        raise corrected_meanwhile()
     require_still(manager, Role.MANAGER)
     model = clean_name(model, _("A model's name"))
     sheets = round_.sheets.filter(document=document, layer=layer)

@@ -12,6 +12,7 @@ from annotator.curation.access import overseen
 from annotator.curation.case import load_case
 from annotator.curation.queries import gold_of
 from annotator.curation.state import case_state
+from annotator.documents.texts import corrected_meanwhile
 from annotator.kinds.marks import Ruled
 
 MAX_TEXT = 5000
@@ -41,11 +42,13 @@ class DecisionInput(RevisionInput):
 
 
 class CommentInput(SpanInput):
+    text_version = serializers.IntegerField(required=False, help_text="Refused if the text is newer.")
     text = serializers.CharField(max_length=MAX_TEXT)
 
 
 class CaseState(serializers.Serializer):
     revision = serializers.IntegerField()
+    text_version = serializers.IntegerField()
     ready = serializers.BooleanField()
     final = serializers.BooleanField(help_text="Final gold stands even while a later dispute is open.")
     awaits_confirmation = serializers.BooleanField(help_text="A lone sheet, where several were expected.")
@@ -112,4 +115,6 @@ def comment(request: Request, document_id: int, layer_id: int) -> Response:
     """Add to the experts' discussion of a place."""
     member, document, layer = overseen(request, document_id, layer_id)
     data = validated(CommentInput, request)
+    if data.pop("text_version", document.text_version) != document.text_version:
+        raise corrected_meanwhile()
     return Response(case_state(member, services.comment(member, document, layer, **data)))

@@ -15,13 +15,18 @@ from annotator.kinds.marks import GoldMark
 from annotator.projects.models import Layer
 
 
+def hold(gold: Gold) -> None:
+    """Before its sheets change: from here on, what they say against final gold is a dispute."""
+    if gold.final and gold.standing is None:
+        gold.standing, gold.standing_since = gold.marks, gold.revision
+
+
 def refresh(gold: Gold, marks_changed: bool = False) -> Case:
     """Work out gold and its state again, and save it. Nothing else writes `marks` or `final`."""
     turnout = turnout_of(gold)
     other_sheets = turnout.ids != gold.sheets
-    if other_sheets and gold.final and gold.standing is None:
-        # From here on no sheet can change it. What differs from it is a dispute.
-        gold.standing, gold.standing_since = gold.marks, gold.revision
+    if other_sheets:
+        hold(gold)
     case = load_case(gold, turnout)
     places, disputes = case.comparison.places, case.comparison.disputes
     still_open = [dispute for dispute in disputes if dispute.is_open]

@@ -18,7 +18,7 @@ from annotator.curation.gold import import_gold, refresh
 from annotator.curation.models import Gold, Provenance
 from annotator.curation.queries import gold_of, last_pinned
 from annotator.documents.models import Document
-from annotator.documents.texts import require_inside
+from annotator.documents.texts import corrected_meanwhile, require_inside
 from annotator.kinds.marks import BOUNDARY, Detail, GoldMark, Ruled
 from annotator.kinds.places import Spot
 from annotator.projects.layers import sentence_layer
@@ -50,6 +50,8 @@ def pinned_boundaries(document: Document, layer: Layer) -> list[int] | None:
 
 def _as_expert(expert: Member, document: Document, layer: Layer) -> Gold:
     gold = gold_of(locked(document), layer)
+    if gold.document.checksum != document.checksum:
+        raise corrected_meanwhile()
     require_still(expert, Role.EXPERT)
     reveal_document(expert, document)
     return gold

@@ -69,6 +69,7 @@ def case_state(member: Member, case: Case) -> dict[str, Any]:
     return {
         **describe_comparison(case.comparison, [sheet.member.name for sheet in case.sheets], case.decisions),
         "revision": gold.revision,
+        "text_version": gold.document.text_version,
         "ready": gold.ready,
         "final": gold.final,
         "awaits_confirmation": gold.awaits_confirmation,

@@ -1,6 +1,9 @@
 from django.db import models
 
+from annotator.core.stored import stored
 from annotator.projects.models import Project
+from segmenters.text.differences import Difference
+from segmenters.text.moves import Moves
 
 
 class Document(models.Model):
@@ -11,6 +14,8 @@ class Document(models.Model):
     fingerprint = models.CharField(max_length=64)  # as on a model's card: the same for copies of a text
     length = models.PositiveIntegerField()
     word_count = models.PositiveIntegerField()
+    # One for each correction. A model that was trained on an earlier form has still seen the document.
+    former_fingerprints: list[str] = stored(list[str], default=list)
 
     class Meta:
         ordering = ["name"]
@@ -19,9 +24,13 @@ class Document(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def text_version(self) -> int:
+        return len(self.former_fingerprints)
+
 
 class Source(models.Model):
-    """A document's text, which never changes, and what its file's markup said about it.
+    """A document's text, which only a correction changes, and what its file's markup said about it.
 
     It has a table of its own so that no list and no saved mark reads megabytes.
     """
@@ -31,3 +40,19 @@ class Source(models.Model):
     settled = models.JSONField(default=list)  # [offset, whether a sentence ends there]
     suggested = models.JSONField(default=dict)  # layer name: [start, end, label name]
     text = models.TextField()
+
+
+class Correction(models.Model):
+    """How offsets moved. An editor that was offline may still send those of the earlier text."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="corrections")
+    version = models.PositiveIntegerField()  # of the text that it replaced
+    differences: list[Difference] = stored(list[Difference])
+    boundaries: dict[int, int | None] = stored(dict[int, int | None])
+
+    class Meta:
+        ordering = ["version"]
+
+    @property
+    def moves(self) -> Moves:
+        return Moves(self.differences, self.boundaries)

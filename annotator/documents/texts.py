@@ -8,8 +8,10 @@ from typing import Any
 from cachetools import LRUCache, cached
 from django.utils.translation import gettext as _
 
-from annotator.core.errors import Refused
+from annotator.core.errors import Conflict, Refused
 from annotator.documents.models import Document, Source
+from segmenters.store.folders import fingerprint
+from segmenters.text.moves import Moves
 from segmenters.text.record import Record
 from segmenters.text.words import Words
 
@@ -21,14 +23,31 @@ def checksum(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-# A text never changes, so each process can keep the words of those in use.
+# Each process keeps the words of the texts in use. A corrected text has another checksum.
 @cached(
     LRUCache(CACHED_CHARACTERS, getsizeof=lambda words: len(words.text)),
     key=lambda document: document.checksum,
     lock=threading.Lock(),
 )
 def words_of(document: Document) -> Words:
-    return Words(Source.objects.values_list("text", flat=True).get(pk=document.pk))
+    sources = Source.objects.filter(pk=document.pk, document__checksum=document.checksum)
+    if (text := sources.values_list("text", flat=True).first()) is None:
+        raise corrected_meanwhile()
+    return Words(text)
+
+
+def corrected_meanwhile() -> Conflict:
+    return Conflict(_("The text was corrected meanwhile. Load it again."), "stale")
+
+
+def replace_text(document: Document, words: Words, moves: Moves) -> None:
+    """Call with the document locked, and move everything that has offsets in the same transaction."""
+    document.corrections.create(version=document.text_version, **vars(moves))
+    document.former_fingerprints.append(document.fingerprint)
+    document.checksum, document.fingerprint = checksum(words.text), fingerprint(words.text)
+    document.length, document.word_count = len(words.text), len(words)
+    document.save()
+    Source.objects.filter(pk=document.pk).update(text=words.text)
 
 
 def require_inside(document: Document, start: int, end: int) -> None:
@@ -74,7 +93,7 @@ def bare_record(document: Document, source: Source) -> Record:
 def for_browser(document: Document) -> dict[str, Any]:
     """What the text view needs."""
     outline = Source.objects.values_list("outline", flat=True).get(pk=document.pk)
-    return {"text": words_of(document).text, "outline": outline}
+    return {"text": words_of(document).text, "outline": outline, "text_version": document.text_version}
 
 
 def excerpt(text: str, start: int, end: int, margin: int = 80) -> dict[str, Any]:

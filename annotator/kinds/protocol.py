@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from django.utils.functional import Promise
 
+from annotator.kinds import moving as plain_moving
 from annotator.kinds import relabelling as plain_relabelling
 from annotator.kinds.definition import LayerDefinition
 from annotator.kinds.marks import Detail, GoldMark, Marked, Pinned, Ruled, Suggestion
@@ -14,6 +15,7 @@ from annotator.kinds.places import Comparison, Dispute, Dossier, Spot
 from annotator.kinds.relabelling import Merge
 from segmenters.method import Progress
 from segmenters.store.folders import Card, Model
+from segmenters.text.moves import Moves
 from segmenters.text.record import Record, SheetRecord
 from segmenters.text.words import Span, Words
 
@@ -146,6 +148,16 @@ class Learning(Protocol):
         """What a model could not learn, a sentence each."""
 
 
+class Moving(Protocol):
+    """Following a correction of the text. `words` are those of the corrected one."""
+
+    def mark(self, moves: Moves, words: Words, row: Any) -> Any:
+        """A mark of any shape, a change, a comment or a decision's place. None if its words are gone."""
+
+    def tidied(self, words: Words, rows: Sequence[Any]) -> list[Any]:
+        """A sheet's moved marks, sorted. Those that have become equal are one."""
+
+
 @dataclass(frozen=True)
 class Kind:
     name: str  # also that of its folders in static/js/kinds and templates/kinds
@@ -155,6 +167,7 @@ class Kind:
     records: Records
     learning: Learning
     relabelling: Relabelling = plain_relabelling
+    moving: Moving = plain_moving
     label_roles: Mapping[str, LabelRole] = field(default_factory=dict)
     # Every project has one such layer from the start. It has no labels, and a manager cannot change it.
     built_in: bool = False

@@ -14,7 +14,7 @@ from annotator.projects.services import log, manage
 
 @transaction.atomic
 def finish(member: Member, sheet: Sheet, revision: int | None = None) -> Sheet:
-    locked(sheet.document)
+    sheet.document = locked(sheet.document)
     was_open = locked(sheet).is_open
     sheets.finish(member, sheet, revision)
     if was_open:
@@ -24,7 +24,7 @@ def finish(member: Member, sheet: Sheet, revision: int | None = None) -> Sheet:
 
 @transaction.atomic
 def reopen(member: Member, sheet: Sheet) -> Sheet:
-    locked(sheet.document)
+    sheet.document = locked(sheet.document)
     was_open = locked(sheet).is_open
     reopened = sheets.reopen(member, sheet)
     if not was_open:

@@ -1,12 +1,13 @@
 from django.urls import include, path
 
 from annotator.study import api
-from annotator.study.views import documents, feedback, labels, removal, rounds, start
+from annotator.study.views import corrections, documents, feedback, labels, removal, rounds, start
 
 in_project = [
     path("", start.project, name="project"),
     path("documents/", documents.documents, name="documents"),
     path("documents/visible/", documents.visible_meta, name="visible_meta"),
+    path("documents/<int:document_id>/correct/", corrections.correct_text, name="correct_text"),
     path("labels/<int:label_id>/remove/", labels.remove_label, name="remove_label"),
     path("delete/", removal.delete_project, name="delete_project"),
     path("people/<int:member_id>/remove/", removal.remove_member, name="remove_member"),

@@ -92,14 +92,14 @@ export class Queue {
 
   /**
    * Send the oldest changes, or none just to learn the revision. A revision of null is unknown.
-   * @returns {Promise<{changes: Change[], revision: number | null}>}
+   * @returns {Promise<{changes: Change[], revision: number | null, text_version?: number}>}
    */
   async send() {
-    const changes = this.pending(BATCH);
+    const changes = this.pending(BATCH).map((change) => ({ text_version: 0, ...change })); // 0: an earlier release's
     try {
-      const { revision } = await request(`${this.url}changes/`, { changes });
+      const answer = await request(`${this.url}changes/`, { changes });
       this.remove(changes);
-      return { changes, revision };
+      return { changes, ...answer };
     } catch (caught) {
       const error = refusal(caught);
       if (error.status === 404 || error.code === "permission_denied") throw await whyMissing(error);

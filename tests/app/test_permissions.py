@@ -114,6 +114,7 @@ WHO = {
                 "activity/",
                 "delete/",
                 "documents/visible/",
+                "documents/<document_id>/correct/",
                 "documents/<document_id>/ready/",
                 "guidelines/edit/",
                 "invitations/<invitation_id>/revoke/",

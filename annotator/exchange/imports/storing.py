@@ -84,7 +84,7 @@ def about(one: Record, message: str) -> str:
 
 
 def name_is_taken() -> str:
-    return _("another text has this name already; a text never changes, so rename this one")
+    return _("another text has this name already; rename this one, or correct the other")
 
 
 def _add_inferred_layers(manager: Member, inferred: Scheme, declared: Scheme) -> None:

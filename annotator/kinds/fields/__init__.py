@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext_lazy
 
-from annotator.kinds.fields import adjudication, editing, learning, records, relabelling
+from annotator.kinds.fields import adjudication, editing, learning, moving, records, relabelling
 from annotator.kinds.protocol import Kind
 from segmenters.text.scheme import FIELDS
 
@@ -12,6 +12,7 @@ KIND = Kind(
     editing=editing,
     adjudication=adjudication,
     records=records,
+    moving=moving,
     learning=learning,
     relabelling=relabelling,
 )

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy
 
 from annotator.kinds.protocol import Kind
-from annotator.kinds.sentences import adjudication, editing, learning, records
+from annotator.kinds.sentences import adjudication, editing, learning, moving, records
 from segmenters.text.record import SENTENCES
 
 KIND = Kind(
@@ -12,6 +12,7 @@ KIND = Kind(
     editing=editing,
     adjudication=adjudication,
     records=records,
+    moving=moving,
     learning=learning,
     built_in=True,
 )

@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy
 
 from annotator.kinds.definition import LINK
 from annotator.kinds.protocol import Kind, LabelRole
-from annotator.kinds.spans import adjudication, editing, learning, records, relabelling
+from annotator.kinds.spans import adjudication, editing, learning, moving, records, relabelling
 from segmenters.text.scheme import SPANS
 
 KIND = Kind(
@@ -13,6 +13,7 @@ KIND = Kind(
     editing=editing,
     adjudication=adjudication,
     records=records,
+    moving=moving,
     learning=learning,
     relabelling=relabelling,
     label_roles={LINK: LabelRole(gettext_lazy("link"), gettext_lazy("Add a label for links"))},

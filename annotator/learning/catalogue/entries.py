@@ -36,7 +36,7 @@ class Entry:
         return frozenset(self.card.texts)
 
     def has_seen(self, document: Document) -> bool:
-        return document.fingerprint in self._texts
+        return not self._texts.isdisjoint([document.fingerprint, *document.former_fingerprints])
 
     def learnt_from(self, documents: QuerySet[Document]) -> list[Document]:
         """Those whose gold it can give away. A copy of a training text counts, whatever its name."""

@@ -69,9 +69,8 @@ def _from_markup(
 
 @transaction.atomic
 def _store(round_: Round, layer: Layer, document: Document, model: str, output: Output) -> bool:
-    """A merge of labels takes the document's lock too: it either finds these marks, or has come before."""
-    locked(document)
-    if not still_fits(layer, output):
+    """A merge or a correction takes the document's lock too: it finds these marks, or has come before."""
+    if locked(document).checksum != document.checksum or not still_fits(layer, output):
         return False
     given = {"model": model, "marks": output.marks, "doubts": layer.plugin.learning.doubts(output)}
     Suggestions.objects.get_or_create(given, round=round_, document=document, layer=layer)
@@ -99,4 +98,4 @@ def _suggest_the_rest(run: Run, round_: Round, layer: Layer) -> bool:
 def suggest_job(run: Run, round_id: int, layer_id: int) -> None:
     """Safe to run again: it only fills in what is missing, and never touches a person's sheet."""
     while not _suggest_the_rest(run, Round.objects.get(pk=round_id), Layer.objects.get(pk=layer_id)):
-        pass  # a label went meanwhile, so the rest starts from the labels as they now are
+        pass  # a label or a text changed meanwhile, so the rest starts from them as they now are

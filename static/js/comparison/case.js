@@ -27,6 +27,7 @@
  * @property {[number, number, (Value | null)[], Value | null, string, number, boolean?, Detail?][]} places
  * @property {{places: number[], open: boolean}[]} disputes
  * @property {Record<number, Decision>} decisions
+ * @property {number} [text_version]
  * @property {number} [revision]
  * @property {boolean} [ready]
  * @property {boolean} [final]

@@ -74,7 +74,7 @@ function showState() {
 
 /** @param {CaseState} state */
 function load(state) {
-  if (!mode.fits(state)) return location.reload();
+  if (state.text_version !== data.text_version || !mode.fits(state)) return location.reload();
   theCase.load(state);
   mode.update();
   showState();
@@ -93,7 +93,13 @@ async function act(route, body = {}) {
   busy = true;
   showStatus("saving", t("Saving…"));
   try {
-    load(await request(`${data.api}${route}/`, { revision: theCase.state.revision, ...body }));
+    load(
+      await request(`${data.api}${route}/`, {
+        revision: theCase.state.revision,
+        text_version: data.text_version,
+        ...body,
+      }),
+    );
     notice("failed");
     return true;
   } catch (caught) {

@@ -20,7 +20,7 @@ const data = pageData();
 const marks = new Marks(data, (changes) => mayEdit() && edit(changes));
 const { workspace } = marks;
 const { cursor, keys, view, strip } = workspace;
-const undo = new Undo(data.sheet.id);
+const undo = new Undo(data.sheet.id, data.text_version);
 const notes = new Notes(workspace, edit); // even on a sheet that was closed meanwhile: the queue keeps what was typed
 const sheet = new Sheet(data.sheet, marks, notes, redraw);
 /** The attempt to finish that is under way. @type {object | null} */

@@ -45,7 +45,7 @@ export class Sheet {
     this.#load(state);
     addEventListener("storage", (event) => {
       if (!event.key?.startsWith(stored.key(this.queue.prefix))) return;
-      if (event.newValue) this.#apply([JSON.parse(event.newValue)]); // another tab's change
+      if (event.newValue) this.#apply(this.#onThisText([JSON.parse(event.newValue)])); // another tab's change
       this.sync();
     });
     addEventListener("pagehide", () => (this.leaving = false));
@@ -60,12 +60,18 @@ export class Sheet {
 
   /** @param {SheetState} state */
   #load(state) {
+    if (state.text_version !== this.state.text_version) return location.reload();
     this.state = state;
     this.#own.clear();
     this.marks.load(state);
     this.notes.load(state);
-    for (const change of this.queue.pending()) this.partFor(change).apply(change);
+    for (const change of this.#onThisText(this.queue.pending())) this.partFor(change).apply(change);
     this.redraw(state);
+  }
+
+  /** The others were made before a correction, and show once the server has moved them. @param {Change[]} changes */
+  #onThisText(changes) {
+    return changes.filter((change) => (change.text_version ?? 0) === this.state.text_version);
   }
 
   /** @param {Change} change */
@@ -92,7 +98,8 @@ export class Sheet {
    * @param {Change[]} changes
    */
   change(changes) {
-    for (const { id } of this.queue.add(changes)) this.#own.add(id);
+    const { text_version } = this.state;
+    for (const { id } of this.queue.add(changes.map((change) => ({ ...change, text_version })))) this.#own.add(id);
     const inverse = this.#apply(changes);
     this.sync();
     return inverse;
@@ -118,7 +125,8 @@ export class Sheet {
     try {
       while (this.#again || this.queue.length) {
         this.#again = false;
-        const { changes, revision } = await this.queue.send();
+        const { changes, revision, text_version = 0 } = await this.queue.send();
+        if (revision !== null && text_version !== this.state.text_version) return location.reload();
         const expected = this.state.revision + changes.length;
         const explained = changes.every(({ id }) => this.#own.has(id)) && revision === expected;
         if (explained) this.state.revision = expected;

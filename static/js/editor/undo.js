@@ -12,9 +12,9 @@ export class Undo {
   /** @type {Stacks} */
   #fallback = { undo: [], redo: [] };
 
-  /** @param {number} sheetId */
-  constructor(sheetId) {
-    this.name = `undo:${sheetId}`;
+  /** A correction of the text ends the history, whose offsets are old. @param {number} sheetId */
+  constructor(sheetId, textVersion = 0) {
+    this.name = textVersion ? `undo:${sheetId}:${textVersion}` : `undo:${sheetId}`;
   }
 
   /** @returns {Stacks} */

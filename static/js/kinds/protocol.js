@@ -23,7 +23,8 @@
  * @typedef {[start: number, end: number, label: number, detail?: Detail]} Mark
  * @typedef {[start: number, end: number, label: number, confidence: number, detail?: Detail]} Suggestion
  * @typedef {Span & {label?: number, detail?: Detail}} Marked A mark, a change or a verdict, by where it lies.
- * @typedef {Marked & {kind: string, on?: boolean, id?: string, text?: string, wrong_split?: boolean}} Change
+ * @typedef {Marked & {kind: string, on?: boolean, id?: string, text?: string, wrong_split?: boolean,
+ *   text_version?: number}} Change
  *   It says "set this" or "remove this", never "toggle". The queue gives the id. The kind "note" is the editor's own.
  * @typedef {Span & {text: string, wrong_split: boolean}} Note
  * @typedef {{id: number, name?: string, title: string, colour: string, key?: string}} Label
@@ -35,6 +36,7 @@
  * @typedef {object} SheetState
  * @property {number} id
  * @property {number} revision
+ * @property {number} text_version How often the text has been corrected.
  * @property {string | null} closed Why it cannot be changed.
  * @property {boolean} can_reopen
  * @property {boolean} awaits_suggestions
@@ -46,6 +48,7 @@
  *
  * @typedef {object} PageData A kind's Python may add to it.
  * @property {string} text
+ * @property {number} text_version
  * @property {[start: number, end: number, level: number][]} outline
  * @property {Label[]} labels
  * @property {string} [kind] The layer's stored kind, such as "single" or "multi".
