@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0006_count_words_in_scope'),
+        ("annotation", "0006_count_words_in_scope"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='sheet',
-            name='corrections',
+            model_name="sheet",
+            name="corrections",
             field=models.PositiveIntegerField(default=0),
         ),
         migrations.AddField(
-            model_name='sheet',
-            name='corrections_seen',
+            model_name="sheet",
+            name="corrections_seen",
             field=models.PositiveIntegerField(default=0),
         ),
     ]
