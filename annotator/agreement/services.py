@@ -1,44 +1,73 @@
-"""Reports on demand: stored if nothing has changed, at once if the study is small, else by a job."""
+"""Reports on demand: stored if nothing has changed, at once if the work is little, else by a job."""
 
 import hashlib
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Sum
+import msgspec
+from django.db import transaction
+from django.db.models import Count
 from django.utils.translation import gettext as _
 
-from annotator.agreement.loading import counted_sheets
-from annotator.agreement.models import StoredReport
-from annotator.agreement.report import build_report
+from annotator.agreement.coverage import coverage_of
+from annotator.agreement.measuring.collecting import measure
+from annotator.agreement.measuring.figures import Line, Summary
+from annotator.agreement.measuring.loading import measured_sheets
+from annotator.agreement.models import RoundSetAside, StoredReport
+from annotator.agreement.report import Report
 from annotator.annotation.blindness import Sight, reveal
+from annotator.annotation.models import Mark
+from annotator.core.phrases import phrase
 from annotator.jobs.models import Job
 from annotator.jobs.services import Run, enqueue
 from annotator.projects.models import OVERSEERS, Layer, Member
+from annotator.projects.services import log, manage
+from segmenters.scoring.resampling import MIN_DOCUMENTS
 
-VERSION = 1  # raise it whenever a report's content or a formula changes
-MAX_INLINE_CHARACTERS = 40_000_000  # summed over the sheets
+VERSION = 2  # raise it whenever a report's content or a formula changes
+MAX_INLINE_SECONDS = 2.0
 REPORTS_KEPT = 8  # a layer
 
 
 def _fingerprint(layer: Layer, tolerance: int, hidden: Collection[int]) -> str:
     project = layer.project
+    golds = layer.golds.exclude(document__in=hidden).order_by("pk")
     sources = [
-        counted_sheets(layer, hidden).values_list("pk", "revision"),
-        layer.golds.exclude(document__in=hidden).order_by("pk").values_list("pk", "revision"),
+        measured_sheets(layer, hidden).values_list("pk", "revision"),
+        golds.values_list("pk", "revision", "document__name", "document__checksum"),
         layer.pins.filter(boundaries__isnull=True).order_by("pk").values_list("pk"),  # an import fills these
-        layer.labels.order_by("pk", "any_of__pk").values_list("pk", "name", "any_of"),
+        layer.definition().labels.values(),
         project.members.values_list("pk", "name"),
-        project.rounds.values_list("pk", "name"),
+        project.rounds.values_list("pk", "name", "set_aside"),
     ]
     facts = [VERSION, layer.name, tolerance, *map(list, sources)]
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
-def _store(layer: Layer, fingerprint: str, content: dict[str, Any]) -> StoredReport:
-    stored = StoredReport.objects.create(layer=layer, fingerprint=fingerprint, content=content)
+def expected_seconds(layer: Layer, hidden: Collection[int]) -> float:
+    """Roughly, on a laptop. Pairs of sheets and of people weigh far more than the length of the texts."""
+    sheets = measured_sheets(layer, hidden).order_by()
+    documents = list(sheets.values_list("document", "document__length").annotate(Count("pk")))
+    subjects = len(layer.plugin.agreement.subjects(layer.definition()))
+    people, size = sheets.values("member").distinct().count(), sum(count for *_rest, count in documents)
+    pairs = sum(count * (count + 1) // 2 for *_rest, count in documents)  # each meets gold too
+    marks = Mark.objects.filter(sheet__in=sheets.values("pk")).count()
+    intervals = subjects * min(people * (people + 1) // 2, pairs / MIN_DOCUMENTS)
+    microseconds = (
+        0.02 * sum(length for _pk, length, _count in documents)
+        + 5 * marks
+        + pairs * (40 + 40 * subjects + 3 * marks / (size or 1))
+        + 600 * intervals
+        + 15 * people**2
+    )
+    return microseconds / 1e6
+
+
+def _store(layer: Layer, fingerprint: str, summary: Summary, pairs: dict[int, list[Line]]) -> None:
+    keyed = {f"of{subject}": lines for subject, lines in pairs.items()}
+    StoredReport.objects.create(layer=layer, fingerprint=fingerprint, content=summary, pairs=keyed)
     reports = StoredReport.objects.filter(layer=layer)
     reports.filter(pk__in=list(reports.order_by("-pk").values_list("pk", flat=True)[REPORTS_KEPT:])).delete()
-    return stored
 
 
 def sight_of(member: Member, layer: Layer) -> Sight:
@@ -46,15 +75,21 @@ def sight_of(member: Member, layer: Layer) -> Sight:
     return reveal(member, layer.golds.values_list("document", flat=True))
 
 
-def report_for(member: Member, layer: Layer, tolerance: int) -> dict[str, Any] | Job:
+def report_for(member: Member, layer: Layer, tolerance: int) -> Report | Job:
     """The report without the documents that this person is blind on, or the job that is computing it."""
     member.require(*OVERSEERS)
     hidden = sight_of(member, layer).hidden
     fingerprint = _fingerprint(layer, tolerance, hidden)
-    if stored := StoredReport.objects.filter(layer=layer, fingerprint=fingerprint).first():
-        return stored.content
-    size = counted_sheets(layer, hidden).aggregate(total=Sum("document__length"))["total"] or 0
-    if size > MAX_INLINE_CHARACTERS:
+    stored = StoredReport.objects.filter(layer=layer, fingerprint=fingerprint)
+
+    def stored_pairs(subject: int) -> list[Line]:
+        found: Any = stored.values_list(f"pairs__of{subject}", flat=True)[:1].get()
+        return msgspec.convert(found, list[Line])
+
+    if content := stored.values_list("content", flat=True).first():
+        summary = msgspec.convert(content, Summary)
+        return Report(layer, coverage_of(layer, tolerance, hidden), summary, stored_pairs)
+    if expected_seconds(layer, hidden) > MAX_INLINE_SECONDS:
         return enqueue(
             member,
             _("Agreement in {layer}").format(layer=layer),
@@ -62,7 +97,9 @@ def report_for(member: Member, layer: Layer, tolerance: int) -> dict[str, Any] |
             layer_id=layer.pk,
             tolerance=tolerance,
         )
-    return _store(layer, fingerprint, build_report(layer, tolerance, hidden)).content
+    summary, pairs = measure(layer, tolerance, hidden)
+    _store(layer, fingerprint, summary, pairs)
+    return Report(layer, coverage_of(layer, tolerance, hidden), summary, pairs.__getitem__)
 
 
 def report_job(run: Run, layer_id: int, tolerance: int) -> None:
@@ -70,6 +107,17 @@ def report_job(run: Run, layer_id: int, tolerance: int) -> None:
     hidden = sight_of(run.member, layer).hidden
     # Taken first: if a sheet changes meanwhile, the stored report is simply never asked for.
     fingerprint = _fingerprint(layer, tolerance, hidden)
-    content = build_report(layer, tolerance, hidden, run.progress)
+    summary, pairs = measure(layer, tolerance, hidden, run.progress)
     with run.finishing():
-        _store(layer, fingerprint, content)
+        _store(layer, fingerprint, summary, pairs)
+
+
+@transaction.atomic
+def choose_rounds(manager: Member, counts: dict[int, bool]) -> None:
+    """Whether each of these rounds counts towards the pooled figures, in all its layers."""
+    for round_ in manage(manager).rounds.filter(pk__in=counts):
+        if counts[round_.pk]:
+            if RoundSetAside.objects.filter(round=round_).delete()[0]:
+                log(manager, phrase("let the round {name} count towards agreement", name=round_.name))
+        elif RoundSetAside.objects.get_or_create(round=round_)[1]:
+            log(manager, phrase("took the round {name} out of the overall agreement", name=round_.name))

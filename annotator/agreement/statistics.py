@@ -1,15 +1,73 @@
-"""What final gold holds in one label layer: counts of labels, and their spread over documents."""
+"""What final gold holds in one layer, and which documents that leaves out."""
 
+import datetime
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
+from annotator.agreement.coverage import Notice, changed_scope, hidden_phrases, notice
+from annotator.core.phrases import Phrase, nphrase
 from annotator.curation.models import SentenceCounts
-from annotator.curation.sentence_counts import out_of_scope
+from annotator.curation.sentence_counts import documents_with_empty_scope, final_documents, out_of_scope
+from annotator.kinds.tallies import Holding
 from annotator.projects.models import Label, Layer
+
+
+@dataclass
+class Extent:
+    """Every document of the project is counted, hidden, or in one of the `left_out`."""
+
+    documents: int
+    hidden: int
+    left_out: dict[str, Notice]  # by its name in files
+    changed_scope: list[Notice]
+
+    @property
+    def notices(self) -> list[Notice]:
+        return [*self.left_out.values(), *self.changed_scope]
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        basis = nphrase("Final gold of {count} document.", "Final gold of {count} documents.", self.documents)
+        return [basis, *(one.text for one in self.notices), *hidden_phrases(self.hidden)]
+
+    def counts(self) -> Iterator[tuple[str, int]]:
+        yield from ((name, one.documents) for name, one in self.left_out.items())
+        yield from (("changed scope", one.documents) for one in self.changed_scope)
+        if self.hidden:
+            yield "hidden", self.hidden
+
+
+def _extent(layer: Layer, counted: set[int], hidden: Collection[int]) -> Extent:
+    rest = set(layer.project.documents.values_list("pk", flat=True)).difference(counted, hidden)
+    uncountable = rest & final_documents(layer)
+    pending, left_out = rest - uncountable, {}
+    if pending:
+        text = nphrase(
+            "{count} document has no final gold in this layer yet. It is left out, so these figures are not "
+            "those of the whole corpus.",
+            "{count} documents have no final gold in this layer yet. They are left out, so these figures are "
+            "not those of the whole corpus.",
+            len(pending),
+        )
+        left_out["pending"] = notice(layer, pending, text)
+    if uncountable:
+        text = nphrase(
+            "{count} document is left out, as it has no sentences to count.",
+            "{count} documents are left out, as they have no sentences to count.",
+            len(uncountable),
+        )
+        left_out["without sentences"] = notice(layer, uncountable, text)
+    return Extent(len(counted), len(hidden), left_out, changed_scope(layer, counted))
+
+
+def _settled(layer: Layer, hidden: Collection[int]) -> set[int]:
+    """A document with nothing in scope needs no sheet in this layer, and still belongs to the corpus."""
+    return (final_documents(layer) | documents_with_empty_scope(layer)).difference(hidden)
 
 
 @dataclass
@@ -22,11 +80,12 @@ class DocumentCounts:
 
 @dataclass
 class Statistics:
+    """Of a layer whose labels lie on sentences."""
+
     layer: Layer
     labels: list[Label]
     documents: list[DocumentCounts]
-    without_sentences: int  # documents with final gold that cannot be counted
-    waiting: int  # documents with sentences in scope and no final gold yet
+    extent: Extent
 
     def totals(self) -> dict[str, int]:
         return {
@@ -48,6 +107,11 @@ class Statistics:
                 "share": share,
             }
 
+    @property
+    def plottable(self) -> list[Label]:
+        """First the label that a study collapses its others into."""
+        return sorted(self.labels, key=lambda label: not label.derived)
+
     def distributions(self, label: Label) -> dict[str, list[float]]:
         having = [one for one in self.documents if one.labelled[label]]
         return {
@@ -58,46 +122,119 @@ class Statistics:
             ],
         }
 
+    def summary_rows(self) -> Iterator[list[Any]]:
+        totals, name = self.totals(), self.layer.name
+        yield ["layer", "of", "label", "documents", "sentences", "share_of_scope"]
+        yield [name, "corpus", None, totals["documents"], totals["sentences"], None]
+        yield [name, "scope", None, totals["documents_in_scope"], totals["in_scope"], None]
+        for row in self.by_label():
+            yield [name, "label", row["label"].name, row["documents"], row["sentences"], row["share"]]
+        yield from ([name, why, None, count, None, None] for why, count in self.extent.counts())
+
+    def document_rows(self) -> Iterator[list[Any]]:
+        yield ["document", "sentences", "in_scope", *(label.name for label in self.labels)]
+        for one in self.documents:
+            yield [one.name, one.sentences, one.in_scope, *one.labelled.values()]
+
 
 def statistics_of(layer: Layer, hidden: Collection[int]) -> Statistics:
     labels = {label: label.stands_for() for label in layer.labels.prefetch_related("any_of")}
-    golds = layer.golds.filter(final=True).exclude(document__in=hidden)
-    counted = set(golds.values_list("document", flat=True))
-    scope, scoped = None, set()
-    if layer.scope:
-        scope = layer.scope.stands_for()
-        scoped = set(layer.scope.layer.golds.filter(final=True).values_list("document", flat=True))
-    rows = SentenceCounts.objects.filter(document__project=layer.project).exclude(document__in=hidden)
-    documents, waiting = [], 0
-    fields = ("document", "document__name", "counts", "pinned_layers")
-    for pk, name, counts, pinned in rows.order_by("document__name").values_list(*fields):
+    settled, empty = _settled(layer, hidden), documents_with_empty_scope(layer)
+    final, scoped = final_documents(layer), final_documents(layer.scope.layer) if layer.scope else set()
+    scope = layer.scope.stands_for() if layer.scope else frozenset()
+    rows = SentenceCounts.objects.filter(document__project=layer.project).order_by("document__name")
+    documents = {}
+    for pk, name, counts, pinned in rows.values_list("document", "document__name", "counts", "pinned_layers"):
+        if pk not in settled:
+            continue
         # What annotators were asked about; for imported gold, the scope's gold; without either, everything.
         inside = counts
         if layer.pk in pinned:
             inside = [(ids, count) for ids, count in counts if out_of_scope(layer.pk) not in ids]
-        elif scope and pk in scoped:
+        elif pk in scoped or pk in empty:
             inside = [(ids, count) for ids, count in counts if scope.intersection(ids)]
-        # A document with nothing in scope needs no sheet in this layer, and still belongs to the corpus.
-        if pk in counted or (pk in scoped and not inside):
+        if pk in final or not inside:
             labelled = {
                 label: sum(count for ids, count in inside if not stored.isdisjoint(ids))
                 for label, stored in labels.items()
             }
-            documents.append(
-                DocumentCounts(name, sum(c for _, c in counts), sum(c for _, c in inside), labelled)
-            )
-        elif pk in scoped:
-            waiting += 1
-    return Statistics(
-        layer, list(labels), documents, golds.filter(document__sentence_counts=None).count(), waiting
-    )
+            sentences = sum(count for _ids, count in counts), sum(count for _ids, count in inside)
+            documents[pk] = DocumentCounts(name, *sentences, labelled)
+    return Statistics(layer, list(labels), list(documents.values()), _extent(layer, set(documents), hidden))
 
 
-def box(values: list[float]) -> dict[str, Any]:
-    """Tukey's box plot: interpolated quartiles, and whiskers to the last value within 1.5 box lengths."""
-    first, median, third = np.quantile(values, [0.25, 0.5, 0.75]).tolist()
-    reach = 1.5 * (third - first)
-    usual = [value for value in values if first - reach <= value <= third + reach]
-    outliers = sorted(set(values) - set(usual))
-    low, high = min(*usual, first), max(*usual, third)
-    return {"low": low, "first": first, "median": median, "third": third, "high": high, "outliers": outliers}
+def _in_files(holding: Holding, amount: float | None) -> Any:
+    if amount is None:
+        return 0 if holding.amount in ("count", "presence") else None
+    return datetime.date.fromordinal(int(amount)).isoformat() if holding.amount == "date" else amount
+
+
+@dataclass
+class Inventory:
+    """Of a layer whose kind says what its gold can hold."""
+
+    layer: Layer
+    holdings: list[Holding]
+    documents: list[tuple[str, dict[str, float]]]
+    extent: Extent
+
+    def _amounts(self, holding: Holding) -> list[float]:
+        return [held[holding.name] for _name, held in self.documents if holding.name in held]
+
+    def lines(self) -> Iterator[dict[str, Any]]:
+        for holding in self.holdings:
+            amounts = self._amounts(holding)
+            spread = []
+            if amounts and holding.amount != "presence":
+                spread = [_in_files(holding, one) for one in np.quantile(amounts, [0, 0.5, 1]).tolist()]
+            yield {
+                "holding": holding,
+                "documents": len(amounts),
+                "share": len(amounts) / len(self.documents) if self.documents else None,
+                "total": sum(amounts) if holding.amount == "count" else None,
+                "spread": spread,
+                "shown": [
+                    one if isinstance(one, str) else number_format(f"{one:.12g}", force_grouping=True)
+                    for one in spread
+                ],
+            }
+
+    @property
+    def plottable(self) -> list[Label]:
+        ids = [one.label for one in self.holdings if one.amount in ("count", "number")]
+        return list(self.layer.labels.filter(pk__in=ids))
+
+    def distributions(self, label: Label) -> dict[str, list[float]]:
+        return {str(label): self._amounts(next(one for one in self.holdings if one.label == label.pk))}
+
+    def summary_rows(self) -> Iterator[list[Any]]:
+        name = self.layer.name
+        yield ["layer", "of", "label", "documents", "share_of_documents", "total", "least", "median", "most"]
+        yield [name, "corpus", None, len(self.documents), *[None] * 5]
+        for line in self.lines():
+            figures = [line["documents"], line["share"], line["total"], *(line["spread"] or [None] * 3)]
+            yield [name, "label", line["holding"].name, *figures]
+        yield from ([name, why, None, count, *[None] * 5] for why, count in self.extent.counts())
+
+    def document_rows(self) -> Iterator[list[Any]]:
+        yield ["document", *(holding.name for holding in self.holdings)]
+        for name, held in self.documents:
+            yield [name, *(_in_files(holding, held.get(holding.name)) for holding in self.holdings)]
+
+
+def inventory_of(layer: Layer, hidden: Collection[int]) -> Inventory:
+    contents, definition, settled = layer.plugin.contents, layer.definition(), _settled(layer, hidden)
+    assert contents
+    golds = layer.golds.filter(final=True).exclude(document__in=hidden).values_list("document", "marks")
+    ids: list[int] = []
+
+    def marks() -> Iterator[list[Any]]:
+        for document, gold in golds.iterator(chunk_size=200):
+            ids.append(document)
+            yield [one.mark for one in gold]
+
+    amounts = list(contents.held(definition, marks()))
+    held = dict(zip(ids, amounts, strict=True))
+    names = layer.project.documents.order_by("name").values_list("pk", "name")
+    documents = [(name, held.get(pk, {})) for pk, name in names if pk in settled]
+    return Inventory(layer, contents.holdings(definition), documents, _extent(layer, settled, hidden))

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from django.db.models import Count
+
 from annotator.annotation.models import Sheet
 from annotator.curation.models import SentenceCounts
 from annotator.curation.queries import final_boundaries, last_pinned
@@ -9,6 +11,7 @@ from annotator.documents.models import Document
 from annotator.documents.texts import words_of
 from annotator.kinds import stored_names
 from annotator.kinds.units import Units
+from annotator.projects.models import Layer
 
 
 def out_of_scope(layer_id: int) -> int:
@@ -35,3 +38,41 @@ def count_sentences(document: Document) -> None:
         labels.update(out_of_scope(layer) for layer, indices in asked.items() if at not in indices)
     counts = Counter(tuple(sorted(labels)) for labels in carried)
     SentenceCounts.objects.create(document=document, counts=list(counts.items()), pinned_layers=sorted(asked))
+
+
+def final_documents(layer: Layer) -> set[int]:
+    return set(layer.golds.filter(final=True).values_list("document", flat=True))
+
+
+def documents_with_changed_scope(layer: Layer) -> set[int]:
+    """Those on which `scope_changed` holds for the pin of a finished sheet, found without reading a text."""
+    pins = layer.pins.filter(pk__in=layer.sheets.filter(state=Sheet.State.FINISHED).values("pin"))
+    if layer.scope is None:
+        return set(pins.filter(scope__isnull=False).values_list("document", flat=True))
+    changed = set(pins.filter(scope__isnull=True).values_list("document", flat=True))
+    # The counts join the scopes of several rounds. If those differ, one of them is not gold's.
+    again = pins.values("document").annotate(rounds=Count("pk")).filter(rounds__gt=1).values("document")
+    first: dict[int, object] = {}
+    for document, scope in pins.filter(document__in=again).values_list("document", "scope"):
+        if first.setdefault(document, scope) != scope:
+            changed.add(document)
+    wanted, outside = layer.scope.stands_for(), out_of_scope(layer.pk)
+    rows = SentenceCounts.objects.filter(document__in=pins.values("document"))
+    for document, counts in rows.values_list("document", "counts"):
+        if any((outside in ids) != wanted.isdisjoint(ids) for ids, _count in counts):
+            changed.add(document)
+    return changed & final_documents(layer.scope.layer)
+
+
+def documents_with_empty_scope(layer: Layer) -> set[int]:
+    """Those of which final gold puts nothing into the layer's scope, be it a scope further out."""
+    if layer.scope is None:
+        return set()
+    outer, wanted = layer.scope.layer, layer.scope.stands_for()
+    rows = SentenceCounts.objects.filter(document__in=outer.golds.filter(final=True).values("document"))
+    empty = {
+        document
+        for document, counts in rows.values_list("document", "counts")
+        if all(wanted.isdisjoint(ids) for ids, _count in counts)
+    }
+    return empty | (documents_with_empty_scope(outer) - final_documents(outer))

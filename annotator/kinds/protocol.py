@@ -1,6 +1,6 @@
 """What a kind of layer provides. Each part is a module of plain functions in the kind's package."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -13,6 +13,7 @@ from annotator.kinds.marks import Detail, GoldMark, Marked, Pinned, Ruled, Sugge
 from annotator.kinds.outputs import Judgement, Objection, Offer, Output, Predictor
 from annotator.kinds.places import Comparison, Dispute, Dossier, Spot
 from annotator.kinds.relabelling import Merge
+from annotator.kinds.tallies import ConfusionTable, Counting, Holding, Subject
 from segmenters.method import Progress
 from segmenters.store.folders import Card, Model
 from segmenters.text.moves import Moves
@@ -77,6 +78,27 @@ class Adjudication(Protocol):
 
     def meeting(self, these: Sequence[Spot], those: Sequence[Spot]) -> list[bool]:
         """For each of these, whether it concerns the same place as any of those."""
+
+
+class Agreement(Protocol):
+    TAKES_TOLERANCE: bool
+    NO_ITEMS: str  # why κ is undefined where there is nothing to count: in English, marked for translation
+
+    def subjects(self, layer: LayerDefinition) -> list[Subject]:
+        """The whole layer comes first."""
+
+    def confusion_tables(self, layer: LayerDefinition) -> list[ConfusionTable]: ...
+
+    def counting(self, layer: LayerDefinition, words: Words, tolerance: int) -> Counting: ...
+
+
+class Contents(Protocol):
+    """For the statistics of gold, where those do not count sentences."""
+
+    def holdings(self, layer: LayerDefinition) -> list[Holding]: ...
+
+    def held(self, layer: LayerDefinition, golds: Iterable[Sequence[Marked]]) -> Iterator[dict[str, float]]:
+        """For each document's gold, its amount of each holding that it has, by name."""
 
 
 class Records(Protocol):
@@ -164,8 +186,10 @@ class Kind:
     stored_as: Mapping[str, str | Promise]  # each value of `Layer.kind`, and how the layer form offers it
     editing: Editing
     adjudication: Adjudication
+    agreement: Agreement
     records: Records
     learning: Learning
+    contents: Contents | None = None
     relabelling: Relabelling = plain_relabelling
     moving: Moving = plain_moving
     label_roles: Mapping[str, LabelRole] = field(default_factory=dict)

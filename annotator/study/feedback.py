@@ -6,8 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from annotator.agreement.loading import annotated_documents
-from annotator.agreement.report import GOLD_MEASURES, Row, estimates
+from annotator.agreement.scores import against_gold
 from annotator.annotation.blindness import reveal
 from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Round, Sheet
@@ -19,7 +18,6 @@ from annotator.documents.texts import words_of
 from annotator.kinds.comparing import compare
 from annotator.kinds.places import Ballot, Dossier
 from annotator.projects.models import Member
-from segmenters.scoring.alignment import DEFAULT_TOLERANCE
 
 
 def sheets_with_feedback(member: Member) -> QuerySet[Sheet]:
@@ -37,25 +35,8 @@ def scores(member: Member, round_: Round) -> list[dict[str, Any]]:
     found = []
     for layer in round_.layers.all():
         sheets = revealed(member, sheets_with_feedback(member).filter(round=round_, layer=layer))
-        counts = {
-            (sheet, item.document): item.tallies.tally([reading, item.gold])[None]
-            for item in annotated_documents(layer, sheets, DEFAULT_TOLERANCE)
-            for sheet, reading in item.readings.items()
-            if item.gold
-        }
-        lines: list[tuple[Sheet, Any, list[Row]]] = [
-            (sheet, document, list(estimates(layer, [one], GOLD_MEASURES)))
-            for (sheet, document), one in counts.items()
-        ]
-        lines.sort(key=lambda line: 2 if line[2][0]["value"] is None else line[2][0]["value"])
-        if lines:
-            found.append(
-                {
-                    "layer": layer,
-                    "overall": list(estimates(layer, [*counts.values()], GOLD_MEASURES)),
-                    "lines": lines,
-                }
-            )
+        if one := against_gold(layer, sheets):
+            found.append(one)
     return found
 
 

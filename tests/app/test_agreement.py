@@ -28,7 +28,7 @@ def row(rows, measure, **where):
 
 
 def rows_of(layer, tolerance=2):
-    return build_report(layer, tolerance)["rows"]
+    return list(build_report(layer, tolerance).rows())
 
 
 def labelled(layer, *labels):
@@ -143,10 +143,10 @@ def test_a_layers_row_takes_the_set_of_labels_as_one_category(study):
         annotators={"p": labelled("t", "xy", "x", ""), "q": labelled("t", "yx", "xy", "")},
     )
     report = build_report(study.layer("t"), 2)
-    assert row(report["rows"], "observed_agreement")["value"] == pytest.approx(2 / 3)
-    assert row(report["rows"], "cohen_kappa", label="x", pair=["p", "q"])["value"] == 1
+    assert row(report.rows(), "observed_agreement")["value"] == pytest.approx(2 / 3)
+    assert row(report.rows(), "cohen_kappa", label="x", pair=["p", "q"])["value"] == 1
     x, y = study.label("x").pk, study.label("y").pk
-    assert {tuple(cell["labels"]): cell["count"] for cell in report["confusion"]} == {
+    assert {one.cell[1:]: one.times for one in report.summary.confusion} == {
         (x, x): 2,
         (y, y): 1,
         (0, y): 1,
@@ -189,9 +189,11 @@ def test_a_cell_of_the_confusion_matrix_leads_to_its_sentences(study):
     steps_study(study)
     layer, client = study.layer("steps").pk, client_of(study.expert)
     cell = study.url(f"agreement/{layer}/{study.label('balancing').pk}/{study.label('necessity').pk}/")
-    assert cell in client.get(study.url(f"agreement/?layer={layer}")).text
+    assert cell in client.get(study.url(f"agreement/?layer={layer}&tab=confusion")).text
     page = client.get(cell).text
-    assert "der Anspruch besteht nicht" in page and "student-b: Balancing" in page and "Klägerin" not in page
+    assert (
+        "der Anspruch besteht nicht" in page and "student-b: Balancing" in page and page.count("<mark>") == 1
+    )
 
 
 def test_the_page_lists_the_worst_document_first_and_downloads_keep_text_as_text(study):
@@ -202,7 +204,7 @@ def test_the_page_lists_the_worst_document_first_and_downloads_keep_text_as_text
         {"name": "the <worst>", "annotators": dict(zip(names, [same, other], strict=True))},
     )
     client = client_of(study.manager)
-    page = client.get(study.url("agreement/")).text
+    page = client.get(study.url("agreement/?tab=documents")).text
     assert page.index("the &lt;worst&gt;") < page.index("a good one") and re.search(r"1 dispute\s*<", page)
     table = list(csv.DictReader(io.StringIO(downloaded(client.get(study.url("agreement/?format=csv"))))))
     assert float(table[0]["value"]) == pytest.approx(6 / 7) and not any(
@@ -217,13 +219,13 @@ def test_a_stored_report_is_never_shown_once_a_sheet_has_changed(study):
     study.round(study.a, study.b, study.c)
     study.mark(study.a, after("zulässig"))
     study.mark(study.b, after("zulässig"))
-    assert row(services.report_for(study.manager, study.sentences, 2)["rows"], "strict_f1")["value"] == 1
+    assert row(services.report_for(study.manager, study.sentences, 2).rows(), "strict_f1")["value"] == 1
     study.mark(study.c)
-    assert row(services.report_for(study.manager, study.sentences, 2)["rows"], "strict_f1")["value"] == 0.5
+    assert row(services.report_for(study.manager, study.sentences, 2).rows(), "strict_f1")["value"] == 0.5
 
 
 def test_a_large_report_is_computed_by_a_job(study, monkeypatch):
-    monkeypatch.setattr(services, "MAX_INLINE_CHARACTERS", 10)
+    monkeypatch.setattr(services, "MAX_INLINE_SECONDS", 0)
     study.document(annotators=dict.fromkeys("xy", {"sentences": SENTENCES}))  # noqa: RUF024
     client = client_of(study.expert)
     assert "<progress" in client.get(study.url("agreement/")).text
@@ -260,11 +262,11 @@ def test_statistics_keep_the_scope_that_annotators_were_asked_about(study):
     study.decide(document, (*FIRST, ["merits"]), layer=study.layer("part"))
     study.document("not annotated", sentences=SENTENCES, labels={"part": [[*FIRST, "merits"]]})
     found = statistics_of(steps, ())
-    assert (found.totals()["in_scope"], found.waiting) == (2, 1)
+    assert (found.totals()["in_scope"], found.extent.left_out["pending"].documents) == (2, 1)
 
 
 def test_sentences_imported_after_their_label_sheets_reach_a_stored_report(study):
     study.document(annotators={"p": labelled("t", "x", "y", "x"), "q": labelled("t", "x", "y", "x")})
-    assert row(services.report_for(study.manager, study.layer("t"), 2)["rows"], "fleiss_kappa")["reason"]
+    assert row(services.report_for(study.manager, study.layer("t"), 2).rows(), "fleiss_kappa")["reason"]
     study.document(sentences=SENTENCES)
-    assert row(services.report_for(study.manager, study.layer("t"), 2)["rows"], "fleiss_kappa")["value"] == 1
+    assert row(services.report_for(study.manager, study.layer("t"), 2).rows(), "fleiss_kappa")["value"] == 1

@@ -88,7 +88,9 @@ def test_an_export_imports_as_the_same_lines_report_and_order_of_rounds(annotate
     for member in annotated.project.members.exclude(pseudonym=""):
         annotated.project.members.filter(pk=member.pk).update(name=member.pseudonym)
     for name in ("sentences", "part", "steps"):
-        assert build_report(other.layer(name), 2)["rows"] == build_report(annotated.layer(name), 2)["rows"]
+        assert list(build_report(other.layer(name), 2).rows()) == list(
+            build_report(annotated.layer(name), 2).rows()
+        )
 
 
 def test_importing_twice_or_into_its_own_project_changes_nothing(annotated):

@@ -24,7 +24,9 @@ def table(cells):
 
 def kappas(study):
     rows = [
-        (layer.name, row) for layer in study.project.layers.all() for row in build_report(layer, 2)["rows"]
+        (layer.name, row)
+        for layer in study.project.layers.all()
+        for row in list(build_report(layer, 2).rows())
     ]
     kappa = [
         (name, row)

@@ -13,26 +13,24 @@ from hypothesis import strategies as st
 from nltk.metrics.agreement import AnnotationTask
 from statsmodels.stats import inter_rater
 
-from annotator.agreement import measures
+from segmenters.scoring import counting, resampling
 
 GAPS = st.sets(st.integers(1, 29), min_size=1, max_size=12).map(sorted)
 
 
 def rated(items):
-    counts = measures.new_counts()
-    measures.add_ratings(counts, Counter(map(tuple, items)))
-    return counts
+    return counting.of_ratings(Counter(map(tuple, items)))
 
 
 def cut(pairs, tolerance):
-    counts = measures.new_counts()
+    counts = {}
     for left, right in pairs:
-        measures.add_boundaries(counts, left, right, tolerance)
+        counting.add(counts, counting.of_boundaries(frozenset(left), frozenset(right), tolerance))
     return counts
 
 
 def value(counts, measure):
-    return measures.estimate([counts], [measure])[measure].value
+    return resampling.estimate([counts], [measure])[measure].value
 
 
 def task(items):
@@ -124,7 +122,7 @@ def test_kappa_is_undefined_where_everyone_always_says_the_same():
 
 def test_the_interval_is_that_of_resampling_whole_documents():
     documents = [random_items(seed, raters=3)[: 10 + 4 * seed] for seed in range(12)]
-    found = measures.estimate([rated(items) for items in documents], ["fleiss_kappa"])["fleiss_kappa"]
+    found = resampling.estimate([rated(items) for items in documents], ["fleiss_kappa"])["fleiss_kappa"]
     tables = [
         np.array([[item.count(category) for category in "abcd"] for item in items]) for items in documents
     ]
@@ -132,10 +130,12 @@ def test_the_interval_is_that_of_resampling_whole_documents():
     kappas = [inter_rater.fleiss_kappa(np.vstack(draw.choices(tables, k=12))) for _ in range(4000)]
     assert found.value == pytest.approx(inter_rater.fleiss_kappa(np.vstack(tables)))
     assert [found.low, found.high] == pytest.approx(np.quantile(kappas, [0.025, 0.975]), abs=0.006)
-    assert found == measures.estimate([rated(items) for items in documents], ["fleiss_kappa"])["fleiss_kappa"]
+    assert (
+        found == resampling.estimate([rated(items) for items in documents], ["fleiss_kappa"])["fleiss_kappa"]
+    )
 
 
 def test_intervals_need_five_documents_and_leave_out_undefined_resamples():
     plain, mixed = rated([("a", "a")]), rated([("a", "a"), ("b", "b")])
-    assert measures.estimate([mixed] * 4, ["fleiss_kappa"])["fleiss_kappa"] == (1, None, None)
-    assert measures.estimate([plain] * 4 + [mixed], ["fleiss_kappa"])["fleiss_kappa"] == (1, 1, 1)
+    assert resampling.estimate([mixed] * 4, ["fleiss_kappa"])["fleiss_kappa"] == (1, None, None)
+    assert resampling.estimate([plain] * 4 + [mixed], ["fleiss_kappa"])["fleiss_kappa"] == (1, 1, 1)

@@ -103,6 +103,7 @@ WHO = {
     P + "disputes/lone/": EXPERT,
     MODEL: OVERSEERS,
     MODEL + "download/": OVERSEERS,
+    P + "agreement/rounds/": MANAGER,
     MODEL + "choose/": MANAGER,
     MODEL + "remove/": MANAGER,
     P + "releases/": {"read": OVERSEERS, "write": MANAGER},

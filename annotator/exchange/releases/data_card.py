@@ -7,11 +7,11 @@ from typing import Any
 
 from django.utils import translation
 
-from annotator.agreement.report import Row
-from annotator.agreement.tables import TITLES
+from annotator.agreement.measuring.figures import Figure, Slice
+from annotator.agreement.output.tables import TITLES
+from annotator.agreement.report import Report
 from annotator.core.web.filters import score
 from annotator.exchange.releases.package import PARTS
-from segmenters.scoring.alignment import DEFAULT_TOLERANCE
 from segmenters.text.record import PROVENANCES, SENTENCES, Record
 from segmenters.text.scheme import Scheme
 from segmenters.text.words import Words
@@ -71,28 +71,39 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _agreement(rows: list[Row]) -> list[str]:
-    def value(row: Row) -> str:
-        if row["value"] is None:
-            return f"undefined: {row['reason']}"
-        interval = "" if row["low"] is None else f" ({score(row['low'])} to {score(row['high'])})"
-        return score(row["value"]) + interval
+def _agreement(reports: list[Report]) -> list[str]:
+    """Without the lines on pairs, which carry people's names."""
 
-    def sheets(row: Row) -> str:
-        return (row["round"] or "each person's latest") + (
-            f", {row['group']} suggestions" if row["group"] else ""
+    def value(figure: Figure) -> str:
+        if figure.value is None:
+            return f"undefined: {figure.reason}"
+        interval = "" if figure.low is None else f" ({score(figure.low)} to {score(figure.high)})"
+        return score(figure.value) + interval
+
+    def sheets(where: Slice) -> str:
+        return (where.round or "each person's latest") + (
+            f", {where.group} suggestions" if where.group else ""
         )
 
-    if not rows:
+    if not reports:
         return ["Undefined: the release holds no annotator's sheet."]
-    lines = (
-        [row["layer"], sheets(row), TITLES[row["measure"]], value(row), row["documents"]] for row in rows
-    )
+    by_layer, by_label = [], []
+    for report in reports:
+        for subject, where, figures in report.summary.lines:
+            name = report.subjects[subject].name
+            cells = [[TITLES[measure], value(one), one.documents] for measure, one in figures.items()]
+            if not (name or where.document):
+                by_layer += [[report.layer.name, sheets(where), *line] for line in cells]
+            elif name and not any(where):
+                by_label += [[report.layer.name, name, *line] for line in cells]
+    heads = ["Measure", "Value", "Documents"]
     return [
-        "Between the annotators, before adjudication, on the sheets in this release. Documents whose gold "
-        f"was not final are not among them. Lenient boundaries lie at most {DEFAULT_TOLERANCE} words apart. "
+        "Between the annotators, as on the project's agreement page. Documents whose gold was not final count "
+        "too, although this release does not hold their sheets: leaving them out would leave out disagreement. "
         "In brackets are 95% intervals from resampling documents; fewer than five documents give none.",
-        _table(["Layer", "Sheets", "Measure", "Value", "Documents"], lines),
+        "\n".join(f"- {_plain(report.layer.name)}: {_plain(report.coverage)}" for report in reports),
+        _table(["Layer", "Sheets", *heads], by_layer),
+        _table(["Layer", "Label or field", *heads], by_label) if by_label else "",
     ]
 
 
@@ -105,7 +116,7 @@ def _rounds(manifest: dict[str, Any], counts: Counts) -> Iterable[list[object]]:
 
 
 @translation.override("en")
-def write(manifest: dict[str, Any], counts: Counts, agreement: list[Row]) -> str:
+def write(manifest: dict[str, Any], counts: Counts, agreement: list[Report]) -> str:
     parts = {**counts.parts, "all": sum(counts.parts.values(), Counter())}
     blocks = [
         f"# {_plain(manifest['project'])}: {_plain(manifest['name'])}",

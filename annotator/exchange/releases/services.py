@@ -15,7 +15,9 @@ from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from annotator.agreement.report import Row, build_report
+from annotator.agreement.measuring.loading import measured_sheets
+from annotator.agreement.report import Report, build_report
+from annotator.agreement.services import sight_of
 from annotator.annotation.blindness import reveal_all, unfinished_documents
 from annotator.annotation.queries import finished_sheets
 from annotator.core.errors import Conflict
@@ -94,7 +96,7 @@ def release_job(run: Run, name: str, description: str, seed: int) -> None:
     release.created_at = timezone.now()
     with tempfile.TemporaryFile() as file:
         with translation.override("en"):
-            file.writelines(_chunks(release, description, seed, documents, run.progress))
+            file.writelines(_chunks(run.member, release, description, seed, documents, run.progress))
         release.size = file.tell()
         file.seek(0)
         release.sha256 = hashlib.file_digest(file, "sha256").hexdigest()
@@ -114,7 +116,12 @@ def release_job(run: Run, name: str, description: str, seed: int) -> None:
 
 
 def _chunks(
-    release: Release, description: str, seed: int, documents: list[Document], progress: Callable[..., None]
+    manager: Member,
+    release: Release,
+    description: str,
+    seed: int,
+    documents: list[Document],
+    progress: Callable[..., None],
 ) -> Iterator[bytes]:
     project = release.project
     scheme, guidelines = scheme_of(project), list(project.guidelines.all())
@@ -148,25 +155,26 @@ def _chunks(
         yield release_file.SCHEME, [scheme_json.write(scheme).encode()]
         for one in guidelines:
             yield release_file.guidelines_name(one.version), [one.text.encode()]
-        agreement = list(_agreement(project, released.values("layer")))
-        yield release_file.CARD, [data_card.write(manifest, counts, agreement).encode()]
+        yield release_file.CARD, [data_card.write(manifest, counts, _agreement(manager, release)).encode()]
 
     return release_file.write(members(), manifest)
 
 
-def _agreement(project: Project, layers: QuerySet[Any, Any]) -> Iterator[Row]:
-    """Without the rows on pairs, which carry people's names."""
-    for layer in project.layers.filter(pk__in=layers):
-        final = layer.golds.filter(final=True).values("document")
-        left_out = set(project.documents.exclude(pk__in=final).values_list("pk", flat=True))
-        for row in build_report(layer, DEFAULT_TOLERANCE, left_out)["rows"]:
-            if not (row["pair"] or row["document"] or row["label"]):
-                yield row
+def _agreement(manager: Member, release: Release) -> list[Report]:
+    """As the manager's agreement page has it: gold that is not final yet is where people disagree."""
+    reports, measured = [], set()
+    layers = manager.project.layers.filter(pk__in=_final_golds(manager.project).values("layer"))
+    for layer in layers.filter(pk__in=finished_sheets().values("layer")):
+        hidden = sight_of(manager, layer).hidden
+        reports.append(build_report(layer, DEFAULT_TOLERANCE, hidden))
+        measured.update(measured_sheets(layer, hidden).values_list("document", flat=True))
+    release.measured = sorted(measured.difference(release.documents))
+    return reports
 
 
 def _require_sight(member: Member, release: Release) -> None:
     member.require(*OVERSEERS)
-    if not reveal_all(member, release.documents):
+    if not reveal_all(member, release.documents + release.measured):
         raise PermissionDenied(_("You are still annotating a document of this release. Finish it first."))
 
 

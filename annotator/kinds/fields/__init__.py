@@ -2,7 +2,16 @@
 
 from django.utils.translation import gettext_lazy
 
-from annotator.kinds.fields import adjudication, editing, learning, moving, records, relabelling
+from annotator.kinds.fields import (
+    adjudication,
+    agreement,
+    contents,
+    editing,
+    learning,
+    moving,
+    records,
+    relabelling,
+)
 from annotator.kinds.protocol import Kind
 from segmenters.text.scheme import FIELDS
 
@@ -11,6 +20,8 @@ KIND = Kind(
     stored_as={FIELDS: gettext_lazy("Coding form: questions about a whole document")},
     editing=editing,
     adjudication=adjudication,
+    agreement=agreement,
+    contents=contents,
     records=records,
     moving=moving,
     learning=learning,

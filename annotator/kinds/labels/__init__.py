@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext_lazy
 
-from annotator.kinds.labels import adjudication, editing, learning, records
+from annotator.kinds.labels import adjudication, agreement, editing, learning, records
 from annotator.kinds.protocol import Kind
 from segmenters.text.scheme import MULTI, SINGLE
 
@@ -14,6 +14,7 @@ KIND = Kind(
     },
     editing=editing,
     adjudication=adjudication,
+    agreement=agreement,
     records=records,
     learning=learning,
     needs_sentences=True,

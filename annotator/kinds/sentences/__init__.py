@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy
 
 from annotator.kinds.protocol import Kind
-from annotator.kinds.sentences import adjudication, editing, learning, moving, records
+from annotator.kinds.sentences import adjudication, agreement, editing, learning, moving, records
 from segmenters.text.record import SENTENCES
 
 KIND = Kind(
@@ -11,6 +11,7 @@ KIND = Kind(
     stored_as={SENTENCES: gettext_lazy("Sentence boundaries")},
     editing=editing,
     adjudication=adjudication,
+    agreement=agreement,
     records=records,
     moving=moving,
     learning=learning,

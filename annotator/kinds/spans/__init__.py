@@ -4,7 +4,16 @@ from django.utils.translation import gettext_lazy
 
 from annotator.kinds.definition import LINK
 from annotator.kinds.protocol import Kind, LabelRole
-from annotator.kinds.spans import adjudication, editing, learning, moving, records, relabelling
+from annotator.kinds.spans import (
+    adjudication,
+    agreement,
+    contents,
+    editing,
+    learning,
+    moving,
+    records,
+    relabelling,
+)
 from segmenters.text.scheme import SPANS
 
 KIND = Kind(
@@ -12,6 +21,8 @@ KIND = Kind(
     stored_as={SPANS: gettext_lazy("Spans and links: any words, such as citations, parties or premises")},
     editing=editing,
     adjudication=adjudication,
+    agreement=agreement,
+    contents=contents,
     records=records,
     moving=moving,
     learning=learning,

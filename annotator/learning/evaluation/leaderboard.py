@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from annotator.agreement.measures import Estimate, estimate
 from annotator.annotation.models import Sheet
 from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
@@ -15,6 +14,7 @@ from annotator.learning.catalogue.entries import Entry, models_of
 from annotator.learning.training.corpus import gold_documents
 from annotator.projects.models import Label, Layer, Member
 from segmenters.scoring.boundaries import NO_TYPE, Counts
+from segmenters.scoring.resampling import Estimate, estimate
 
 
 @dataclass

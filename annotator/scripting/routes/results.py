@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.agreement.report import MAX_TOLERANCE
+from annotator.agreement.report import MAX_TOLERANCE, Report
 from annotator.agreement.services import report_for
 from annotator.annotation.blindness import reveal
 from annotator.core.web.api import PageQuery, described, page_shape, paged, queried, validated, whole
@@ -48,6 +48,8 @@ class AgreementRow(serializers.Serializer):
     high = serializers.FloatField(allow_null=True)
     documents = whole()
     reason = serializers.CharField(allow_null=True)
+    tolerance = serializers.IntegerField(allow_null=True, help_text="In words, for boundaries.")
+    covers = serializers.CharField(help_text="The sheets that the figure rests on, and what it leaves out.")
 
 
 class Agreement(APIView):
@@ -58,7 +60,9 @@ class Agreement(APIView):
         report = report_for(
             asking, get_object_or_404(asking.project.layers, pk=query["layer"]), query["tolerance"]
         )
-        return paged(request, report["rows"], AgreementRow) if isinstance(report, dict) else accepted(report)
+        if not isinstance(report, Report):
+            return accepted(report)
+        return paged(request, list(report.rows()), AgreementRow)
 
 
 class Gold(serializers.ModelSerializer):

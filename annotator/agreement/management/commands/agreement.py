@@ -12,7 +12,10 @@ from segmenters.scoring.alignment import DEFAULT_TOLERANCE
 
 FORMATS = {
     "text": tables.as_text,
-    "json": lambda rows: [json.dumps(rows, ensure_ascii=False, indent=1), "\n"],
+    "json": lambda reports: [
+        json.dumps([row for report in reports for row in report.rows()], ensure_ascii=False, indent=1),
+        "\n",
+    ],
     "csv": tables.as_csv,
     "latex": tables.as_latex,
 }
@@ -39,5 +42,5 @@ class Command(commands.DatabaseCommand):
         layers = operator_of(options["project"]).project.layers.all()
         # With no sheet at all, the sentence layer's rows still say why nothing is defined.
         annotated = layers.filter(sheets__isnull=False).distinct() or layers[:1]
-        rows = [row for layer in annotated for row in build_report(layer, options["tolerance"])["rows"]]
-        self.stdout.write("".join(FORMATS[options["format"]](rows)), ending="")
+        reports = [build_report(layer, options["tolerance"]) for layer in annotated]
+        self.stdout.write("".join(FORMATS[options["format"]](reports)), ending="")

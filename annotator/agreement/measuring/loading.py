@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from annotator.agreement.tallies import BoundaryTallies, LabelTallies, Reading
 from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Pin, Sheet
 from annotator.annotation.queries import finished_sheets
 from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
 from annotator.documents.texts import batches, sources_of
+from annotator.kinds.marks import Pinned
+from annotator.kinds.tallies import Counting, Rated
 from annotator.projects.models import Layer
 from segmenters.text.words import Words
 
@@ -20,28 +21,36 @@ from segmenters.text.words import Words
 @dataclass
 class Annotated:
     document: Document
-    readings: dict[Sheet, Reading]
-    gold: Reading | None
-    tallies: BoundaryTallies | LabelTallies
+    words: Words
+    sheets: dict[Sheet, Rated]
+    gold: Rated | None
+    counting: Counting
 
 
-def counted_sheets(layer: Layer, hidden: Collection[int]) -> QuerySet[Sheet]:
+def measured_sheets(layer: Layer, hidden: Collection[int]) -> QuerySet[Sheet]:
+    """Those that are in some figure, if only in their round's."""
     return finished_sheets().filter(layer=layer).exclude(document__in=hidden)
+
+
+def pooled_sheets(layer: Layer, hidden: Collection[int]) -> QuerySet[Sheet]:
+    """Those of the rounds that count."""
+    return measured_sheets(layer, hidden).filter(round__set_aside=None)
 
 
 def annotated_documents(layer: Layer, sheets: QuerySet[Sheet], tolerance: int) -> Iterator[Annotated]:
     """The documents of these sheets, ordered by name in the same way on every database."""
-    labels = {label.pk: label.stands_for() for label in layer.labels.prefetch_related("any_of")}
-    documents = Document.objects.filter(pk__in=sheets.values("document")).defer("meta")
+    definition, agreement = layer.definition(), layer.plugin.agreement
+    documents = Document.objects.filter(pk__in=sheets.values("document")).only("name", "length")
     for batch in batches(sorted(documents, key=lambda document: document.name)):
         found = list(sheets.filter(document__in=batch))
         marks, sources, golds = marks_of(found), sources_of(batch), final_marks(layer, batch)
         pins = Pin.objects.in_bulk({sheet.pin_id for sheet in found if sheet.pin_id})
-        readings: dict[int, dict[Sheet, Reading]] = defaultdict(dict)
+        rated: dict[int, dict[Sheet, Rated]] = defaultdict(dict)
         for sheet in found:
-            readings[sheet.document_id][sheet] = Reading(marks[sheet.pk], pins.get(sheet.pin_id))
+            pinned = pins[sheet.pin_id].pinned if sheet.pin_id else Pinned()
+            rated[sheet.document_id][sheet] = Rated(marks[sheet.pk], pinned, sheet.pin_id or 0)
         for document in batch:
             words = Words(sources[document.pk].text)
-            gold = Reading(golds[document.pk]) if document.pk in golds else None
-            tallies = LabelTallies(words, labels) if layer.has_labels else BoundaryTallies(words, tolerance)
-            yield Annotated(document, readings[document.pk], gold, tallies)
+            gold = Rated(golds[document.pk]) if document.pk in golds else None
+            counting = agreement.counting(definition, words, tolerance)
+            yield Annotated(document, words, rated[document.pk], gold, counting)

@@ -1,0 +1,42 @@
+"""One person's sheets against final gold."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotator.agreement.measuring.figures import Figure, gold_measures
+from annotator.agreement.measuring.loading import annotated_documents
+from annotator.agreement.measuring.pooling import Tallies
+from annotator.agreement.output.tables import TITLES
+from annotator.annotation.models import Sheet
+from annotator.kinds.tallies import WHOLE_LAYER
+from annotator.projects.models import Layer
+from segmenters.scoring.alignment import DEFAULT_TOLERANCE
+
+
+def worst_first(figure: Figure) -> float:
+    """For sorting. An undefined one comes last."""
+    return 2 if figure.value is None else figure.value
+
+
+def against_gold(layer: Layer, sheets: QuerySet[Sheet]) -> dict[str, Any] | None:
+    """Overall and on each document, worst first. The caller has passed the sheets through the gate."""
+    agreement = layer.plugin.agreement
+    measures, tallies = gold_measures(agreement.subjects(layer.definition())[0]), Tallies(agreement.NO_ITEMS)
+    rows = {
+        (sheet, item.document): tallies.add(item.counting.tally([rated, item.gold]))
+        for item in annotated_documents(layer, sheets, DEFAULT_TOLERANCE)
+        for sheet, rated in item.sheets.items()
+        if item.gold
+    }
+    if not rows:
+        return None
+    groups = [list(rows.values()), *([row] for row in rows.values())]
+    overall, *each = (list(found.values()) for found in tallies.figures(WHOLE_LAYER, groups, measures))
+    lines = [(*key, figures) for key, figures in zip(rows, each, strict=True)]
+    return {
+        "layer": layer,
+        "titles": [TITLES[measure] for measure in measures],
+        "overall": overall,
+        "lines": sorted(lines, key=lambda line: worst_first(line[2][0])),
+    }
