@@ -68,7 +68,7 @@ class Coverage:
     def basis(self) -> list[Phrase]:
         found = [
             phrase(
-                "{documents} and {annotators}, with each person's latest finished sheet, before adjudication.",
+                "{documents} and {annotators}, with each person's latest finished sheet before adjudication.",
                 documents=nphrase("{count} document", "{count} documents", self.documents),
                 annotators=nphrase("{count} annotator", "{count} annotators", self.annotators),
             )

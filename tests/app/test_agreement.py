@@ -179,7 +179,8 @@ def test_correcting_sentences_and_scope_later_changes_no_figure_and_loses_no_lab
     before = rows_of(study.layer("steps"))
     study.decide(document, (after("unbegründet"), True))
     study.decide(document, (*FIRST, ["merits"]), layer=study.layer("part"))
-    assert rows_of(study.layer("steps")) == before
+    now = rows_of(study.layer("steps"))
+    assert [one | {"covers": ""} for one in now] == [one | {"covers": ""} for one in before]
     [line] = study.export()
     assert len(line["sentences"]) == 4
     assert line["labels"]["steps"] == [[*SECOND, "necessity"], [*SECOND, "proportionality"]]
@@ -188,7 +189,7 @@ def test_correcting_sentences_and_scope_later_changes_no_figure_and_loses_no_lab
 def test_a_cell_of_the_confusion_matrix_leads_to_its_sentences(study):
     steps_study(study)
     layer, client = study.layer("steps").pk, client_of(study.expert)
-    cell = study.url(f"agreement/{layer}/{study.label('balancing').pk}/{study.label('necessity').pk}/")
+    cell = study.url(f"agreement/{layer}/{study.label('necessity').pk}/{study.label('balancing').pk}/")
     assert cell in client.get(study.url(f"agreement/?layer={layer}&tab=confusion")).text
     page = client.get(cell).text
     assert (

@@ -98,9 +98,9 @@ def _agreement(reports: list[Report]) -> list[str]:
                 by_label += [[report.layer.name, name, *line] for line in cells]
     heads = ["Measure", "Value", "Documents"]
     return [
-        "Between the annotators, as on the project's agreement page. Documents whose gold was not final count "
-        "too, although this release does not hold their sheets: leaving them out would leave out disagreement. "
-        "In brackets are 95% intervals from resampling documents; fewer than five documents give none.",
+        "Between the annotators, as on the project's agreement page. Documents whose gold was not final "
+        "count too, although this release does not hold their sheets: to leave them out would hide "
+        "disagreement. In brackets are 95% intervals from resampling documents; fewer than five give none.",
         "\n".join(f"- {_plain(report.layer.name)}: {_plain(report.coverage)}" for report in reports),
         _table(["Layer", "Sheets", *heads], by_layer),
         _table(["Layer", "Label or field", *heads], by_label) if by_label else "",

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from annotator.agreement import tables
+from annotator.agreement.output import tables
 from annotator.agreement.report import MAX_TOLERANCE, build_report
 from annotator.core import commands
 from annotator.projects.access import operator_of
