@@ -56,10 +56,10 @@ def test_the_switch_works_before_signing_in_and_overrides_the_browser(study):
 
 
 def test_numbers_are_german_for_readers_but_not_in_charts_or_files(two_rounds):
-    address = two_rounds.url("agreement/")
+    address = two_rounds.url("agreement/?tab=rounds")
     pages = [client_of(two_rounds.manager), german(two_rounds.manager)]
     english, translated = (html.fromstring(client.get(address).text) for client in pages)
-    assert [page.find_class("figure")[0].text for page in (english, translated)] == ["0.800", "0,800"]
+    assert [page.find_class("figure")[0].text.strip() for page in (english, translated)] == ["0.800", "0,800"]
     geometry = "//figure/svg//@*[name() != 'aria-label']"
     assert any("." in value for value in english.xpath(geometry))
     assert translated.xpath(geometry) == english.xpath(geometry)
