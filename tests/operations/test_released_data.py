@@ -35,6 +35,13 @@ def assert_still(old, new, what=""):
     assert cut_to(old, new) == old, what
 
 
+def answer_to(response):
+    """A place is a list, to which a later version may append."""
+    assert response.ok, response.text
+    answer = response.json()
+    return answer | {"places": [place[:6] for place in answer["places"]]} if "places" in answer else answer
+
+
 def lines_of(text):
     return [json.loads(line) for line in text.split("\n") if line]
 
@@ -131,7 +138,7 @@ def test_the_study_reads_as_before_and_goes_on(upgraded, tmp_path):
         manager, expert = people["Study-manager"], people["Study-expert"]
         for name, answers in EXPECTED["api"].items():
             for path, old in answers.items():
-                assert_still(old, people[name].get(path).json(), path)
+                assert_still(old, answer_to(people[name].get(path)), path)
 
         for name, file in {"text": "text.txt", "csv": "csv.csv", "conllu": "conllu.conllu"}.items():
             exported = manager.get(f"/api/v1/projects/1/export/?format={name}").content
@@ -151,7 +158,7 @@ def test_the_study_reads_as_before_and_goes_on(upgraded, tmp_path):
                 }
                 decided = expert.post(f"{path}decisions/", json=decision)
                 assert decided.ok, (path, decided.text)
-                undone = expert.post(f"{path}undo/", json={"revision": decided.json()["revision"]}).json()
+                undone = answer_to(expert.post(f"{path}undo/", json={"revision": decided.json()["revision"]}))
                 assert_still({key: old[key] for key in ("places", "disputes", "final")}, undone, path)
 
         [(queued,)] = installation.sql("SELECT id FROM jobs_job WHERE title LIKE '%Queued%'")
