@@ -195,5 +195,6 @@ class Kind:
     label_roles: Mapping[str, LabelRole] = field(default_factory=dict)
     # Every project has one such layer from the start. It has no labels, and a manager cannot change it.
     built_in: bool = False
+    has_form: bool = False  # its labels are fields and options, which the form builder edits
     needs_sentences: bool = False  # a round pins sentences, on which it is annotated and counted
     widens: tuple[str, str] | None = None  # the one change of `Layer.kind` that a layer in use survives

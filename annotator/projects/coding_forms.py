@@ -45,7 +45,21 @@ def hanging_on(label: Label) -> list[Label]:
     ]
 
 
-def is_answered(field: Label) -> bool:
+def hand_over_conditions(label: Label, into: Label | None) -> bool:
+    """Before a label is merged or removed. Returns whether a field is then asked where it was not."""
+    if into and (label.role == FIELD or into.parent_id != label.parent_id):
+        raise Refused(_("Only options of one field can be merged."))
+    if label.parent and label.parent.options.count() == 1:
+        raise Conflict(_("This is the field's only option. Remove the field instead."))
+    for field in (hanging := hanging_on(label)):
+        if into is None:
+            raise Conflict(_('The field "{field}" hangs on this. Change that first.').format(field=field))
+        field.question = field.question._replace(when=(into.parent_id or 0, into.pk))
+        field.save(update_fields=["question"])
+    return bool(hanging or (into and hanging_on(into)))
+
+
+def _is_answered(field: Label) -> bool:
     """On a sheet, in gold, in a decision or in a model's suggestions."""
     layer = field.layer
     if field.marks.exists():
@@ -93,11 +107,13 @@ def save_field(
     others = fields_of(layer).exclude(pk=field and field.pk)
     if field:
         field = _current(layer, field)
-        if not _fits(field.question.type, question.type) and is_answered(field):
+        if not _fits(field.question.type, question.type) and _is_answered(field):
             raise Conflict(_("This field has answers that would not fit that type. Add a new field instead."))
     else:
         last = others.aggregate(last=Max("position"))["last"] or 0
         field = Label(layer=layer, role=FIELD, colour=COLOUR, position=last + 1)
+    if not layer.plugin.has_form:
+        raise Refused(_("Only a coding form has fields."))
     if question.type not in FIELD_TYPES or others.count() >= MAX_FIELDS:
         raise Refused(_("A form has at most {limit} fields, each of a known type.").format(limit=MAX_FIELDS))
     _rename(field, clean_name(name, _("A field's name")))

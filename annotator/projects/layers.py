@@ -48,8 +48,14 @@ def describe_labels(layer: Layer) -> list[dict[str, Any]]:
     return [
         {"id": label.pk, "name": label.name, "title": str(label), "colour": label.colour, "key": label.key}
         | {"role": label.role}
+        | (_in_form(label) if layer.plugin.has_form else {})
         for label in layer.labels.filter(derived=False)
     ]
+
+
+def _in_form(label: Label) -> dict[str, Any]:
+    asked = label.question._asdict() if label.question else {"field": label.parent_id}
+    return {"position": label.position, "definition": label.definition, **asked}
 
 
 def scheme_of(project: Project) -> Scheme:
@@ -152,7 +158,7 @@ def save_label(manager: Member, label: Label, any_of: Collection[Label] = (), **
     label.former_names = _former_names(before, label.name)
     label.key = "" if label.derived else label.key.lower()
     others = label.layer.labels.exclude(pk=label.pk)
-    if label.layer.plugin.built_in or others.count() >= MAX_LABELS:
+    if label.layer.plugin.built_in or label.layer.plugin.has_form or others.count() >= MAX_LABELS:
         raise Refused(_("Only a label layer has labels, and at most {limit}.").format(limit=MAX_LABELS))
     plugin = label.layer.plugin
     if label.role not in ("", *plugin.label_roles) or (label.derived and not plugin.needs_sentences):

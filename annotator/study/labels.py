@@ -13,12 +13,14 @@ from annotator.annotation.marks import add_marks, marks_of
 from annotator.annotation.models import Sheet
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase
-from annotator.curation.gold import refresh
+from annotator.curation.gold import hold, refresh
 from annotator.curation.queries import gold_of
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
+from annotator.kinds.marks import AnyMark
 from annotator.kinds.relabelling import Merge
 from annotator.learning.catalogue.services import follow_merge
+from annotator.projects.coding_forms import hand_over_conditions, hanging_on
 from annotator.projects.models import Label, Layer, Member
 from annotator.projects.services import log, manage
 
@@ -30,20 +32,34 @@ class Impact:
     golds: int
     derived: list[Label]
     layers: list[Layer]  # those limited by the label
+    hanging: list[Label]  # the fields that are asked only with it
 
     @property
     def in_use(self) -> bool:
         return bool(self.marks or self.golds)
 
 
+def _names(label: Label, mark: AnyMark) -> bool:
+    """An option stands in the detail of its field's mark."""
+    return mark.label == label.pk or (mark.label == label.parent_id and label.pk in mark.detail)
+
+
+def _sheets_with(label: Label) -> list[int]:
+    """One id for each mark."""
+    rows = (label.parent or label).marks.values_list("sheet", "detail")
+    return [sheet for sheet, detail in rows if not label.parent_id or label.pk in (detail or ())]
+
+
 def impact_of(label: Label) -> Impact:
+    sheets = _sheets_with(label)
     golds = label.layer.golds.values_list("marks", flat=True).iterator()
     return Impact(
-        marks=label.marks.count(),
-        sheets=label.marks.values("sheet").distinct().count(),
-        golds=sum(any(mark.label == label.pk for mark in marks) for marks in golds),
+        marks=len(sheets),
+        sheets=len(set(sheets)),
+        golds=sum(any(_names(label, mark) for mark in marks) for marks in golds),
         derived=list(label.part_of.all()),
         layers=list(label.scoped_layers.all()),
+        hanging=hanging_on(label),
     )
 
 
@@ -72,7 +88,8 @@ def remove_label(manager: Member, label: Label, into: Label | None) -> None:
                     derived=derived
                 )
             )
-    documents = _lock_layer(label.layer)
+    asks_otherwise = hand_over_conditions(label, into)
+    documents = lock_layer(label.layer)
     names = {"label": label, "other": into, "layer": label.layer}
     if into:
         text = phrase("merged the label {label} into {other}", **names)
@@ -80,8 +97,8 @@ def remove_label(manager: Member, label: Label, into: Label | None) -> None:
     else:
         text = phrase("removed the label {label}", **names)
         event = phrase("removed the label {label} in {layer}", **names)
-    sheets = defaultdict(list)
-    for sheet in Sheet.objects.filter(pk__in=label.marks.values("sheet")):
+    sheets, touched = defaultdict(list), set(_sheets_with(label))
+    for sheet in (sheet for sheet in label.layer.sheets.all() if sheet.pk in touched):
         sheets[sheet.document_id].append(sheet)
         record(sheet, manager, text)
     if into:
@@ -92,15 +109,19 @@ def remove_label(manager: Member, label: Label, into: Label | None) -> None:
         into.save(update_fields=["former_names"])
     layer, refreshed = label.layer, [] if label.derived else documents
     for document in refreshed:
-        _rewrite(layer, document, Merge(label.pk, into.pk if into else None), sheets[document.pk])
+        _rewrite(
+            layer, document, Merge(label.pk, into.pk if into else None, label.parent_id), sheets[document.pk]
+        )
     label.delete()
     for gold in (gold_of(document, layer) for document in refreshed):
         if gold.pk:
+            if asks_otherwise:
+                hold(gold)
             refresh(gold, marks_changed=True)
     log(manager, event)
 
 
-def _lock_layer(layer: Layer) -> list[Document]:
+def lock_layer(layer: Layer) -> list[Document]:
     """Wait for every save, finish and suggestion that is under way in it, and keep out new ones."""
     used = Q(pk__in=layer.sheets.values("document")) | Q(pk__in=layer.golds.values("document"))
     documents = list(Document.objects.filter(used).order_by("pk").select_for_update(no_key=True))

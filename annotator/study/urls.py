@@ -1,7 +1,16 @@
 from django.urls import include, path
 
 from annotator.study import api
-from annotator.study.views import corrections, documents, feedback, labels, removal, rounds, start
+from annotator.study.views import (
+    coding_forms,
+    corrections,
+    documents,
+    feedback,
+    labels,
+    removal,
+    rounds,
+    start,
+)
 
 in_project = [
     path("", start.project, name="project"),
@@ -9,6 +18,9 @@ in_project = [
     path("documents/visible/", documents.visible_meta, name="visible_meta"),
     path("documents/<int:document_id>/correct/", corrections.correct_text, name="correct_text"),
     path("labels/<int:label_id>/remove/", labels.remove_label, name="remove_label"),
+    path("layers/<int:layer_id>/form/", coding_forms.coding_form, name="coding_form"),
+    path("layers/<int:layer_id>/form/new/", coding_forms.edit_field, name="new_field"),
+    path("layers/<int:layer_id>/form/<int:field_id>/", coding_forms.edit_field, name="edit_field"),
     path("delete/", removal.delete_project, name="delete_project"),
     path("people/<int:member_id>/remove/", removal.remove_member, name="remove_member"),
     path("rounds/", rounds.rounds, name="rounds"),

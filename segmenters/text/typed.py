@@ -17,7 +17,8 @@ NO = frozenset(["no", "n", "nein", "false", "falsch", "0"])
 
 _CURRENCY = r"(?:[€$£]|euros?|eur|usd|gbp|chf|dm)"
 _AMOUNT = re.compile(
-    rf"(?P<sign>[-+−–]?)\s*{_CURRENCY}?\s*(?P<digits>[.,]?[0-9][0-9.,'’\s]*?)(?:[.,][-–—]+)?\s*{_CURRENCY}?",
+    rf"(?P<sign>[-+−–]?)\s*{_CURRENCY}?\s*(?P<digits>[.,]?[0-9][0-9.,'’\s]*?)"
+    rf"(?:(?P<no_cents>[.,])[-–—]+)?\s*{_CURRENCY}?",
     re.IGNORECASE,
 )
 _EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -80,6 +81,7 @@ def parse_number(typed: str, decimal: str | None = None) -> int | float:
         return parse_number(f"{Decimal(typed.replace(',', '.')):f}", ".")
     found = _AMOUNT.fullmatch(typed) if len(typed) < 80 else None
     digits = found["digits"].strip() if found else ""
+    decimal = (found and found["no_cents"]) or decimal  # "5.000,-" shows its decimal sign
     if decimal is None and _EITHER_WAY.fullmatch(digits):
         raise Ambiguous(
             _(

@@ -18,9 +18,11 @@ from annotator.exchange.releases import services as releases
 from annotator.learning.applying.ranking import request_ranking
 from annotator.learning.evaluation.crossvalidating import request_crossvalidation
 from annotator.learning.training.services import Order, request_training
+from annotator.projects.layers import add_scheme
 from annotator.projects.models import User
 from annotator.projects.services import invite, setup_token
 from annotator.scripting.tokens import create_token
+from tests import coding
 from tests.study import TEXT, Study, after, run_jobs, span
 
 # Addresses name the sheet, token and account of the annotator "owner". "stranger" manages another project.
@@ -128,6 +130,9 @@ WHO = {
                 "layers/export/",
                 "layers/<layer_id>/",
                 "layers/<layer_id>/delete/",
+                "layers/<layer_id>/form/",
+                "layers/<layer_id>/form/new/",
+                "layers/<layer_id>/form/<field_id>/",
                 "layers/<layer_id>/labels/new/",
                 "layers/<layer_id>/labels/<label_id>/",
                 "models/ranking/",
@@ -272,7 +277,10 @@ class World:
             "token": invitation.token,
         }
         self.values["uidb64"] = urlsafe_base64_encode(str(study.a.user_id).encode())
+        add_scheme(manager, coding.scheme())
+        form = {"layer_id": study.layer("coding").pk, "field_id": study.label("outcome").pk}
         self.special = {
+            **{f"{P}layers/<layer_id>/form/{page}": form for page in ("", "new/", "<field_id>/")},
             "setup/<token>/": {"token": setup_token()},
             "password/reset/<uidb64>/<token>/": {"token": default_token_generator.make_token(study.a.user)},
             P + "models/ranking/<job_id>/": {"job_id": ranking.pk},
@@ -281,6 +289,7 @@ class World:
         self.body = {"name": "new", "layer": layer.pk, "into": "none", "revision": 0, "start": 0, "end": 5}
         self.body |= {"text": "Ein Satz.", "token": invitation.token, "seed": 1, "methods": "majority"}
         self.body |= {"places": [{"start": 0, "end": after("zulässig"), "labels": []}], "changes": []}
+        self.body |= {"field": form["field_id"]}
         self.query = f"?layer={layer.pk}&old={release.pk}&new={release.pk}"
 
     @staticmethod

@@ -26,4 +26,5 @@ KIND = Kind(
     moving=moving,
     learning=learning,
     relabelling=relabelling,
+    has_form=True,
 )

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.forms.models import model_to_dict
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -19,6 +20,12 @@ from annotator.projects.presets import PRESETS, add_preset
 
 def label_layer(member: Member, layer_id: int) -> Layer:
     return get_object_or_404(services.own_layers(member.project), pk=layer_id)
+
+
+def page_of_labels(layer: Layer) -> str:
+    if layer.plugin.has_form:
+        return reverse("coding_form", args=[layer.project_id, layer.pk])
+    return reverse("layers", args=[layer.project_id])
 
 
 @project_view(Role.MANAGER)
@@ -37,8 +44,8 @@ def edit_layer(request: HttpRequest, member: Member, layer_id: int | None = None
     form = form_for(
         request, LayerForm, project=member.project, layer=layer, initial=layer and model_to_dict(layer)
     )
-    if submit(form, partial(services.save_layer, member, layer)):
-        return redirect("layers", member.project_id)
+    if saved := submit(form, partial(services.save_layer, member, layer)):
+        return redirect(page_of_labels(saved))
     return render(request, "projects/edit_layer.html", {"form": form, "layer": layer})
 
 
@@ -54,6 +61,8 @@ def edit_label(
     request: HttpRequest, member: Member, layer_id: int, label_id: int | None = None
 ) -> HttpResponse:
     layer = label_layer(member, layer_id)
+    if layer.plugin.has_form:
+        return redirect(page_of_labels(layer))
     if label_id is None:
         label = services.new_label(layer, request.GET.get("role", ""))
         label.derived = "derived" in request.GET

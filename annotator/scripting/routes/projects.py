@@ -112,9 +112,14 @@ class Join(APIView):
 
 
 class Label(serializers.ModelSerializer):
+    question = serializers.JSONField(
+        allow_null=True,
+        help_text="Of a field: [type, required, null or [field id, option id, true or false]]",
+    )
+
     class Meta:
         model = models.Label
-        fields = ["id", "name", "title", "definition", "any_of", "role"]
+        fields = ["id", "name", "title", "definition", "any_of", "role", "question", "parent", "position"]
 
 
 class Layer(serializers.ModelSerializer):
