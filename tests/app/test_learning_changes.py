@@ -167,7 +167,9 @@ def test_the_leaderboard_sets_apart_gold_that_is_a_models_own_suggestions(study)
     assert "suggested on 1 document" in client.get(study.url("models/")).text
     [independent] = sentences.add_gold(study, 1, sentences.ODD)
     sentences.score(study)
-    assert (figures()["All unseen documents"], figures()["Without its own suggestions"]) == (8 / 11, 0.4)
+    assert (figures()["All unseen documents"], figures()["Without its own suggestions"]) == pytest.approx(
+        (8 / 11, 0.4)
+    )
     found, line = sentences.line_of(study, "rules")
     assert (found.shared, line.suggested) == ([independent], {accepted})
 

@@ -15,6 +15,7 @@ from annotator.projects.layers import add_scheme, save_label
 from annotator.study.labels import remove_label
 from segmenters.scoring.boundaries import Counts
 from tests import coding
+from tests.app import test_learning_labels
 from tests.span_study import BGH, BGH_LONG, LAW, TEXT, SpanStudy, at
 from tests.study import client_of, run_jobs
 
@@ -234,3 +235,27 @@ def test_the_shipped_model_suggests_the_labels_that_a_layer_has(spans):
     assert spans.named(mark.mark for mark in output.marks) == {
         (*one[:2], renamed[one[2]]) for one in (LAW, BGH)
     }
+
+
+@pytest.mark.parametrize(
+    ("layer", "method", "settings"),
+    [
+        ("entity", "network", {"setting_epochs": 1, "start": ""}),
+        ("coding", "vectors", {"setting_vector_size": 8}),
+        ("steps", "bilstm-crf", {"setting_epochs": 1}),
+    ],
+)
+def test_a_neural_method_of_each_kind_trains_from_its_form_and_is_scored(spans, layer, method, settings):
+    pytest.importorskip("torch")
+    if layer == "coding":
+        add_scheme(spans.manager, coding.scheme())
+        add_answers(spans, 3, GRANTED, "begründet")
+        add_answers(spans, 2, DENIED, "erfolglos")
+    elif layer == "steps":
+        spans.preset()
+        test_learning_labels.add(spans, 5)
+    else:
+        add_spans(spans, 5)
+    entry = find_model(spans.layer(layer), train(spans, spans.layer(layer), method, **settings))
+    [line] = board(spans.manager, entry.layer, only=entry).lines
+    assert (entry.card.method, line.seen, len(line.counts), line.waiting) == (method, 4, 1, 0)

@@ -1,5 +1,10 @@
 """Live evaluation, rules and training in Chromium."""
 
+import re
+import shutil
+from importlib.util import find_spec
+
+import pytest
 from playwright.sync_api import expect
 
 from annotator.learning.evaluation.crossvalidating import request_crossvalidation
@@ -48,6 +53,31 @@ def test_a_manager_trains_a_model_and_reaches_its_card(study, page_of):
     expect(page.locator("#scores")).to_contain_text("1 document", timeout=90_000)
     expect(page.locator(".curve")).to_be_visible()
     assert serious_violations(page) == []
+
+
+@pytest.mark.parametrize(
+    ("method", "installed", "settings"),
+    [
+        ("OpenNLP", shutil.which("opennlp"), {"Cutoff": "0"}),
+        ("Recurrent network", find_spec("torch"), {"Epochs": "2", "Hidden size": "4", "Vector size": "4"}),
+    ],
+    ids=["opennlp", "rnn"],
+)
+def test_a_method_that_needs_a_program_or_torch_is_trained_and_scored(
+    study, page_of, method, installed, settings
+):
+    if not installed:
+        pytest.skip(f"{method} is not installed")
+    add_gold(study, 5)
+    page = page_of(study.manager)
+    page.goto(study.url("models/train/"))
+    page.get_by_text("Other methods").click()
+    page.get_by_role("link", name=method, exact=True).click()
+    page.locator("summary", has_text="Settings").click()
+    for title, value in settings.items():
+        page.get_by_label(re.compile(f"^{title}")).fill(value)
+    page.click("text=Start training")
+    expect(page.locator("#scores")).to_contain_text(re.compile(r"\d\.\d{3}\s+1 document"), timeout=120_000)
 
 
 def test_choosing_another_layer_stays_on_the_tab(study, page_of):

@@ -165,7 +165,7 @@ def objections(
     kinds = {EXTRA, MISSED} if output.exhaustive else {EXTRA}
     found = []
     verdicts = _verdicts(layer, words, output, gold, layer.settable()) or []
-    for span, group in groupby(verdicts, key=lambda verdict: verdict[:2]):
+    for (start, end), group in groupby(verdicts, key=lambda verdict: verdict[:2]):
         here = list(group)
         wrong = [one for one in here if one.kind in kinds and one.label in output.labels]
         if not (sure := [one for one in wrong if one.confidence >= least]):
@@ -179,8 +179,8 @@ def objections(
             Objection(
                 max(sure, key=lambda one: one.confidence),
                 text.format(gold=titles(has), model=titles(proposed)),
-                [Ruled(*span, sorted(has))],
-                [Ruled(*span, sorted(proposed))],
+                [Ruled(start, end, sorted(has))],
+                [Ruled(start, end, sorted(proposed))],
             )
         )
     return found

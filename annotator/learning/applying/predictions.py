@@ -67,7 +67,7 @@ def at_hand(entry: Entry, document: Document) -> Output | None:
 
 def fill_in(entry: Entry, documents: Sequence[Document], progress: Progress) -> None:
     """Store the outputs that are missing. Safe to run again."""
-    layer, setup, missing, pins = entry.layer, _setup(entry), [], {}
+    layer, setup, missing, pins = entry.layer, _setup(entry), [], dict[int, Pinned]()
     for batch in batches(documents):
         known = current(layer, batch, entry)
         if new := [document for document in batch if (entry.reference, document.pk) not in known]:

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from annotator.annotation.blindness import reveal
 from annotator.annotation.models import Sheet
 from annotator.core.errors import Conflict, Refused
 from annotator.documents.models import Document
@@ -17,7 +18,6 @@ from annotator.kinds.marks import Suggestion
 from annotator.kinds.outputs import Output
 from annotator.learning.applying.running import apply_model
 from annotator.learning.catalogue.entries import find_model
-from annotator.learning.training import corpus
 from annotator.projects.models import Label, Layer, Member
 from annotator.projects.services import manage
 from segmenters.text.words import WORD
@@ -27,10 +27,12 @@ _TELLING = 4  # words. A shorter sentence is mostly a margin number or a heading
 
 
 def unannotated(member: Member, layer: Layer) -> QuerySet[Document]:
-    """Without gold in the layer, and dealt to nobody."""
+    """Without gold in the layer, and dealt to nobody. Not a copy of a text that the person annotates."""
     dealt = layer.sheets.exclude(state=Sheet.State.WITHDRAWN).values("document")
     with_gold = layer.golds.filter(final=True).values("document")
-    return corpus.visible_documents(member).exclude(pk__in=dealt).exclude(pk__in=with_gold)
+    sight = reveal(member)
+    own = Document.objects.filter(pk__in=sight.hidden).values("fingerprint")
+    return sight.documents.exclude(fingerprint__in=own).exclude(pk__in=dealt).exclude(pk__in=with_gold)
 
 
 @transaction.atomic

@@ -1,6 +1,7 @@
 """Computing a round's suggestions."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -60,7 +61,7 @@ def _from_markup(
     ids = {name: label.id for name, label in definition.by_name().items() if not label.parts}
     for document in documents:
         implied = Source.objects.values_list("suggested", flat=True).get(pk=document.pk)
-        spans = next((implied[name] for name in markup_names(layer) if name in implied), [])
+        spans: list[Any] = next((implied[name] for name in markup_names(layer) if name in implied), [])
         marks = [Suggestion(start, end, ids[name], 1.0) for start, end, name in spans if name in ids]
         pinned = pins.get(document.pk, Pinned())
         marks = layer.plugin.editing.checked_suggestions(definition, words_of(document), pinned, marks)

@@ -46,7 +46,7 @@ def snapshot(project: Project) -> tuple[Scheme, Definitions]:
 
 def records_for(layer: Layer, layers: Definitions, documents: Sequence[Document]) -> list[Record]:
     """With the gold of all layers, under the names of a `snapshot`."""
-    by_id, records = {document.pk: document for document in documents}, []
+    by_id, records = {document.pk: document for document in documents}, list[Record]()
     for found in gold_batches(layers, documents):
         if layer.plugin.needs_sentences:
             for pk, pinned in pinned_by_gold(layer, [by_id[pk] for pk in found]).items():
