@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from django.core.exceptions import PermissionDenied
@@ -10,10 +11,12 @@ from django.db import connection, transaction
 from annotator.annotation.blindness import reveal
 from annotator.core.errors import Conflict, Refused
 from annotator.curation import services as curation
+from annotator.learning.suggesting.services import suggest_job
 from annotator.projects.models import Role
 from annotator.projects.services import invite, set_roles
 from annotator.study import finishing
 from annotator.study.labels import remove_label
+from tests.app import test_learning_labels
 from tests.study import Study, after, span
 
 ONE, FIRST = after("zulässig"), span("Die Klage", "zulässig.")
@@ -113,3 +116,19 @@ def test_of_two_experts_at_one_place_the_second_is_told(study):
     with pytest.raises(Conflict, match="decided this place meanwhile"):
         race(decide(study.expert, [0]), decide(study.second_expert, []))
     assert [mark.end for mark in study.gold(document).marks] == [ONE]
+
+
+@pytest.mark.parametrize("merge_first", [True, False])
+def test_a_merge_and_a_suggestion_job_leave_only_labels_that_exist(study, merge_first):
+    study.preset()
+    steps, balancing = study.layer("steps"), study.label("balancing")
+    test_learning_labels.add(study, steps=None)
+    study.round(study.a, layer=steps, suggesters={str(steps.pk): test_learning_labels.SHIPPED})
+    steps.suggestions.all().delete()
+    job = study.project.jobs.get(function="suggestions")
+    writes = [
+        lambda: remove_label(study.manager, study.label("necessity"), balancing),
+        lambda: suggest_job(SimpleNamespace(progress=lambda *_: None), **job.arguments),
+    ]
+    race(*(writes if merge_first else reversed(writes)))
+    assert [mark.label for mark in steps.suggestions.get().marks] == [balancing.pk]

@@ -8,6 +8,8 @@ TITLES = {
     "negative": gettext_lazy("Rules that keep a sentence together"),
     "built_in": gettext_lazy("Use the built-in rules too"),
     "rules": gettext_lazy("Rules"),
+    "words": gettext_lazy("Word lists"),
+    "links": gettext_lazy("Links"),
     # These go by their names, as on a model's card. A translation adds the name in brackets.
     "balance": pgettext_lazy("setting", "Balance"),
     "bert_learning_rate": pgettext_lazy("setting", "Bert learning rate"),

@@ -28,7 +28,7 @@ from annotator.projects.access import project_view
 from annotator.projects.layers import describe_labels, sentence_layer
 from annotator.projects.models import OVERSEERS, Label, Layer, Member
 
-CONFIDENCES = (99, 97, 90, 75)  # percent
+CONFIDENCES = (99, 97, 90, 75, 50)  # percent
 
 
 def compared(request: HttpRequest, layer: Layer) -> list[Entry]:
