@@ -1,22 +1,21 @@
-"""Search across a project's texts. It runs in Python, since SQLite folds the case of ASCII letters only."""
+"""Search across a project's texts. The index finds the documents, and a pattern the places in them."""
 
-import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from annotator.documents.models import Document
-from annotator.documents.texts import batches, excerpt, sources_of
+from django.db.models import QuerySet
+
+from annotator.core.id_sets import among
+from annotator.documents.fulltext import index
+from annotator.documents.fulltext.queries import parse, pattern_for
+from annotator.documents.models import Document, Source
+from annotator.documents.texts import excerpt, sources_of
 from annotator.projects.models import Project
 
-MAX_QUERY = 200
 HITS_SHOWN = 5  # a document
 DOCUMENTS_SHOWN = 20  # a page
-
-_SPELLINGS = {"ä": "(?:ä|ae)", "ö": "(?:ö|oe)", "ü": "(?:ü|ue)", "ß": "(?:ß|ss)"}
-_SPELLINGS |= {"ae": _SPELLINGS["ä"], "oe": _SPELLINGS["ö"], "ue": _SPELLINGS["ü"], "ss": _SPELLINGS["ß"]}
 
 
 @dataclass
@@ -26,21 +25,26 @@ class Found:
     hits: list[dict[str, Any]]
 
 
-def pattern_for(query: str) -> re.Pattern[str]:
-    """Any letter case, both spellings of umlauts and ß, and any white space between words."""
-    words = unicodedata.normalize("NFC", query[:MAX_QUERY]).lower().split()
-    spelt = (
-        "\u00ad?".join(_SPELLINGS.get(part) or re.escape(part) for part in re.findall("[aou]e|ss|.", word))
-        for word in words
-    )
-    return re.compile(r"\s+".join(spelt), re.IGNORECASE)
+def ids_with(project: Project, query: str) -> set[int]:
+    """They may include documents of other projects."""
+    if not (sequences := parse(query)):
+        return set()
+    if sequences[0].terms:
+        return set.intersection(*(index.documents_with(project.pk, sequence) for sequence in sequences))
+    # Punctuation alone, which no index holds.
+    pattern, texts = pattern_for(sequences), Source.objects.filter(document__project=project)
+    return {pk for pk, text in texts.values_list("pk", "text").iterator(100) if pattern.search(text)}
+
+
+def documents_with(project: Project, query: str) -> QuerySet[Document]:
+    return project.documents.filter(pk__in=among(ids_with(project, query)))
 
 
 def search(project: Project, query: str, after: str = "") -> Iterator[Found]:
     """The documents with a hit, by name, from the one that follows `after`."""
-    pattern = pattern_for(query)
-    for batch in batches(project.documents.filter(name__gt=after).defer("meta")):
-        sources = sources_of(batch)
+    pattern, documents = pattern_for(parse(query)), documents_with(project, query).defer("meta")
+    while batch := list(documents.filter(name__gt=after)[:DOCUMENTS_SHOWN]):
+        sources, after = sources_of(batch), batch[-1].name
         for document in batch:
             text = sources[document.pk].text
             matches = pattern.finditer(text)

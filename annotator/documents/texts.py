@@ -9,6 +9,7 @@ from cachetools import LRUCache, cached
 from django.utils.translation import gettext as _
 
 from annotator.core.errors import Conflict, Refused
+from annotator.documents.fulltext import index
 from annotator.documents.models import Document, Source
 from segmenters.store.folders import fingerprint
 from segmenters.text.moves import Moves
@@ -42,6 +43,7 @@ def corrected_meanwhile() -> Conflict:
 
 def replace_text(document: Document, words: Words, moves: Moves) -> None:
     """Call with the document locked, and move everything that has offsets in the same transaction."""
+    index.replace(document.project_id, document.pk, words_of(document).text, words.text)
     document.corrections.create(version=document.text_version, **vars(moves))
     document.former_fingerprints.append(document.fingerprint)
     document.checksum, document.fingerprint = checksum(words.text), fingerprint(words.text)

@@ -19,6 +19,8 @@ from django.db.utils import ConnectionHandler
 
 from annotator.core.database import migration_lock, unknown_migrations
 from annotator.core.storage import stored_files
+from annotator.documents.bin_ids import reserve_ids
+from annotator.documents.fulltext import index
 from annotator.operations import backup_tables
 from annotator.operations.backup import FORMAT, MANIFEST, Entry, Manifest, add_tables, write_safety_backup
 from annotator.projects.models import Project, User
@@ -133,6 +135,8 @@ def restore(path: Path, overwrite: bool = False) -> Path | None:
         try:
             with _up_to_date(archive, manifest) as tables, transaction.atomic():
                 _load_tables(*tables)
+                index.rebuild()
+                reserve_ids()
                 _store_files(archive, manifest["files"])
             unwanted = old_files - manifest["files"].keys()
         except (DatabaseError, OSError) as error:

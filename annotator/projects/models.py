@@ -27,6 +27,7 @@ class User(AbstractUser):
 class Project(models.Model):
     name = models.CharField(max_length=200, unique=True)
     visible_meta: list[str] = stored(list[str], default=list)  # the keys of metadata that annotators see
+    archived = models.BooleanField(default=False)  # put away: it can be read, and takes no changes
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from annotator.annotation.models import Change, Mark, Sheet
 from annotator.core.errors import Refused
 from annotator.core.storage import delete_folder
+from annotator.documents.fulltext import index
 from annotator.exchange.models import Upload
 from annotator.learning.models import StoredModel
 from annotator.projects.models import Member, Project
@@ -45,5 +46,6 @@ def delete_project(manager: Member, typed_name: str) -> str:
     # These can be millions, which Django would otherwise load before deleting them.
     for model in (Mark, Change):
         model.objects.filter(sheet__round__project=project).delete()
+    index.remove_project(project.pk)
     project.delete()
     return project.name

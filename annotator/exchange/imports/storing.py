@@ -19,6 +19,7 @@ from annotator.curation.gold import import_gold, sheets_changed
 from annotator.curation.models import Gold
 from annotator.curation.queries import final_boundaries, scope_in_gold
 from annotator.curation.records import definitions_of
+from annotator.documents.indexing import index_new
 from annotator.documents.models import Document, Source
 from annotator.documents.texts import checksum
 from annotator.kinds.marks import GoldMark, Marked
@@ -133,6 +134,7 @@ class _Importer:
         self.new_rounds: list[int] = []
         self.round_layers: set[tuple[Round, Layer]] = set()
         self.authors: set[Member] = set()
+        self.new_texts: list[tuple[Document, str]] = []
         self.added: Counter[str] = Counter()
 
     @cached_property
@@ -144,6 +146,7 @@ class _Importer:
         return {round_.name: round_ for round_ in self.project.rounds.all()}
 
     def finish(self) -> None:
+        index_new(self.project, self.new_texts)
         for round_, layer in self.round_layers:
             round_.layers.add(layer)
         if self.authors:
@@ -199,6 +202,7 @@ class _Importer:
         )
         markup = {"outline": one.outline, "settled": sorted(one.settled.items()), "suggested": one.suggested}
         Source.objects.create(document=document, text=one.text, **markup)
+        self.new_texts.append((document, one.text))
         self.added["documents"] += 1
         return document, True
 

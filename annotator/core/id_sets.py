@@ -1,0 +1,37 @@
+"""Queries and writes for more rows than a statement has room for parameters."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models.expressions import RawSQL
+
+Item = TypeVar("Item")
+
+
+def among(ids: Iterable[int]) -> RawSQL:
+    """For `pk__in=`, with any number of ids."""
+    listed = json.dumps(sorted(ids))
+    if connection.vendor == "sqlite":
+        return RawSQL("SELECT value FROM json_each(%s)", [listed])
+    return RawSQL("SELECT unnest(%s::bigint[])", ["{" + listed[1:-1] + "}"])
+
+
+def in_parts(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while part := list(islice(remaining, size)):
+        yield part
+
+
+def insert_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Plain values, without the cost of a model for each row."""
+    target = f"{table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", rows)
+            return
+        with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)

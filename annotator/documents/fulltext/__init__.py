@@ -1,0 +1,1 @@
+"""Finding words in texts through the index of the database."""
