@@ -41,6 +41,10 @@ SCRIPTS = {
     "sentences": Script(
         None, lambda study: [on("boundary", [after(word)] * 2) for word in ("zulässig", "Kosten")]
     ),
+    "spans": Script(
+        {"kind": "spans", "labels": TWO_LABELS},
+        lambda study: [on("span", FIRST, study, "x"), on("span", FIRST, study, "y")],
+    ),
     "labels": Script(
         {"kind": "multi", "labels": TWO_LABELS},
         lambda study: [on("label", FIRST, study, "x"), on("label", THIRD, study, "y")],

@@ -61,6 +61,8 @@ export class Case {
   disputes = [];
   /** @type {Dispute[]} */
   open = [];
+  /** Whether a comment on a place's words is about that place. @type {(comment: Comment, place: Place) => boolean} */
+  concerns = ({ detail }, place) => !detail || same(place.detail, detail);
 
   /** @param {CaseState} state */
   constructor(state) {
@@ -108,7 +110,7 @@ export class Case {
   /** @param {Place[]} places */
   commentsOn(places) {
     const comments = touching(this.state.comments ?? [], stretchOf(places));
-    return comments.filter(({ detail }) => !detail || places.some((place) => same(place.detail, detail)));
+    return comments.filter((comment) => places.some((place) => this.concerns(comment, place)));
   }
 
   /**

@@ -27,7 +27,7 @@
  *   text_version?: number}} Change
  *   It says "set this" or "remove this", never "toggle". The queue gives the id. The kind "note" is the editor's own.
  * @typedef {Span & {text: string, wrong_split: boolean}} Note
- * @typedef {{id: number, name?: string, title: string, colour: string, key?: string}} Label
+ * @typedef {{id: number, name?: string, title: string, colour: string, key?: string, role?: string}} Label
  * @typedef {[start: number, end: number, inScope: boolean]} Sentence
  * @typedef {Span & {label: number, detail?: Detail, kind: "right" | "extra" | "missed", probability: number}} Verdict
  * @typedef {{title: string, right: number, extra: number, missed: number, shown: string[]}} Figures
@@ -91,7 +91,7 @@
  *
  * @typedef {object} Deciding
  * @property {(values: Value[]) => void} take Make gold of one value for each place in hand, and go on.
- * @property {(places: object[], thenGoOn: boolean) => void} decide Send places as the route `decisions/` takes them.
+ * @property {(places: object[], thenGoOn: boolean) => Promise<void>} decide Send places as `decisions/` takes them.
  *
  * @typedef {object} Places
  * @property {Place[]} places Those in hand, at least one.

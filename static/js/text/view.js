@@ -194,17 +194,33 @@ export class TextView {
   }
 
   /**
-   * The offset of the character under a point of the window, or null if the point is beside the text.
+   * The offset at which a caret would stand for a point of the window, or null outside the paragraphs.
    * @param {number} x
    * @param {number} y
    */
-  characterAt(x, y) {
+  caretAt(x, y) {
+    return this.#caret(x, y)?.offset ?? null;
+  }
+
+  /** @param {number} x @param {number} y */
+  #caret(x, y) {
     const caret = document.caretPositionFromPoint?.(x, y) ?? document.caretRangeFromPoint?.(x, y);
     if (!caret) return null;
     const [node, index] =
       caret instanceof Range ? [caret.startContainer, caret.startOffset] : [caret.offsetNode, caret.offset];
     const [paragraph, offset] = [this.paragraphOf(node), this.#offsetIn(node, index)];
-    if (!paragraph || offset === undefined) return null;
+    return paragraph && offset !== undefined ? { paragraph, offset } : null;
+  }
+
+  /**
+   * The offset of the character under a point of the window, or null if the point is beside the text.
+   * @param {number} x
+   * @param {number} y
+   */
+  characterAt(x, y) {
+    const caret = this.#caret(x, y);
+    if (!caret) return null;
+    const { paragraph, offset } = caret;
     // The caret stands before or after the character. A finger may also land a little beside it.
     /** @param {number} at @param {number} slack */
     const near = (at, slack) =>
