@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.annotation.blindness import Sight
@@ -40,6 +40,16 @@ def matching(sight: Sight, wanted: Filter) -> QuerySet[Document]:
 def leaves_out_hidden(sight: Sight, wanted: Filter) -> bool:
     shown = sight.member.project.visible_meta
     return bool(sight.hidden and (wanted.states or any(one.key not in shown for one in wanted.meta)))
+
+
+def keys_of(sight: Sight) -> list[str]:
+    """Those of which this person may see a value, in the order in which they came to the project."""
+    project = sight.member.project
+    values, shown = MetaValue.objects.filter(key=OuterRef("pk")), Q(name__in=project.visible_meta)
+    found = shown & Q(Exists(values))
+    if sight.member.oversees:
+        found |= Q(Exists(values.exclude(document__in=among(sight.hidden)) if sight.hidden else values))
+    return list(project.meta_keys.filter(found).values_list("name", flat=True))
 
 
 def values_of(sight: Sight, key: str) -> QuerySet[MetaValue]:

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from annotator.curation import api, views
+from annotator.curation.filter_bar import views as filter_views
 
 case_routes = [
     path("", api.case, name="api_case"),
@@ -12,6 +13,8 @@ case_routes = [
 ]
 
 urlpatterns = [
+    path("projects/<int:project_id>/filter/", filter_views.condition, name="filter_condition"),
+    path("projects/<int:project_id>/filter/save/", filter_views.save, name="save_filter"),
     path("projects/<int:project_id>/disputes/", views.disputes, name="disputes"),
     path("projects/<int:project_id>/disputes/next/", views.next_case, name="next_case"),
     path("projects/<int:project_id>/disputes/lone/", views.confirm_lone_sheets, name="confirm_lone_sheets"),

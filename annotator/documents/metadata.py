@@ -39,6 +39,13 @@ def typed(value: bool | float | str) -> Typed:
     return TEXT, 0.0, fold(text)[:MAX_NAME], text
 
 
+def untyped(kind: int, number: float) -> int | float | str:
+    """The number or date for which `MetaValue.number` stands."""
+    if kind == DATE:
+        return datetime.date.fromordinal(int(number)).isoformat()
+    return int(number) if number == int(number) else number
+
+
 def items_of(value: Any) -> list[Any]:
     """A value as a list of plain ones, without the empty."""
     return [

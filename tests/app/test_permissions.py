@@ -79,6 +79,8 @@ WHO = {
             P + page
             for page in (
                 "documents/",
+                "filter/",
+                "filter/save/",
                 "disputes/",
                 "disputes/next/",
                 "notes/",

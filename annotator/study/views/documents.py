@@ -6,6 +6,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.annotation.blindness import glance, held_back
 from annotator.core.web.pages import form_for, number, page_of, submit
+from annotator.curation.filter_bar import filter_bar
+from annotator.curation.filtering import matching
 from annotator.curation.state import gold_to_read
 from annotator.curation.worklist import visible_golds
 from annotator.documents.models import Document
@@ -19,8 +21,9 @@ from annotator.study.forms import VisibleMetaForm
 @project_view(*OVERSEERS)
 def documents(request: HttpRequest, member: Member) -> HttpResponse:
     sight = glance(member)
-    found = member.project.documents.prefetch_related(Prefetch("golds", visible_golds(sight)))
-    context = {"page": page_of(request, found), "hidden": sight.hidden}
+    bar = filter_bar(request, sight)
+    found = matching(sight, bar.filter).prefetch_related(Prefetch("golds", visible_golds(sight)))
+    context = {"bar": bar, "page": page_of(request, found), "hidden": sight.hidden}
     return render(request, "study/documents.html", context)
 
 
