@@ -133,6 +133,7 @@ TEMPLATES = [
             "builtins": [
                 "annotator.core.web.filters",
                 "annotator.annotation.jobs",
+                "annotator.annotation.notices",
                 "django.templatetags.static",
                 "django.templatetags.i18n",
                 "django.templatetags.l10n",

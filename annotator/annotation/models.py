@@ -19,6 +19,15 @@ class Round(models.Model):
     selection_wording = models.JSONField(null=True)  # for that in the reader's language
     seed = models.PositiveIntegerField(default=0)
     suggesters: dict[str, str] = stored(dict[str, str], default=dict)  # layer id: the model that suggests
+    share_without_suggestions = models.FloatField(default=0)
+    segmenter = models.CharField(max_length=200, blank=True)  # gives pins their sentences where gold has none
+    double_share = models.FloatField(default=1)  # of the documents; the others get one annotator
+    # Who takes part, by member id, and how much of the work is theirs. None where only the sheets tell.
+    shares: dict[int, float] | None = stored(dict[int, float], null=True)
+    is_pool = models.BooleanField(default=False)  # people take documents one by one
+    return_after_days = models.PositiveIntegerField(default=7)  # without a change, a pool's sheet goes back
+    deadline = models.DateField(null=True)
+    closed_at = models.DateTimeField(null=True)
     feedback_open = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -87,6 +96,8 @@ class Sheet(models.Model):
     locked = models.BooleanField(default=False)  # finished for good
     revision = models.PositiveIntegerField(default=0)  # the number of its changes
     guidelines_version = models.PositiveIntegerField(null=True)
+    alone = models.BooleanField(default=False)  # the round asked for one annotator on this document
+    taken_at = models.DateTimeField(null=True)  # from a pool
     with_suggestions = models.BooleanField(default=False)  # how it was dealt
     suggested_by = models.CharField(
         max_length=200, blank=True
@@ -115,6 +126,22 @@ class Sheet(models.Model):
 OPEN = (Sheet.State.WAITING, Sheet.State.BEGUN)
 
 
+class Vacancy(models.Model):
+    """The sheets of one document and layer that still wait in a round's pool. Its lock is the document's."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="vacancies", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="vacancies")
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="vacancies")
+    pin = models.ForeignKey(Pin, models.CASCADE, null=True, related_name="vacancies")
+    places = models.PositiveIntegerField()  # a row goes with its last place
+    alone = models.BooleanField(default=False)
+    with_suggestions = models.BooleanField(default=False)
+    turn = models.PositiveIntegerField(default=0)  # the lowest is taken first
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "document", "layer"], name="one_vacancy")]
+
+
 class Mark(models.Model):
     """A `Marked` of a sheet. A boundary has no label."""
 
@@ -134,6 +161,7 @@ class Note(models.Model):
     end = models.PositiveIntegerField()
     text = models.TextField(blank=True)
     wrong_split = models.BooleanField(default=False)
+    answer = models.TextField(blank=True)  # of an expert or a manager
 
     class Meta:
         ordering = ["start", "id"]
@@ -154,3 +182,20 @@ class Change(models.Model):
     class Meta:
         ordering = ["-id"]
         constraints = [models.UniqueConstraint(fields=["sheet", "key"], name="one_change_a_key")]
+
+
+class Notice(models.Model):
+    """A line for one person, shown in the app and sent by mail."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="notices")
+    # It tells of others' work on this document, so it waits while its reader is blind there.
+    about = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+")
+    text = models.TextField()
+    wording = models.JSONField(null=True)  # for the text in the reader's language
+    path = models.CharField(max_length=500, blank=True)  # below the installation's address
+    is_read = models.BooleanField(default=False)
+    awaits_mail = models.BooleanField(default=False, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]

@@ -6,6 +6,7 @@ urlpatterns = [
     path("projects/<int:project_id>/queue/", views.queue, name="queue"),
     path("projects/<int:project_id>/queue/next/", views.next_sheet, name="next_sheet"),
     path("projects/<int:project_id>/guidelines/read/", views.guidelines_read, name="guidelines_read"),
+    path("projects/<int:project_id>/notices/", views.notices, name="notices"),
     path("sheets/<int:sheet_id>/", views.editor, name="editor"),
     path("sheets/<int:sheet_id>/history/", views.history, name="sheet_history"),
     path("api/v1/sheets/<int:sheet_id>/", api.sheet, name="api_sheet"),

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 from annotator.annotation.access import own_sheet
 from annotator.annotation.blindness import held_back, reveal_all, reveal_pin
 from annotator.annotation.models import Sheet
+from annotator.annotation.notices import mark_read, notices_for
 from annotator.annotation.queries import queue_of
 from annotator.annotation.state import pinned_sentences, sheet_state
 from annotator.core.web.pages import number, page_of
@@ -95,3 +96,10 @@ def history(request: HttpRequest, sheet_id: int) -> HttpResponse:
         for change in page
     ]
     return render(request, "annotation/history.html", {"sheet": sheet, "page": page, "lines": lines})
+
+
+@project_view()
+def notices(request: HttpRequest, member: Member) -> HttpResponse:
+    page = page_of(request, notices_for(member))
+    mark_read(member, list(page))
+    return render(request, "annotation/notices.html", {"page": page})

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from annotator.annotation.marks import marks_of
-from annotator.annotation.models import Sheet
+from annotator.annotation.models import Sheet, Vacancy
 from annotator.annotation.queries import latest_of_each
 from annotator.curation.models import Comment, Decision, Gold
 from annotator.curation.queries import final_boundaries
@@ -39,19 +39,22 @@ class Case:
 
     @property
     def awaits_confirmation(self) -> bool:
-        """A lone sheet becomes gold by itself only in a round that asked for one annotator."""
+        """A lone sheet becomes gold by itself only where its round asked for one annotator."""
         if self.gold.standing is not None or len(self.turnout.ids) != 1:
             return False
         [sheet] = self.sheets
-        return sheet.round.annotators_each != 1 and not any(
-            sheet.round_id in one.rounds for one in self.decisions
-        )
+        asked_for_one = sheet.alone or sheet.round.annotators_each == 1
+        return not asked_for_one and not any(sheet.round_id in one.rounds for one in self.decisions)
 
 
 def turnout_of(gold: Gold) -> Turnout:
     sheets = Sheet.objects.filter(document=gold.document_id, layer=gold.layer_id)
     found = list(sheets.select_related("member", "pin", "round"))
-    running = {sheet.round_id for sheet in found if sheet.is_open} - set(gold.closed_rounds)
+    in_pool = Vacancy.objects.filter(document=gold.document_id, layer=gold.layer_id)
+    running = {sheet.round_id for sheet in found if sheet.is_open}
+    if any(sheet.round.is_pool for sheet in found):
+        running.update(in_pool.values_list("round", flat=True))
+    running -= set(gold.closed_rounds)
     finished = [sheet for sheet in found if sheet.state == Sheet.State.FINISHED]
     counted = [sheet for sheet in finished if sheet.round_id not in running]
     # Until there is any gold, an expert can look at what is finished so far.

@@ -18,6 +18,9 @@ FUNCTIONS = {
     "training": "annotator.learning.training.services.training_job",
 }
 
+# What later steps have the worker do every few seconds. Each takes no argument.
+CHORES = ["annotator.annotation.notices.send_mails"]
+
 
 def name_of(function: Callable[..., None]) -> str:
     """Code outside Satzwerk goes by its dotted path."""

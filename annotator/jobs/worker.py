@@ -13,18 +13,21 @@ from functools import partial
 from django.conf import settings
 from django.db import Error, close_old_connections, connection
 from django.utils import timezone, translation
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from annotator.core.database import refresh_statistics
 from annotator.core.faults import DISK_FULL, NO_DATABASE, READ_ONLY
 from annotator.jobs import services
 from annotator.jobs.models import Job
+from annotator.jobs.names import CHORES
 from annotator.jobs.process import JobProcess
 from annotator.jobs.upkeep import Upkeep
 
 POLL_SECONDS = 0.3
 HEARTBEAT_SECONDS = 1
 SECONDS_TO_TIDY_UP = 30
+SECONDS_BETWEEN_CHORES = 15
 # Short jobs run in the order in which they came. Once a job has run this long, the next starts beside it.
 SECONDS_ALONE = 3
 MOST_AT_ONCE = 3  # in each of the two lanes
@@ -148,14 +151,25 @@ def _work(stopping: threading.Event) -> None:
     connection.close()
 
 
+def _do_chores(stopping: threading.Event) -> None:
+    """In a thread of their own, so that a slow mail server delays no job."""
+    while not stopping.wait(SECONDS_BETWEEN_CHORES):
+        close_old_connections()
+        for chore in CHORES:
+            _insulated(import_string(chore), stopping)
+    connection.close()
+
+
 @contextmanager
 def working() -> Iterator[None]:
     """Run jobs in the background for as long as the block lasts."""
     stopping = threading.Event()
-    loop = threading.Thread(target=_work, args=(stopping,), daemon=True)
-    loop.start()
+    loops = [threading.Thread(target=loop, args=(stopping,), daemon=True) for loop in (_work, _do_chores)]
+    for loop in loops:
+        loop.start()
     try:
         yield
     finally:
         stopping.set()
-        loop.join()
+        for loop in loops:
+            loop.join()

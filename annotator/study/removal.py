@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from annotator.accounts import services as accounts
 from annotator.agreement.models import StoredReport
-from annotator.annotation.models import Change
+from annotator.annotation.models import Change, Notice
 from annotator.core.database import locked
 from annotator.core.errors import Refused
 from annotator.core.phrases import Wording, phrase, translate
@@ -57,6 +57,7 @@ def _erase_name(project: Project, name: str, pseudonym: str) -> None:
     rename = partial(whole_name.sub, lambda found: pseudonym if found[0] == name else found[0])
     _rewrite_history(project.events.filter(text__contains=name), rename)
     _rewrite_history(Change.objects.filter(sheet__round__project=project, text__contains=name), rename)
+    _rewrite_history(Notice.objects.filter(member__project=project, text__contains=name), rename)
     for job in project.jobs.select_for_update():
         result = {
             key: value if key == "url" else _renamed(value, rename) for key, value in job.result.items()
@@ -78,6 +79,7 @@ def _pseudonymise(project: Project, member: Member, actor: Member) -> Member:
     project.jobs.filter(member=member, state__in=ACTIVE).update(state=Job.State.CANCELLED, message="")
     member.name, member.user, member.is_expert, member.is_manager = new_name, None, False, False
     member.save()
+    member.notices.all().delete()
     _erase_name(project, old_name, new_name)
     return member
 

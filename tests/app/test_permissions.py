@@ -63,6 +63,7 @@ WHO = {
     P: MEMBERS,
     P + "guidelines/": MEMBERS,
     P + "guidelines/read/": MEMBERS,
+    P + "notices/": MEMBERS,
     P + "search/": MEMBERS,
     "documents/<document_id>/": MEMBERS,
     P + "queue/": ANNOTATORS,
