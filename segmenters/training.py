@@ -59,7 +59,7 @@ def gold_of_kind(records: Iterable[Record], layer: str, kind: str) -> list[Recor
     return found
 
 
-def _material(records: Iterable[Record], method: Method, layer: str) -> list[Record]:
+def _to_learn_from(records: Iterable[Record], method: Method, layer: str) -> list[Record]:
     if not method.learns:
         return []
     usable = gold_of_kind(records, layer, method.kind) if method.needs_gold else records
@@ -150,10 +150,10 @@ def train(
     card = Card(chosen.name, kind, layer, chosen.settle(settings), seed)
     module = registry.implementation(chosen, to_train=True)
     learning = _hold_out(records, hold_out, seed)[0] if kind == SENTENCES else records
-    material = _material(learning, chosen, layer)
-    card.data = _describe(material)
+    examples = _to_learn_from(learning, chosen, layer)
+    card.data = _describe(examples)
     card.texts = sorted(
-        {fingerprint(record.text) for record in material} | set(base.card.texts if base else ())
+        {fingerprint(record.text) for record in examples} | set(base.card.texts if base else ())
     )
 
     def report(fraction: float, message: str, point: Point | None = None, /) -> None:
@@ -162,7 +162,7 @@ def train(
         progress(min(fraction, 1.0), message, point)
 
     learn = part_of(report, 0, _LEARNING)
-    training = Training(material, card.settings, seed, learn, spec, scheme, base.files if base else None)
+    training = Training(examples, card.settings, seed, learn, spec, scheme, base.files if base else None)
     report(0.0, _("Starting"))
     model = Model(card, module.train(training) if chosen.learns else {})
     if kind == SENTENCES:

@@ -133,10 +133,6 @@ class Layer(models.Model):
         return str(self.plugin.stored_as[self.kind])
 
     @property
-    def has_labels(self) -> bool:
-        return not self.plugin.built_in
-
-    @property
     def is_pinned(self) -> bool:
         """Whether a round fixes sentences or a scope for it."""
         return self.plugin.needs_sentences or self.scope_id is not None

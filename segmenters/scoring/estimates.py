@@ -1,7 +1,7 @@
 """The mean that gold would have over a whole corpus, from a coded sample and a model's predictions.
 
 The value is prediction-powered (Angelopoulos et al. 2023, with the weight on the model of PPI++), which on
-a finite corpus is the regression estimator of survey sampling. docs/findings.md explains the interval.
+a finite corpus is the regression estimator of survey sampling. docs/estimates.md explains the interval.
 """
 
 import math

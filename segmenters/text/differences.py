@@ -116,4 +116,8 @@ def _white_and_words(text: str) -> tuple[str, str, str]:
 def _letters(old: str, new: str) -> list[Difference] | None:
     if max(len(old), len(new)) > _CLOSE_LOOK or Levenshtein.normalized_similarity(old, new) < 0.6:
         return None
-    return [Difference(a, b, c, d) for tag, a, b, c, d in Levenshtein.opcodes(old, new) if tag != "equal"]
+    return [
+        Difference(step.src_start, step.src_end, step.dest_start, step.dest_end)
+        for step in Levenshtein.opcodes(old, new)
+        if step.tag != "equal"
+    ]

@@ -33,7 +33,7 @@ def _character(sign: str) -> str:
         return _COMMANDS[sign]
     if unicodedata.category(sign)[0] in "ZC":
         return " "
-    letter, *accents = unicodedata.normalize("NFD", sign)
+    letter, *accents = list(unicodedata.normalize("NFD", sign))
     accented = sign <= "ž" and letter.isascii() and accents and accents[0] in _ACCENTS
     if sign.isascii() or sign in _IN_EVERY_ENCODING or accented:
         return sign

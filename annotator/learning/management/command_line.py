@@ -111,7 +111,8 @@ def settings_for(methods: Sequence[Method], options: Options) -> list[Settings]:
     return found
 
 
-def _without_repeats(records: Sequence[Record]) -> list[Record]:
+def each_once(records: Sequence[Record], warn: Callable[[str], None]) -> list[Record]:
+    """Even if a file and its folder are both named."""
     # A record has no hash, so each is compared with the earlier ones of its name and text.
     alike: dict[tuple[str, str], list[Record]] = {}
     kept = []
@@ -120,6 +121,8 @@ def _without_repeats(records: Sequence[Record]) -> list[Record]:
         if record not in earlier:
             earlier.append(record)
             kept.append(record)
+    if repeats := len(records) - len(kept):
+        warn(f"Documents that were given more than once count once. Repeats left out: {repeats}.")
     return kept
 
 
@@ -128,10 +131,8 @@ def read_gold(options: Options, warn: Callable[[str], None], layer: str = SENTEN
 
 
 def only_gold(given: Sequence[Record], warn: Callable[[str], None], layer: str) -> list[Record]:
-    """The documents that have gold in the layer, each once, even if a file and its folder are both named."""
-    records = _without_repeats(given)
-    if repeats := len(given) - len(records):
-        warn(f"Documents that were given more than once count once. Repeats left out: {repeats}.")
+    """The documents that have gold in the layer, each once."""
+    records = each_once(given, warn)
     gold = with_gold(records, layer)
     if left_out := len(records) - len(gold):
         lacking = "sentences" if layer == SENTENCES else f'in "{layer}"'
@@ -200,12 +201,12 @@ def score_report(scores: Mapping[str, Mapping[str, Score]], first_column: str, o
     return aligned(lines)
 
 
-def aligned(lines: Sequence[Sequence[str]]) -> str:
-    """Columns of text: two of names, then numbers."""
+def aligned(lines: Sequence[Sequence[str]], names: int = 2) -> str:
+    """Columns of text: first those of names, then numbers."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
         "  ".join(
-            cell.ljust(widths[at]) if at < 2 else cell.rjust(widths[at]) for at, cell in enumerate(line)
+            cell.ljust(widths[at]) if at < names else cell.rjust(widths[at]) for at, cell in enumerate(line)
         )
         for line in lines
     )

@@ -89,7 +89,7 @@ def _with_warnings(
         warn(f"Documents without sentences, split by the default segmenter: {unsegmented}.")
 
 
-def _read(options: Options, methods: Sequence[str], warn: Warn) -> tuple[list[Record], Scheme, str]:
+def read(options: Options, methods: Sequence[str], warn: Warn) -> tuple[list[Record], Scheme, str]:
     """All documents, their layers, and the kind of method that the chosen layer takes."""
     records, layer = list(read_paths(options["paths"], warn)), options["layer"]
     scheme = infer_scheme(records) | _scheme(options)
@@ -100,7 +100,9 @@ def _read(options: Options, methods: Sequence[str], warn: Warn) -> tuple[list[Re
     return records, scheme, LABELS
 
 
-def _material(records: Sequence[Record], scheme: Scheme, kind: str, layer: str, warn: Warn) -> list[Record]:
+def _gold_to_learn(
+    records: Sequence[Record], scheme: Scheme, kind: str, layer: str, warn: Warn
+) -> list[Record]:
     gold = command_line.only_gold(records, warn, layer)
     return list(_with_warnings(gold, kind, None if kind == FIELDS else Target.of(scheme, layer), warn))
 
@@ -115,12 +117,12 @@ def train(options: Options, warn: Warn) -> str:
     if options["hold_out"]:
         raise SatzwerkError("--hold-out is for sentences. Score a label method with `crossvalidate`.")
     layer = options["layer"]
-    records, scheme, kind = _read(options, [options["method"]], warn)
+    records, scheme, kind = read(options, [options["method"]], warn)
     method = choose_method(options["method"], layer, options["start"], kind)
     registry.require(method, to_train=True)
     [settings] = command_line.settings_for([method], options)
     if method.needs_gold:
-        records = _material(records, scheme, kind, layer, warn)
+        records = _gold_to_learn(records, scheme, kind, layer, warn)
     with command_line.progress_bar(f"Training {method.name}") as progress:
         model = segmenters.train(
             records,
@@ -170,12 +172,12 @@ def evaluate(options: Options, warn: Warn) -> str:
 
 
 def crossvalidate(options: Options, warn: Warn) -> str:
-    records, scheme, kind = _read(options, options["method"], warn)
+    records, scheme, kind = read(options, options["method"], warn)
     methods = [registry.find(name, kind) for name in options["method"]]
     for method in methods:
         registry.require(method, to_train=True)
     all_settings = command_line.settings_for(methods, options)
-    records = _material(records, scheme, kind, options["layer"], warn)
+    records = _gold_to_learn(records, scheme, kind, options["layer"], warn)
     results = {}
     for method, settings in zip(methods, all_settings, strict=True):
         with command_line.progress_bar(method.name) as progress:
