@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from annotator.agreement.measuring.loading import measured_sheets
-from annotator.annotation.models import OPEN
+from annotator.annotation.exclusions import excluded_in, excluded_sheets
+from annotator.annotation.models import COUNTING, OPEN
 from annotator.core.phrases import Phrase, nphrase, phrase
 from annotator.curation.sentence_counts import documents_with_changed_scope
 from annotator.projects.models import Layer
@@ -101,7 +102,9 @@ def coverage_of(layer: Layer, tolerance: int, hidden: Collection[int]) -> Covera
         if round_ in counted:
             people[document].add(member)
     compared = {document for document, found in people.items() if len(found) >= 2}
-    waiting = layer.sheets.filter(state__in=OPEN, round__set_aside=None).exclude(document__in=hidden)
+    waiting = layer.sheets.filter(COUNTING, state__in=OPEN, round__set_aside=None).exclude(
+        document__in=hidden
+    )
     unfinished = Counter(waiting.values_list("document", flat=True))
 
     notices = []
@@ -126,6 +129,8 @@ def coverage_of(layer: Layer, tolerance: int, hidden: Collection[int]) -> Covera
             len(alone),
         )
         notices.append(notice(layer, alone, text))
+    excluded = set(excluded_sheets(layer, hidden).values_list("document", flat=True))
+    notices += [notice(layer, excluded, text) for text in excluded_in(layer, hidden)]
     return Coverage(
         documents=len(compared),
         annotators=len({member for document in compared for member in people[document]}),

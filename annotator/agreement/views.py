@@ -16,7 +16,7 @@ from annotator.agreement.report import MAX_TOLERANCE
 from annotator.agreement.services import choose_rounds, report_for, sight_of
 from annotator.agreement.statistics import inventory_of, statistics_of
 from annotator.annotation.blindness import reveal
-from annotator.annotation.queries import finished_sheets, latest_of_each
+from annotator.annotation.queries import counted_sheets, latest_of_each
 from annotator.core.phrases import phrase
 from annotator.core.web.pages import download, number, page_of
 from annotator.documents.texts import excerpt
@@ -79,7 +79,7 @@ def _rounds_file(shown: Presentation) -> str:
 def report(request: HttpRequest, member: Member) -> HttpResponseBase:
     layers = member.project.layers.all()
     layer = _chosen_layer(
-        request, layers, layers.filter(pk__in=finished_sheets().values("layer")).first() or layers[0]
+        request, layers, layers.filter(pk__in=counted_sheets().values("layer")).first() or layers[0]
     )
     tolerance = DEFAULT_TOLERANCE
     if layer.plugin.agreement.TAKES_TOLERANCE:

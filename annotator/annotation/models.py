@@ -29,6 +29,9 @@ class Round(models.Model):
     deadline = models.DateField(null=True)
     closed_at = models.DateTimeField(null=True)
     feedback_open = models.BooleanField(default=False)
+    is_practice = models.BooleanField(default=False)  # on documents with gold, and with feedback at once
+    pass_mark = models.FloatField(null=True)  # the agreement with gold that a practice round asks for
+    checks_each = models.PositiveIntegerField(default=0)  # check documents for each person
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -75,6 +78,20 @@ class Suggestions(models.Model):
         constraints = [models.UniqueConstraint(fields=["round", "document", "layer"], name="one_suggestion")]
 
 
+class Exclusion(models.Model):
+    """The manager's word that one sheet, or all of a person's, does not count. Taking it back deletes it."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="exclusions")
+    whole_person = models.BooleanField()
+    reason = models.TextField()
+    replaced: list[int] = stored(list[int], default=list)  # its sheets whose documents were dealt again
+    withdrawn: list[int] = stored(list[int], default=list)  # those that were unfinished
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+
 class Sheet(models.Model):
     """One person's marks on one document in one layer and round. A later sheet has a higher id."""
 
@@ -107,6 +124,11 @@ class Sheet(models.Model):
     corrections_seen = models.PositiveIntegerField(default=0)  # when its owner last read it
     # The layer's highest label id when the sheet was finished. It says nothing about labels added later.
     newest_label = models.PositiveBigIntegerField(null=True)
+    is_check = models.BooleanField(default=False)  # never to be shown to its owner
+    exclusion = models.ForeignKey(Exclusion, models.SET_NULL, null=True, related_name="sheets")
+    sent_back_with = models.TextField(blank=True)  # the manager's message
+    opened_at = models.DateTimeField(null=True)  # when its owner first saw it
+    finished_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["id"]
@@ -119,11 +141,46 @@ class Sheet(models.Model):
         return self.state in OPEN
 
     @property
+    def can_reopen(self) -> bool:
+        return self.state == Sheet.State.FINISHED and not (self.locked or self.exclusion_id)
+
+    @property
+    def counts(self) -> bool:
+        """`COUNTING`, for one sheet."""
+        return not (self.is_check or self.exclusion_id or self.round.is_practice)
+
+    @property
     def pinned(self) -> Pinned:
         return self.pin.pinned if self.pin else Pinned()
 
 
 OPEN = (Sheet.State.WAITING, Sheet.State.BEGUN)
+# The sheets that, once finished, count towards agreement and gold, and go into exports and releases.
+COUNTING = models.Q(is_check=False, exclusion=None, round__is_practice=False)
+
+
+class Admission(models.Model):
+    """A person has reached a practice round's pass mark, or the manager has let them go on without."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="admissions")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="admissions")
+    by_manager = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "member"], name="one_admission")]
+
+
+class WorkTime(models.Model):
+    """A person's active time on one sheet and day. It outlives the sheet, as people are paid by it."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="work_times")
+    sheet = models.ForeignKey(Sheet, models.SET_NULL, null=True, related_name="work_times")
+    day = models.DateField()
+    seconds = models.FloatField(default=0)
+    until = models.DateTimeField()  # the moment up to which the person's time is accounted for
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["sheet", "day"], name="one_work_time")]
 
 
 class Vacancy(models.Model):

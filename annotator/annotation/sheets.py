@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator.annotation.history import record
@@ -34,6 +35,8 @@ def _own(member: Member, sheet: Sheet) -> Sheet:
 def closed_because(sheet: Sheet) -> str | None:
     if sheet.state == Sheet.State.WITHDRAWN:
         return _("The manager has withdrawn this sheet.")
+    if sheet.exclusion_id:
+        return _("The manager has excluded this sheet.")
     if sheet.locked:
         return _(
             "This sheet is locked, because adjudication has begun or you have seen other people's marks."
@@ -161,14 +164,16 @@ def finish(member: Member, sheet: Sheet, revision: int | None = None) -> Sheet:
         # First, so that a field which is added just now counts as not asked.
         current.state, current.newest_label = Sheet.State.FINISHED, layer.newest_label()
         layer.plugin.editing.check_finished(layer.definition(), StoredMarks(current))
+        current.locked = current.round.is_practice  # or one could try again until the mark is reached
         record(current, member, phrase("finished the sheet"))
+        Sheet.objects.filter(pk=sheet.pk).update(finished_at=timezone.now())
     return current
 
 
 @transaction.atomic
 def reopen(member: Member, sheet: Sheet) -> Sheet:
     current = _own(member, sheet)
-    if current.state == Sheet.State.FINISHED and not current.locked:
+    if current.can_reopen:
         current.state = Sheet.State.BEGUN
         record(current, member, phrase("reopened the sheet"))
     _require_open(current)

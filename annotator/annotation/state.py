@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.utils import timezone
+
 from annotator.annotation import sheets
 from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Note, Pin, Sheet
@@ -30,6 +32,8 @@ def sheet_state(member: Member, sheet: Sheet) -> dict[str, Any]:
     version = sheet.document.text_version
     if sheet.corrections != sheet.corrections_seen:
         Sheet.objects.filter(pk=sheet.pk).update(corrections_seen=sheet.corrections)
+    if sheet.state == Sheet.State.WAITING and not sheet.opened_at:
+        Sheet.objects.filter(pk=sheet.pk, opened_at=None).update(opened_at=timezone.now())
     sheet = sheets.take_suggestions(member, sheet)
     suggestions = sheets.suggestions_for(sheet) if sheet.suggested_by else None
     # The marks are read after the revision. If they are newer, the editor finds it behind and asks again.
@@ -40,7 +44,7 @@ def sheet_state(member: Member, sheet: Sheet) -> dict[str, Any]:
         "revision": sheet.revision,
         "text_version": version,
         "closed": sheets.closed_because(sheet),
-        "can_reopen": sheet.state == Sheet.State.FINISHED and not sheet.locked,
+        "can_reopen": sheet.can_reopen,
         "awaits_suggestions": sheet.with_suggestions and not sheet.revision,
         "position": sheet.position,
         "marks": sent(marks),

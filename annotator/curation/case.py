@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from annotator.annotation.marks import marks_of
-from annotator.annotation.models import Sheet, Vacancy
+from annotator.annotation.models import COUNTING, Sheet, Vacancy
 from annotator.annotation.queries import latest_of_each
 from annotator.curation.models import Comment, Decision, Gold
-from annotator.curation.queries import final_boundaries
+from annotator.curation.queries import final_boundaries, working_pins
 from annotator.documents.texts import words_of
 from annotator.kinds.comparing import compare
 from annotator.kinds.places import Ballot, Comparison, Dossier, Remark
@@ -38,8 +38,16 @@ class Case:
         return self.turnout.sheets
 
     @property
+    def is_recalled(self) -> bool:
+        """It rested on a sheet that was excluded, and no expert has acted on it since."""
+        recall = self.gold.recall
+        return recall is not None and all(one.revision <= recall.revision for one in self.decisions)
+
+    @property
     def awaits_confirmation(self) -> bool:
         """A lone sheet becomes gold by itself only where its round asked for one annotator."""
+        if self.is_recalled:
+            return self.gold.standing is not None or bool(self.turnout.rounds)
         if self.gold.standing is not None or len(self.turnout.ids) != 1:
             return False
         [sheet] = self.sheets
@@ -48,7 +56,7 @@ class Case:
 
 
 def turnout_of(gold: Gold) -> Turnout:
-    sheets = Sheet.objects.filter(document=gold.document_id, layer=gold.layer_id)
+    sheets = Sheet.objects.filter(COUNTING, document=gold.document_id, layer=gold.layer_id)
     found = list(sheets.select_related("member", "pin", "round"))
     in_pool = Vacancy.objects.filter(document=gold.document_id, layer=gold.layer_id)
     running = {sheet.round_id for sheet in found if sheet.is_open}
@@ -65,7 +73,9 @@ def turnout_of(gold: Gold) -> Turnout:
 def _sentences(gold: Gold, sheets: list[Sheet]) -> list[int] | None:
     if not gold.layer.plugin.needs_sentences:
         return None
-    pins = [sheet.pin for sheet in sheets if sheet.pin] or gold.document.pins.filter(layer=gold.layer)
+    pins = [sheet.pin for sheet in sheets if sheet.pin] or working_pins(gold.document).filter(
+        layer=gold.layer
+    )
     return max(pins, key=lambda pin: pin.pk).boundaries if pins else final_boundaries(gold.document)
 
 

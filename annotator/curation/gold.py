@@ -19,6 +19,7 @@ def hold(gold: Gold) -> None:
     """Before its sheets change: from here on, what they say against final gold is a dispute."""
     if gold.final and gold.standing is None:
         gold.standing, gold.standing_since = gold.marks, gold.revision
+        gold.standing_on = gold.sheets
 
 
 def refresh(gold: Gold, marks_changed: bool = False) -> Case:
@@ -52,6 +53,8 @@ def sheets_changed(document: Document, layer: Layer) -> None:
 
 def sheet_finished(sheet: Sheet) -> None:
     """A late sheet joins an adjudication that has begun, and is locked like the others."""
+    if not sheet.counts:
+        return
     case = refresh(gold_of(sheet.document, sheet.layer))
     if any(sheet.round_id in decision.rounds for decision in case.decisions):
         lock_finished(
@@ -61,6 +64,8 @@ def sheet_finished(sheet: Sheet) -> None:
 
 def sheet_reopened(sheet: Sheet) -> None:
     """Its round is waited for again, or the other sheets alone would become gold."""
+    if not sheet.counts:
+        return
     gold = gold_of(sheet.document, sheet.layer)
     gold.closed_rounds = [round_ for round_ in gold.closed_rounds if round_ != sheet.round_id]
     refresh(gold)
@@ -76,6 +81,6 @@ def import_gold(document: Document, layer: Layer, marks: list[GoldMark]) -> bool
     if gold.final or (gold.pk and gold.decisions.filter(undone=False).exists()):
         message = _('it has other gold in the layer "{layer}" already; import it under another name')
         raise Conflict(message.format(layer=layer.name))
-    gold.standing, gold.is_imported = marks, True
+    gold.standing, gold.is_imported, gold.recall = marks, True, None
     refresh(gold, marks_changed=True)
     return True

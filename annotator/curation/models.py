@@ -1,3 +1,5 @@
+from typing import NamedTuple
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy
@@ -14,6 +16,14 @@ class Provenance(models.TextChoices):
     MAJORITY = "majority", gettext_lazy("Majority")
     EXPERT = "expert", gettext_lazy("Expert's decision")
     IMPORTED = "imported", gettext_lazy("Imported")
+
+
+class Recall(NamedTuple):
+    """Gold rested on sheets that were then excluded, and went back to the experts."""
+
+    revision: int  # gold's last before that
+    sheets: list[int]  # the excluded ones
+    majorities: list[int]  # the decisions that fell with them
 
 
 class Gold(models.Model):
@@ -38,6 +48,8 @@ class Gold(models.Model):
     # What only a decision can change: imported gold, or final gold as it was when other sheets came in.
     standing: list[GoldMark] | None = stored(list[GoldMark], null=True)
     standing_since = models.PositiveIntegerField(default=0)  # the last revision that it contains
+    standing_on: list[int] | None = stored(list[int], null=True)  # the sheets it came from, if known
+    recall: Recall | None = stored(Recall, null=True)
     is_imported = models.BooleanField(default=False)
     marks: list[GoldMark] = stored(list[GoldMark], default=list)
 

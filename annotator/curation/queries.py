@@ -43,8 +43,13 @@ def final_boundaries(document: Document) -> list[int] | None:
     return None if marks is None else [mark.end for mark in marks]
 
 
+def working_pins(document: Document) -> QuerySet[Pin]:
+    """Without those for practice and checks, which must change nothing about gold."""
+    return document.pins.filter(round__is_practice=False).exclude(sheets__is_check=True)
+
+
 def last_pinned(document: Document) -> list[int] | None:
-    pins = document.pins.filter(boundaries__isnull=False).order_by("id")
+    pins = working_pins(document).filter(boundaries__isnull=False).order_by("id")
     return pins.values_list("boundaries", flat=True).last()
 
 

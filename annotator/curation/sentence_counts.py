@@ -4,7 +4,7 @@ from collections import Counter
 
 from django.db.models import Count
 
-from annotator.annotation.models import Sheet
+from annotator.annotation.queries import counted_sheets
 from annotator.curation.models import SentenceCounts
 from annotator.curation.queries import final_boundaries, last_pinned
 from annotator.documents.models import Document
@@ -30,7 +30,7 @@ def count_sentences(document: Document) -> None:
         return
     units = Units.of(words_of(document), boundaries)
     carried = [set(labels) for labels in units.labels(mark for marks in layers for mark in marks)]
-    pins = document.pins.filter(pk__in=document.sheets.filter(state=Sheet.State.FINISHED).values("pin"))
+    pins = document.pins.filter(pk__in=counted_sheets().filter(document=document).values("pin"))
     asked: dict[int, set[int]] = {}
     for layer, scope in pins.filter(scope__isnull=False).values_list("layer", "scope"):
         asked.setdefault(layer, set()).update(units.within(scope))
@@ -46,7 +46,7 @@ def final_documents(layer: Layer) -> set[int]:
 
 def documents_with_changed_scope(layer: Layer) -> set[int]:
     """Those on which `scope_changed` holds for the pin of a finished sheet, found without reading a text."""
-    pins = layer.pins.filter(pk__in=layer.sheets.filter(state=Sheet.State.FINISHED).values("pin"))
+    pins = layer.pins.filter(pk__in=counted_sheets().filter(layer=layer).values("pin"))
     if layer.scope is None:
         return set(pins.filter(scope__isnull=False).values_list("document", flat=True))
     changed = set(pins.filter(scope__isnull=True).values_list("document", flat=True))

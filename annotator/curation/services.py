@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotator.annotation.blindness import reveal, reveal_document
 from annotator.annotation.history import lock_finished
-from annotator.annotation.queries import finished_sheets
+from annotator.annotation.queries import counted_sheets
 from annotator.core.database import locked
 from annotator.core.errors import Conflict
 from annotator.core.phrases import nphrase, phrase
@@ -30,7 +30,7 @@ from annotator.projects.services import log, require_still
 def declare_ready(manager: Member, document: Document, layer: Layer) -> None:
     gold = gold_of(locked(document), layer)
     require_still(manager, Role.MANAGER)
-    rounds = finished_sheets().filter(document=document, layer=layer).values_list("round", flat=True)
+    rounds = counted_sheets().filter(document=document, layer=layer).values_list("round", flat=True)
     if not rounds:
         raise Conflict(_("Nobody has finished a sheet on this document yet."))
     gold.closed_rounds = sorted({*gold.closed_rounds, *rounds})

@@ -18,7 +18,7 @@ def disputed(sight: Sight) -> QuerySet[Gold]:
 
 
 def lone_sheets(sight: Sight) -> QuerySet[Gold]:
-    return visible_golds(sight).filter(awaits_confirmation=True, open_disputes=0)
+    return visible_golds(sight).filter(awaits_confirmation=True, open_disputes=0, recall=None)
 
 
 def notes_for(sight: Sight) -> QuerySet[Note]:

@@ -10,7 +10,7 @@ from annotator.agreement.scores import against_gold
 from annotator.annotation.blindness import reveal
 from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Round, Sheet
-from annotator.annotation.queries import finished_sheets
+from annotator.annotation.queries import counted_sheets
 from annotator.curation.models import Gold
 from annotator.curation.queries import gold_of
 from annotator.curation.state import describe_comparison
@@ -22,7 +22,7 @@ from annotator.projects.models import Member
 
 def sheets_with_feedback(member: Member) -> QuerySet[Sheet]:
     final = Gold.objects.filter(document=OuterRef("document"), layer=OuterRef("layer"), final=True)
-    return finished_sheets().filter(Exists(final), member=member, round__feedback_open=True)
+    return counted_sheets().filter(Exists(final), member=member, round__feedback_open=True)
 
 
 def revealed(member: Member, sheets: QuerySet[Sheet]) -> QuerySet[Sheet]:

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Pin, Sheet
-from annotator.annotation.queries import finished_sheets
+from annotator.annotation.queries import counted_sheets
 from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
 from annotator.documents.texts import batches, sources_of
@@ -29,7 +29,7 @@ class Annotated:
 
 def measured_sheets(layer: Layer, hidden: Collection[int]) -> QuerySet[Sheet]:
     """Those that are in some figure, if only in their round's."""
-    return finished_sheets().filter(layer=layer).exclude(document__in=hidden)
+    return counted_sheets().filter(layer=layer).exclude(document__in=hidden)
 
 
 def pooled_sheets(layer: Layer, hidden: Collection[int]) -> QuerySet[Sheet]:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from annotator.annotation.blindness import Sight, reveal
 from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Pin
-from annotator.annotation.queries import finished_sheets
+from annotator.annotation.queries import counted_sheets
 from annotator.core.errors import Conflict
 from annotator.curation.models import Gold
 from annotator.curation.records import Definitions, definitions_of, gold_batches
@@ -24,7 +24,7 @@ def exportable(sight: Sight, annotators: bool) -> QuerySet[Document]:
     project = sight.member.project
     wanted = Q(pk__in=Gold.objects.filter(layer__project=project, final=True).values("document"))
     if annotators:
-        wanted |= Q(pk__in=finished_sheets().filter(layer__project=project).values("document"))
+        wanted |= Q(pk__in=counted_sheets().filter(layer__project=project).values("document"))
     return sight.documents.filter(wanted)
 
 
@@ -55,7 +55,7 @@ def records(
 ) -> Iterator[Record]:
     """Final gold, and on request the finished sheets. Ordered by name in the same way on every database."""
     layers = definitions_of(project)
-    rounds = sorted(set(finished_sheets().filter(round__project=project).values_list("round", flat=True)))
+    rounds = sorted(set(counted_sheets().filter(round__project=project).values_list("round", flat=True)))
     numbers = {pk: number for number, pk in enumerate(rounds, 1)}
     for found in gold_batches(layers, documents):
         if annotators:
@@ -67,7 +67,7 @@ def records(
 def _add_sheets(
     found: dict[int, Record], layers: Definitions, numbers: dict[int, int], real_names: bool
 ) -> None:
-    finished = finished_sheets().filter(document__in=found, layer__in=layers)
+    finished = counted_sheets().filter(document__in=found, layer__in=layers)
     sheets = list(finished.select_related("member", "layer", "round"))
     marks = marks_of(sheets)
     for sheet in sheets:
@@ -85,7 +85,7 @@ def _add_sheets(
 
 def _add_pins(found: dict[int, Record], annotators: bool) -> None:
     """Gold labels are set on a round's sentences, which may be the only ones that the document has."""
-    used = finished_sheets().filter(document__in=found).values("pin")
+    used = counted_sheets().filter(document__in=found).values("pin")
     for pin in Pin.objects.filter(pk__in=used).select_related("round", "layer").order_by("pk"):
         record = found[pin.document_id]
         if annotators or (record.boundaries is None and pin.layer.name in record.provenance):

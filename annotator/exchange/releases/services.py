@@ -19,7 +19,7 @@ from annotator.agreement.measuring.loading import measured_sheets
 from annotator.agreement.report import Report, build_report
 from annotator.agreement.services import sight_of
 from annotator.annotation.blindness import reveal_all, unfinished_documents
-from annotator.annotation.queries import finished_sheets
+from annotator.annotation.queries import counted_sheets
 from annotator.core.errors import Conflict
 from annotator.core.phrases import phrase
 from annotator.curation.models import Gold
@@ -125,7 +125,7 @@ def _chunks(
 ) -> Iterator[bytes]:
     project = release.project
     scheme, guidelines = scheme_of(project), list(project.guidelines.all())
-    released = finished_sheets().filter(
+    released = counted_sheets().filter(
         Exists(_final_golds(project).filter(document=OuterRef("document"), layer=OuterRef("layer")))
     )
     rounds = project.rounds.filter(pk__in=released.values("round"))
@@ -164,7 +164,7 @@ def _agreement(manager: Member, release: Release) -> list[Report]:
     """As the manager's agreement page has it: gold that is not final yet is where people disagree."""
     reports, measured = [], set()
     layers = manager.project.layers.filter(pk__in=_final_golds(manager.project).values("layer"))
-    for layer in layers.filter(pk__in=finished_sheets().values("layer")):
+    for layer in layers.filter(pk__in=counted_sheets().values("layer")):
         hidden = sight_of(manager, layer).hidden
         reports.append(build_report(layer, DEFAULT_TOLERANCE, hidden))
         measured.update(measured_sheets(layer, hidden).values_list("document", flat=True))

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotator.annotation.blindness import reveal
-from annotator.annotation.models import Sheet
+from annotator.annotation.models import COUNTING, Sheet
 from annotator.core.errors import Conflict, Refused
 from annotator.documents.models import Document
 from annotator.documents.texts import excerpt, words_of
@@ -28,7 +28,7 @@ _TELLING = 4  # words. A shorter sentence is mostly a margin number or a heading
 
 def unannotated(member: Member, layer: Layer) -> QuerySet[Document]:
     """Without gold in the layer, and dealt to nobody. Not a copy of a text that the person annotates."""
-    dealt = layer.sheets.exclude(state=Sheet.State.WITHDRAWN).values("document")
+    dealt = layer.sheets.filter(COUNTING).exclude(state=Sheet.State.WITHDRAWN).values("document")
     with_gold = layer.golds.filter(final=True).values("document")
     sight = reveal(member)
     own = Document.objects.filter(pk__in=sight.hidden).values("fingerprint")

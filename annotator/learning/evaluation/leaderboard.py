@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from annotator.annotation.models import Sheet
+from annotator.annotation.queries import counted_sheets
 from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
 from annotator.documents.texts import batches, words_of
@@ -84,7 +84,7 @@ def _suggested_on(layer: Layer, entries: Iterable[Entry]) -> set[tuple[str | Non
     """References and document ids. An imported sheet knows its model only by name."""
     by_title = {entry.title: entry.reference for entry in entries}
     by_round = {one.pk: one.suggesters.get(str(layer.pk)) for one in layer.project.rounds.all()}
-    aided = layer.sheets.filter(state=Sheet.State.FINISHED).exclude(suggested_by="")
+    aided = counted_sheets().filter(layer=layer).exclude(suggested_by="")
     return {
         (by_round.get(round_) or by_title.get(title), document)
         for round_, title, document in aided.values_list("round", "suggested_by", "document")
