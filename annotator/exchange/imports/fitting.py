@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from annotator.core.errors import Refused
 from annotator.documents.texts import batches, sources_of
+from annotator.exchange.imports.people import recognise_people
 from annotator.exchange.releases.package import ReleaseResult
 from annotator.formats.checks import MAX_ANNOTATORS, MAX_LABELS, MAX_LAYERS
 from annotator.formats.reading import SUFFIXES, FileResult
@@ -19,10 +20,12 @@ from segmenters.text.values import folded
 
 def fitted(project: Project, results: Iterable[FileResult]) -> Iterator[FileResult]:
     earlier: set[str] = set()  # names of documents that a preview has not stored
+    people: dict[str, str] = {}
     for result in results:
         try:
             if any(not record.text for record in result.records):
                 _join(project, result, earlier)
+            result.warnings += recognise_people(project, result.records, people)
             if not isinstance(result, ReleaseResult):
                 _check_layers(project, result.records)
                 _check_annotators(project, result.records)
