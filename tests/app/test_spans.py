@@ -9,11 +9,14 @@ from annotator.annotation.suggestions import store_suggestions
 from annotator.core.errors import Refused
 from annotator.curation import services as curation
 from annotator.exchange.imports.storing import import_records
+from annotator.exchange.releases.changes import LayerChange, compare
+from annotator.exchange.releases.services import card_of
 from annotator.formats import scheme_json
 from annotator.formats.reading import read_bytes
 from annotator.kinds.marks import Suggestion
 from annotator.projects.layers import add_scheme, scheme_of
 from annotator.study.labels import remove_label
+from tests.app.test_releases import make
 from tests.span_study import BGB, BGH, BGH_LONG, LAW, LAW_SHORT, SCHEME, TEXT, SpanStudy, at
 from tests.study import Study, client_of
 
@@ -170,6 +173,19 @@ def test_sheets_gold_and_provenance_survive_export_and_import(spans):
     assert sorted(map(len, marks_of(other.layer("entity").sheets.all()).values())) == [3, 4]
     [again] = other.export(annotators=True, real_names=True)
     assert again == line
+
+
+def test_a_release_counts_spans_and_links_and_shows_how_they_changed(spans, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
+    spans.play(*[[BGB, BGH, (BGH, BGB, "applies")]] * 2)
+    first = make(spans)
+    card = card_of(spans.manager, first)
+    for row in ("| entity | 1 | 3 | 0 |", "| entity | court | 1 |", "| entity | applies | 1 |"):
+        assert row in card
+    spans.rule(take=[LAW])
+    assert compare(spans.manager, first, make(spans, "2.0")).gold == [
+        LayerChange("urteil", "entity", 1, 0, "changed")
+    ]
 
 
 def test_the_argument_corpus_goes_in_and_out_unchanged(corpora):

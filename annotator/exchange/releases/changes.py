@@ -47,6 +47,11 @@ def _plain(answer: Any) -> Any:
     return frozenset(answer) if isinstance(answer, list) else answer
 
 
+def _spans_and_links(spans: list[list[Any]], links: list[list[Any]]) -> set[MarkKey]:
+    """A link by its ends themselves, since their places in the list shift."""
+    return {*map(tuple, spans), *((*spans[source], *spans[target], label) for source, target, label in links)}
+
+
 def _contents(file: IO[bytes]) -> tuple[dict[str, _Entry], bytes, int]:
     entries = {}
     with file, zipfile.ZipFile(file) as package:
@@ -55,6 +60,8 @@ def _contents(file: IO[bytes]) -> tuple[dict[str, _Entry], bytes, int]:
                 for line in lines:
                     value = json.loads(line)
                     gold = {layer: set(map(tuple, spans)) for layer, spans in value.get("labels", {}).items()}
+                    for layer, spans in value.get("spans", {}).items():
+                        gold[layer] = _spans_and_links(spans, value.get("links", {}).get(layer, []))
                     for layer, answers in value.get("values", {}).items():
                         gold[layer] = {(name, _plain(answer)) for name, answer in answers.items()}
                     if SENTENCES in value:

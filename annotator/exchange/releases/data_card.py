@@ -17,9 +17,9 @@ from segmenters.text.scheme import Scheme
 from segmenters.text.words import Words
 
 _FILES = """\
-- `train.jsonl`, `dev.jsonl`, `test.jsonl`: one document a line, with its `text`, gold `sentences` and
-  `labels`, each gold mark's `provenance`, and the sheets of the `annotators` under pseudonyms. Offsets count
-  Unicode code points, end exclusive.
+- `train.jsonl`, `dev.jsonl`, `test.jsonl`: one document a line, with its `text`, gold `sentences`,
+  `labels` and `spans`, each gold mark's `provenance`, and the sheets of the `annotators` under pseudonyms.
+  Offsets count Unicode code points, end exclusive.
 - `scheme.json`: the label layers and their definitions.
 - `guidelines/`: every version. Each sheet names the one under which it was made.
 - `release.json`: the format's version, the split's seed and the rounds in their order.
@@ -37,6 +37,7 @@ class Counts:
         self.documents: Counter[str] = Counter()
         self.provenance: dict[str, Counter[str]] = defaultdict(Counter)
         self.labels: Counter[tuple[str, str]] = Counter()
+        self.links: Counter[tuple[str, str]] = Counter()
         self.answers: Counter[tuple[str, str]] = Counter()  # by layer and field
         self.unknown: Counter[tuple[str, str]] = Counter()  # of those, "cannot tell"
         self.sheets: dict[str | None, Counter[str | None]] = defaultdict(Counter)  # round, suggesting model
@@ -52,6 +53,10 @@ class Counts:
             for (_, _, label), origin in zip(spans, record.provenance[layer], strict=True):
                 self.labels[layer, label] += 1
                 self.provenance[layer][origin] += (layer, label) not in self.derived
+        for layer, spans in record.spans.items():
+            self.provenance[layer].update(record.provenance[layer])
+            self.labels.update((layer, label) for _, _, label in spans)
+            self.links.update((layer, label) for _, _, label in record.links.get(layer, []))
         for layer, answers in record.values.items():
             self.provenance[layer].update(record.provenance[layer])
             self.answers.update((layer, name) for name in answers)
@@ -129,7 +134,7 @@ def write(manifest: dict[str, Any], counts: Counts, agreement: list[Report]) -> 
             ([part, found["documents"], found["words"], found["sentences"]] for part, found in parts.items()),
         ),
         "## Gold marks and their provenance",
-        "A mark is a boundary between sentences, or a labelled span. Derived labels are not counted here.",
+        "A mark is a boundary between sentences, a labelled span or a link. Derived labels are not counted.",
         _table(
             ["Layer", "Documents", "Unanimous", "Single annotator", "Majority", "Expert", "Imported"],
             (
@@ -141,6 +146,13 @@ def write(manifest: dict[str, Any], counts: Counts, agreement: list[Report]) -> 
     if counts.labels:
         labels = ([*label, spans] for label, spans in sorted(counts.labels.items()))
         blocks += ["## Labels", _table(["Layer", "Label", "Spans"], labels)]
+    if counts.links:
+        links = ([*label, count] for label, count in sorted(counts.links.items()))
+        blocks += [
+            "## Links",
+            "They stand under `links`, and name their ends by their places in `spans`, counted from 0.",
+            _table(["Layer", "Label", "Links"], links),
+        ]
     if counts.answers:
         answers = ([*field, count, counts.unknown[field]] for field, count in sorted(counts.answers.items()))
         blocks += [
