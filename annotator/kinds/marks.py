@@ -57,6 +57,15 @@ class Pinned(NamedTuple):
     scope: list[Span] | None = None
 
 
+class Passage(NamedTuple):
+    """A stretch of text to be read and quoted."""
+
+    start: int
+    end: int
+    label: int
+    links: tuple[tuple[int, Span], ...] = ()  # those that leave it, each by its label and its target
+
+
 AnyMark = Marked | GoldMark | Suggestion
 
 

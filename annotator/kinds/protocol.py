@@ -8,8 +8,8 @@ from django.utils.functional import Promise
 
 from annotator.kinds import moving as plain_moving
 from annotator.kinds import relabelling as plain_relabelling
-from annotator.kinds.definition import LayerDefinition
-from annotator.kinds.marks import Detail, GoldMark, Marked, Pinned, Ruled, Suggestion
+from annotator.kinds.definition import LabelDefinition, LayerDefinition
+from annotator.kinds.marks import AnyMark, Detail, GoldMark, Marked, Passage, Pinned, Ruled, Suggestion
 from annotator.kinds.outputs import Judgement, Objection, Offer, Output, Predictor
 from annotator.kinds.places import Comparison, Dispute, Dossier, Spot
 from annotator.kinds.relabelling import Merge
@@ -101,6 +101,13 @@ class Contents(Protocol):
         """For each document's gold, its amount of each holding that it has, by name."""
 
 
+class Passages(Protocol):
+    def passages_of(
+        self, words: Words, marks: Sequence[AnyMark], labels: Sequence[LabelDefinition]
+    ) -> list[Passage]:
+        """What a sheet has under these labels, which may be derived ones. Sorted."""
+
+
 class Records(Protocol):
     def read_gold(self, layer: LayerDefinition, words: Words, record: Record, name: str) -> list[GoldMark]:
         """The record's gold in the layer that it calls `name`, sorted."""
@@ -190,6 +197,7 @@ class Kind:
     records: Records
     learning: Learning
     contents: Contents | None = None
+    passages: Passages | None = None
     relabelling: Relabelling = plain_relabelling
     moving: Moving = plain_moving
     label_roles: Mapping[str, LabelRole] = field(default_factory=dict)

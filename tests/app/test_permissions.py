@@ -88,6 +88,7 @@ WHO = {
                 "agreement/",
                 "agreement/<layer_id>/<one>/<other>/",
                 "statistics/",
+                "passages/",
                 "export/",
                 "releases/compare/",
                 "releases/<release_id>/",

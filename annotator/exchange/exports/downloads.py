@@ -1,6 +1,7 @@
 """Exports and releases as responses. Each states its length, so a download that breaks off fails."""
 
 import tempfile
+from collections.abc import Iterable
 from typing import IO
 
 from django.http import FileResponse
@@ -19,11 +20,8 @@ def _attachment(file: IO[bytes], name: str, suffix: str, media_type: str) -> Fil
     return FileResponse(file, as_attachment=True, filename=file_name, content_type=media_type)
 
 
-def export(
-    member: Member, format: str, annotators: bool, real_names: bool, warn: Warn | None = None
-) -> FileResponse:
-    """Streamed to disk first: a failure halfway is then an error page, and never half a corpus."""
-    chunks = exporting.export(member, format, annotators, real_names, warn)
+def whole_file(chunks: Iterable[bytes], name: str, suffix: str, media_type: str) -> FileResponse:
+    """Streamed to disk first: a failure halfway is then an error page, and never half a file."""
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     try:
         file.writelines(chunks)
@@ -31,7 +29,14 @@ def export(
         file.close()
         raise
     file.seek(0)
-    return _attachment(file, member.project.name, FORMATS[format].suffix, FORMATS[format].media_type)
+    return _attachment(file, name, suffix, media_type)
+
+
+def export(
+    member: Member, format: str, annotators: bool, real_names: bool, warn: Warn | None = None
+) -> FileResponse:
+    chunks = exporting.export(member, format, annotators, real_names, warn)
+    return whole_file(chunks, member.project.name, FORMATS[format].suffix, FORMATS[format].media_type)
 
 
 def release(member: Member, chosen: Release) -> FileResponse:

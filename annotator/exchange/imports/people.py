@@ -12,7 +12,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from annotator.annotation.marks import marks_of
-from annotator.annotation.queries import finished_sheets
+from annotator.annotation.queries import counted_sheets
 from annotator.core.id_sets import among, in_parts
 from annotator.curation.records import definitions_of
 from annotator.projects.models import Member, Project
@@ -88,7 +88,7 @@ def _same_work(given: Sheets, stored: Sheets) -> bool:
 def _stored(project: Project, member: Member, given: Sheets) -> Sheets:
     names = {document for document, _layer in given}
     documents = {pk: name for pk, name in project.documents.values_list("pk", "name") if name in names}
-    sheets = finished_sheets().filter(member=member, document__in=among(documents)).select_related("layer")
+    sheets = counted_sheets().filter(member=member, document__in=among(documents)).select_related("layer")
     layers, found = definitions_of(project), defaultdict(list)
     for some in in_parts(sheets, 500):
         marks = marks_of(some)

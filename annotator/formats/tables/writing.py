@@ -14,7 +14,7 @@ from segmenters.text.words import Span, Words
 _PIECE = MAX_CELL // 2  # Excel counts some characters twice
 
 
-def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
+def cell_pieces(text: str, start: int, end: int) -> Iterator[Span]:
     """Cut where there is no white space, as a cell loses that at its ends."""
     while end - start > _PIECE:
         places = range(start + _PIECE, start, -1)
@@ -47,7 +47,7 @@ def _rows(records: Iterable[Record], scheme: Scheme, limited: bool = False) -> I
                     for layer in layers
                 ]
                 too_long = limited and end - start > _PIECE
-                for first, last in _pieces(record.text, start, end) if too_long else [(start, end)]:
+                for first, last in cell_pieces(record.text, start, end) if too_long else [(start, end)]:
                     yield [record.name, author, number, first, last, record.text[first:last], *cells]
 
 

@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext_lazy
 
-from annotator.kinds.labels import adjudication, agreement, editing, learning, records
+from annotator.kinds.labels import adjudication, agreement, editing, learning, passages, records
 from annotator.kinds.protocol import Kind
 from segmenters.text.scheme import MULTI, SINGLE
 
@@ -15,6 +15,7 @@ KIND = Kind(
     editing=editing,
     adjudication=adjudication,
     agreement=agreement,
+    passages=passages,
     records=records,
     learning=learning,
     needs_sentences=True,

@@ -11,6 +11,7 @@ from annotator.kinds.spans import (
     editing,
     learning,
     moving,
+    passages,
     records,
     relabelling,
 )
@@ -23,6 +24,7 @@ KIND = Kind(
     adjudication=adjudication,
     agreement=agreement,
     contents=contents,
+    passages=passages,
     records=records,
     moving=moving,
     learning=learning,
