@@ -1,7 +1,7 @@
 """Queueing, claiming and running jobs.
 
-A job's function takes a `Run` and the job's arguments. It may be started again after a crash, so it
-either does nothing twice by itself, or makes its writes inside `with run.finishing():`.
+A job's function takes an `Attempt` and the job's arguments. It may be started again after a crash, so it
+either does nothing twice by itself, or makes its writes inside `with attempt.finishing():`.
 """
 
 import json
@@ -45,7 +45,7 @@ def this_attempt(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
 
 
-class Run:
+class Attempt:
     """One attempt at a job, as the job's function sees it."""
 
     def __init__(self, job: Job) -> None:
@@ -70,6 +70,9 @@ class Run:
     def _update(self, **fields: Any) -> None:
         if not this_attempt(self.job).update(result=self.result, heartbeat=timezone.now(), **fields):
             raise Stopped
+
+
+Run = Attempt
 
 
 @transaction.atomic
@@ -165,9 +168,9 @@ def execute(job: Job) -> None:
     """Run a claimed job in this process. A full disk or a lost database is left to the caller."""
     with translation.override(job.language):
         try:
-            run = Run(job)
-            function_named(job.function)(run, **job.arguments)
-            this_attempt(job).update(state=Job.State.DONE, progress=1, message="", result=run.result)
+            attempt = Attempt(job)
+            function_named(job.function)(attempt, **job.arguments)
+            this_attempt(job).update(state=Job.State.DONE, progress=1, message="", result=attempt.result)
         except Stopped:
             pass
         except (SatzwerkError, PermissionDenied) as error:

@@ -13,6 +13,7 @@ from annotator.kinds.marks import AnyMark, Detail, GoldMark, Marked, Passage, Pi
 from annotator.kinds.outputs import Judgement, Objection, Offer, Output, Predictor
 from annotator.kinds.places import Comparison, Dispute, Dossier, Spot
 from annotator.kinds.relabelling import Merge
+from annotator.kinds.summaries import Quantity, Summary
 from annotator.kinds.tallies import ConfusionTable, Counting, Holding, Subject
 from segmenters.method import Progress
 from segmenters.store.folders import Card, Model
@@ -177,6 +178,17 @@ class Learning(Protocol):
         """What a model could not learn, a sentence each."""
 
 
+class Summaries(Protocol):
+    """A run's sheets and gold are boiled down alike, for findings and rankings."""
+
+    def quantities(self, layer: LayerDefinition) -> list[Quantity]: ...
+
+    def summarise(self, layer: LayerDefinition, words: Words, output: Output) -> Summary: ...
+
+    def likeliest(self, words: Words, places: Sequence[Suggestion]) -> Suggestion:
+        """Of one label's places, the one that a ranking shows."""
+
+
 class Moving(Protocol):
     """Following a correction of the text. `words` are those of the corrected one."""
 
@@ -196,6 +208,7 @@ class Kind:
     agreement: Agreement
     records: Records
     learning: Learning
+    summaries: Summaries
     contents: Contents | None = None
     passages: Passages | None = None
     relabelling: Relabelling = plain_relabelling

@@ -3,6 +3,10 @@ from django.utils import timezone
 
 from annotator.core.stored import stored
 from annotator.documents.models import Document
+from annotator.jobs.models import Job
+from annotator.kinds.outputs import Output
+from annotator.kinds.relabelling import Merge
+from annotator.kinds.summaries import Summary
 from annotator.projects.models import Layer, Member
 
 MAX_NAME = 100
@@ -17,6 +21,8 @@ class StoredModel(models.Model):
     # The names that it knows the labels by, each after the id of the label that it stands for today.
     labels: list[tuple[int, str]] = stored(list[tuple[int, str]], default=list)
     file = models.CharField(max_length=200)  # the zipped model folder, in the default storage
+    # One of a run's fold models, which no list of models shows.
+    run = models.ForeignKey("Run", models.CASCADE, null=True, related_name="fold_models")
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -52,7 +58,7 @@ class Prediction(models.Model):
 
 
 class Crossvalidation(models.Model):
-    """One run of several methods on the same folds, against gold as it was then."""
+    """Several methods on the same folds, against gold as it was then."""
 
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="crossvalidations")
     methods = models.JSONField()
@@ -62,3 +68,67 @@ class Crossvalidation(models.Model):
 
     class Meta:
         ordering = ["-id"]
+
+
+class Run(models.Model):
+    """One model applied to many documents. Its sheets are never gold."""
+
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="runs")
+    reference = models.CharField(max_length=200, blank=True)  # of its model. Empty if it was uploaded
+    title = models.CharField(max_length=250)
+    documents = models.JSONField(default=dict)  # a `Filter`
+    # An estimate needs coded and uncoded documents to be read alike, so then no document gets help from gold.
+    for_findings = models.BooleanField(default=True)
+    gold_sentences = models.BooleanField(default=True)  # else the default segmenter cuts every document
+    folds = models.PositiveSmallIntegerField(default=0)  # how many fold models read in its model's place
+    no_folds_because = models.TextField(blank=True)
+    scope = models.ForeignKey("self", models.RESTRICT, null=True, related_name="scoped_runs")  # else gold's
+    scope_labels: list[int] = stored(list[int], default=list)  # what limited the layer when it last read
+    merges: list[Merge] = stored(list[Merge], default=list)  # of its layer's labels, since it began
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # the latest
+    member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def uploaded(self) -> bool:
+        return not self.reference
+
+    @property
+    def key(self) -> str:
+        """Its name in an address, and in the catalogue if it was uploaded."""
+        return f"run-{self.pk}"
+
+
+class RunSheet(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="sheets", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="run_sheets")
+    output: Output = stored(Output)  # read it through `applying.sheets`, which follows merged labels
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "document"], name="one_sheet_a_run")]
+
+
+class RunSummary(models.Model):
+    """How a run fared with a document. Apart from the sheet, so that a finding reads few bytes."""
+
+    class State(models.TextChoices):
+        DONE = "done"
+        SEEN = "seen"  # by a model that was trained on it
+        FAILED = "failed"  # it has no sheet, and is missing data
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="summaries", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="run_summaries")
+    state = models.CharField(max_length=10, choices=State)
+    basis = models.PositiveIntegerField()  # of the labels, as they were counted
+    scope_version = models.PositiveBigIntegerField()  # of the gold or the sheet that gave its scope
+    error = models.TextField(blank=True)
+    numbers: Summary = stored(Summary)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "document"], name="one_summary_a_run")]

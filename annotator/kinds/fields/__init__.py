@@ -11,6 +11,7 @@ from annotator.kinds.fields import (
     moving,
     records,
     relabelling,
+    summaries,
 )
 from annotator.kinds.protocol import Kind
 from segmenters.text.scheme import FIELDS
@@ -25,6 +26,7 @@ KIND = Kind(
     records=records,
     moving=moving,
     learning=learning,
+    summaries=summaries,
     relabelling=relabelling,
     has_form=True,
 )

@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext_lazy
 
-from annotator.kinds.labels import adjudication, agreement, editing, learning, passages, records
+from annotator.kinds.labels import adjudication, agreement, editing, learning, passages, records, summaries
 from annotator.kinds.protocol import Kind
 from segmenters.text.scheme import MULTI, SINGLE
 
@@ -18,6 +18,7 @@ KIND = Kind(
     passages=passages,
     records=records,
     learning=learning,
+    summaries=summaries,
     needs_sentences=True,
     widens=(SINGLE, MULTI),
 )

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy
 
 from annotator.kinds.protocol import Kind
-from annotator.kinds.sentences import adjudication, agreement, editing, learning, moving, records
+from annotator.kinds.sentences import adjudication, agreement, editing, learning, moving, records, summaries
 from segmenters.text.record import SENTENCES
 
 KIND = Kind(
@@ -15,5 +15,6 @@ KIND = Kind(
     records=records,
     moving=moving,
     learning=learning,
+    summaries=summaries,
     built_in=True,
 )

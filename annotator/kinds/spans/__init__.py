@@ -14,6 +14,7 @@ from annotator.kinds.spans import (
     passages,
     records,
     relabelling,
+    summaries,
 )
 from segmenters.text.scheme import SPANS
 
@@ -28,6 +29,7 @@ KIND = Kind(
     records=records,
     moving=moving,
     learning=learning,
+    summaries=summaries,
     relabelling=relabelling,
     label_roles={LINK: LabelRole(gettext_lazy("link"), gettext_lazy("Add a label for links"))},
 )

@@ -15,7 +15,7 @@ from annotator.core.errors import Conflict
 from annotator.documents.models import Document
 from annotator.documents.texts import batches, checksum
 from annotator.jobs.models import Job
-from annotator.jobs.services import Run, enqueue
+from annotator.jobs.services import Attempt, enqueue
 from annotator.kinds.marks import Pinned
 from annotator.kinds.outputs import Output
 from annotator.learning.applying.running import apply_model, pinned_by_gold
@@ -50,7 +50,13 @@ def current(layer: Layer, documents: Sequence[Document], *entries: Entry) -> dic
     pins, setups = pinned_by_gold(layer, documents), {entry.reference: _setup(entry) for entry in entries}
     by_id = {document.pk: document for document in documents}
     rows = layer.predictions.filter(document__in=documents, reference__in=setups)
-    return {
+    uploaded = {
+        (entry.reference, document.pk): output
+        for entry in entries
+        if entry.run
+        for document, output in apply_model(entry, documents, pins)
+    }
+    return uploaded | {
         (reference, pk): msgspec.convert(output, Output)
         for reference, pk, basis, output in rows.values_list("reference", "document", "basis", "output")
         if basis == _basis(setups[reference], by_id[pk], pins[pk])
@@ -67,6 +73,8 @@ def at_hand(entry: Entry, document: Document) -> Output | None:
 
 def fill_in(entry: Entry, documents: Sequence[Document], progress: Progress) -> None:
     """Store the outputs that are missing. Safe to run again."""
+    if entry.run:
+        return
     layer, setup, missing, pins = entry.layer, _setup(entry), [], dict[int, Pinned]()
     for batch in batches(documents):
         known = current(layer, batch, entry)
@@ -84,9 +92,9 @@ def fill_in(entry: Entry, documents: Sequence[Document], progress: Progress) -> 
         progress(done / len(missing), document.name)
 
 
-def progress_of(run: Run) -> Progress:
+def progress_of(attempt: Attempt) -> Progress:
     """A job's progress in the form that the library calls."""
-    return lambda fraction, message, point=None, /: run.progress(fraction, message)
+    return lambda fraction, message, point=None, /: attempt.progress(fraction, message)
 
 
 @transaction.atomic
@@ -97,20 +105,22 @@ def request_scores(member: Member, layer: Layer) -> Job:
     return enqueue(member, title, score_job, slow=True, layer_id=layer.pk)
 
 
-def score_job(run: Run, layer_id: int) -> None:
+def score_job(attempt: Attempt, layer_id: int) -> None:
     """Run every model on the gold documents that it has not seen. One that fails holds up no other."""
     layer = Layer.objects.get(pk=layer_id)
-    documents, entries = list(gold_documents(run.member, layer)), models_of(layer).values()
+    documents, entries = list(gold_documents(attempt.member, layer)), models_of(layer).values()
     faults = []
     for at, entry in enumerate(entries):
-        progress = part_of(progress_of(run), at / len(entries), (at + 1) / len(entries), f"{entry.title}: ")
+        progress = part_of(
+            progress_of(attempt), at / len(entries), (at + 1) / len(entries), f"{entry.title}: "
+        )
         try:
             fill_in(entry, [one for one in documents if not entry.has_seen(one)], progress)
         except SatzwerkError as error:
             faults.append(f"{entry.title}: {error}")
     if faults:
         raise Conflict(" ".join(faults))
-    run.result["url"] = reverse("models", args=[layer.project_id], query={"layer": layer.pk})
+    attempt.result["url"] = reverse("models", args=[layer.project_id], query={"layer": layer.pk})
 
 
 @transaction.atomic
@@ -123,8 +133,8 @@ def request_outputs(member: Member, document: Document, layer: Layer, references
     )
 
 
-def output_job(run: Run, document_id: int, layer_id: int, references: list[str]) -> None:
+def output_job(attempt: Attempt, document_id: int, layer_id: int, references: list[str]) -> None:
     document, layer = Document.objects.get(pk=document_id), Layer.objects.get(pk=layer_id)
     for reference in references:
-        fill_in(find_model(layer, reference), [document], progress_of(run))
-    run.result["url"] = reverse("evaluation", args=[document_id, layer_id], query={"model": references})
+        fill_in(find_model(layer, reference), [document], progress_of(attempt))
+    attempt.result["url"] = reverse("evaluation", args=[document_id, layer_id], query={"model": references})

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
-from annotator.documents.texts import bare_record, batches, sources_of
+from annotator.documents.texts import bare_record, batches, sources_of, words_of
 from annotator.kinds.marks import Pinned
 from annotator.kinds.outputs import Output
+from annotator.learning.applying.sheets import outputs_of
 from annotator.learning.catalogue.entries import Entry
+from annotator.learning.models import Run
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Layer
 
@@ -27,6 +29,21 @@ def pinned_by_gold(layer: Layer, documents: Sequence[Document]) -> dict[int, Pin
     return {one.pk: Pinned(boundaries.get(one.pk), scopes.get(one.pk)) for one in documents}
 
 
+def _uploaded(
+    run: Run, batch: Sequence[Document], pinned: Mapping[int, Pinned] | None
+) -> dict[Document, Output]:
+    """Fitted to the sentences and the scope that a model of our own would have been given."""
+    layer, outputs, found = run.layer, outputs_of(run, batch), {}
+    definition, pins = layer.definition(), pinned_by_gold(layer, batch) if pinned is None else pinned
+    for document in (one for one in batch if one.pk in outputs):
+        output, pin = outputs[document.pk], pins.get(document.pk, Pinned())
+        if pin.boundaries is None:
+            pin = pin._replace(boundaries=output.pinned.boundaries)
+        marks = layer.plugin.editing.checked_suggestions(definition, words_of(document), pin, output.marks)
+        found[document] = output._replace(marks=marks, pinned=pin)
+    return found
+
+
 def apply_model(
     entry: Entry, documents: Iterable[Document], pinned: Mapping[int, Pinned] | None = None
 ) -> Iterator[tuple[Document, Output]]:
@@ -34,10 +51,14 @@ def apply_model(
 
     `pinned` has sentences and scopes by document id; without it they are gold's. Where a kind needs
     sentences and there are none, the default segmenter finds them. The caller sees to blindness, and asks
-    `still_fits` inside the lock before it stores an output for good.
+    `still_fits` inside the lock before it stores an output for good. An uploaded model leaves out
+    the documents for which it has no sheet.
     """
     predict = None
     for batch in batches(documents):
+        if entry.run:
+            yield from _uploaded(entry.run, batch, pinned).items()
+            continue
         predict = predict or entry.load()
         sources, pins = sources_of(batch), pinned_by_gold(entry.layer, batch) if pinned is None else pinned
         for document in batch:

@@ -13,13 +13,14 @@ from annotator.kinds import kind_of
 from annotator.kinds.definition import LayerDefinition
 from annotator.kinds.outputs import Predictor
 from annotator.learning.catalogue import archives
-from annotator.learning.models import Favourite, StoredModel
+from annotator.learning.models import Favourite, Run, StoredModel
 from annotator.projects.models import Layer
 from segmenters.method import Method
 from segmenters.store import registry
 from segmenters.store.folders import Card, Model
 
 MARKUP = "markup"  # not a model: the labels that a source's own markup implies
+UPLOADED = "uploaded"  # the method of a model that ran elsewhere
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Entry:
     layer: Layer
     known: LayerDefinition = field(compare=False)  # today's labels, under the names that the model knows
     stored: StoredModel | None = None
+    run: Run | None = None  # of a model that ran elsewhere: all that is here of it is its uploaded sheets
 
     @cached_property
     def _texts(self) -> frozenset[str]:
@@ -74,6 +76,8 @@ class Entry:
         ]
 
     def open(self) -> Model:
+        if self.run:
+            raise Refused(_("Only this model's marks were uploaded, so it cannot be used on other texts."))
         if self.stored:
             return archives.read(self.stored.file, self.title)
         return self.layer.plugin.learning.open_built_in(self.reference)
@@ -107,7 +111,7 @@ def favourite(layer: Layer) -> str:
 
 def models_of(layer: Layer) -> dict[str, Entry]:
     """By reference, the favourite first."""
-    stored_models, today = list(layer.stored_models.all()), layer.definition()
+    stored_models, today = list(layer.stored_models.filter(run=None)), layer.definition()
     found = [
         Entry(name, name, _built_in_card(layer.kind, name), layer, today)
         for name in layer.plugin.learning.built_in_models(today)
@@ -115,6 +119,9 @@ def models_of(layer: Layer) -> dict[str, Entry]:
     for stored in stored_models:
         known = today.as_known(stored.labels)
         found.append(Entry(stored.reference, stored.name, Card(**stored.card), layer, known, stored))
+    for run in layer.runs.filter(reference="").order_by("id"):
+        card = Card(UPLOADED, layer.plugin.learning.OFFER.methods, layer.name)
+        found.append(Entry(run.key, run.title, card, layer, today, run=run))
     first = favourite(layer)
     return {entry.reference: entry for entry in sorted(found, key=lambda entry: entry.reference != first)}
 
