@@ -15,12 +15,15 @@ from platformdirs import user_data_dir
 
 from annotator.config import assets
 from annotator.config.environment import (
+    at_least_one,
+    job_engine,
     log_level,
     networks,
     origin_and_path,
     parsed,
     require,
     stored_secret_key,
+    usable_cores,
 )
 
 env = environ.Env()
@@ -226,6 +229,13 @@ LANGUAGE_COOKIE_SAMESITE = "Lax"
 TIME_ZONE = os.environ.get("SATZWERK_TIME_ZONE", "Europe/Berlin")
 
 JOB_HOURS = parsed("SATZWERK_JOB_HOURS", float, "48")
+CORES = parsed("SATZWERK_CORES", at_least_one, str(usable_cores()))  # that a run may use on this machine
+# By default, longer than a write may wait for SQLite's lock.
+WORKER_LOST_SECONDS = parsed("SATZWERK_WORKER_LOST_SECONDS", at_least_one, "45")
+JOB_ENGINE = parsed("SATZWERK_JOB_ENGINE", lambda name: job_engine(name, DATABASES["default"]), "embedded")
+if JOB_ENGINE == "procrastinate":
+    INSTALLED_APPS.append("procrastinate.contrib.django")
+    PROCRASTINATE_AUTODISCOVER_MODULE_NAME = ""
 
 LOGGING = {
     "version": 1,

@@ -9,6 +9,7 @@ os.environ["SATZWERK_DATA"] = tempfile.mkdtemp(prefix="satzwerk-test-")
 atexit.register(shutil.rmtree, os.environ["SATZWERK_DATA"], ignore_errors=True)
 # Never the database of an installation that the developer's shell points at.
 os.environ["DATABASE_URL"] = os.environ.get("SATZWERK_TEST_DATABASE_URL", "")
+os.environ.setdefault("SATZWERK_CORES", "1")  # no other process sees a test's transaction
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running
 
 from annotator.settings import *  # noqa: E402, F403

@@ -4,9 +4,10 @@ import logging
 import os
 import re
 from collections.abc import Callable
+from importlib.util import find_spec
 from ipaddress import ip_network
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
@@ -50,6 +51,26 @@ def log_level(name: str) -> str:
     if name.upper() not in logging.getLevelNamesMapping():
         raise ValueError("give DEBUG, INFO, WARNING or ERROR")
     return name.upper()
+
+
+def at_least_one(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) < 1:
+        raise ValueError("give a whole number from 1")
+    return int(text)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def job_engine(name: str, database: dict[str, Any]) -> str:
+    if name not in ("embedded", "procrastinate"):
+        raise ValueError("give embedded or procrastinate")
+    if name == "procrastinate" and not database["ENGINE"].endswith("postgresql"):
+        raise ValueError("Procrastinate needs PostgreSQL in $DATABASE_URL")
+    if name == "procrastinate" and not find_spec("procrastinate"):
+        raise ValueError("install the extra with: pip install 'satzwerk[procrastinate]'")
+    return name
 
 
 def stored_secret_key(folder: Path) -> str:

@@ -6,7 +6,7 @@ from annotator.projects.models import Member, Project
 
 
 class Job(models.Model):
-    """One piece of background work. These rows are the queue."""
+    """One piece of background work. These rows are the queue, unless a task engine hands them out."""
 
     class State(models.TextChoices):
         QUEUED = "queued", _("Waiting")

@@ -23,6 +23,7 @@ from annotator.core.database import locked
 from annotator.core.errors import Conflict
 from annotator.core.faults import fault_behind
 from annotator.core.phrases import phrase
+from annotator.jobs import engine
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.names import function_named, name_of
 from annotator.projects.access import operator
@@ -30,7 +31,7 @@ from annotator.projects.models import Member, Role
 from annotator.projects.services import log
 from segmenters.errors import SatzwerkError
 
-STALE_AFTER = timedelta(seconds=45)  # longer than a write may wait for SQLite's lock
+STALE_AFTER = timedelta(seconds=settings.WORKER_LOST_SECONDS)
 MAX_ATTEMPTS = 3
 MAX_ACTIVE = 20  # a project
 
@@ -91,7 +92,7 @@ def enqueue(
     if len(active) >= MAX_ACTIVE:
         message = _("The project has {count} jobs waiting. Let some finish, or cancel them.")
         raise Conflict(message.format(count=MAX_ACTIVE), "busy")
-    return member.project.jobs.create(
+    job = member.project.jobs.create(
         member_id=member.pk,
         title=title,
         function=name,
@@ -99,6 +100,9 @@ def enqueue(
         slow=slow,
         language=translation.get_language() or settings.LANGUAGE_CODE,
     )
+    if engine.is_used():
+        engine.tasks().defer(job)
+    return job
 
 
 @transaction.atomic
@@ -154,23 +158,27 @@ def lacks_a_worker(job: Job) -> bool:
     return not Job.objects.filter(slow=job.slow, heartbeat__gt=long_ago).exists()
 
 
+def claim_this(job: Job) -> bool:
+    """Of several workers, only one's update finds it still waiting."""
+    waiting = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED, attempt=job.attempt)
+    if not waiting.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat=timezone.now()):
+        return False
+    job.attempt += 1
+    return True
+
+
 def claim(slow: bool) -> Job | None:
-    """Take the oldest waiting job of a lane. Of several workers, only one's update finds it still waiting."""
-    for job in Job.objects.filter(state=Job.State.QUEUED, slow=slow).order_by("id")[:10]:
-        waiting = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED, attempt=job.attempt)
-        if waiting.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat=timezone.now()):
-            job.attempt += 1
-            return job
-    return None
+    """Take the oldest waiting job of a lane."""
+    waiting = Job.objects.filter(state=Job.State.QUEUED, slow=slow).order_by("id")[:10]
+    return next(filter(claim_this, waiting), None)
 
 
-def execute(job: Job) -> None:
-    """Run a claimed job in this process. A full disk or a lost database is left to the caller."""
+@contextmanager
+def guarded(job: Job) -> Iterator[None]:
+    """An error inside fails the job. A full disk or a lost database is left to the caller."""
     with translation.override(job.language):
         try:
-            attempt = Attempt(job)
-            function_named(job.function)(attempt, **job.arguments)
-            this_attempt(job).update(state=Job.State.DONE, progress=1, message="", result=attempt.result)
+            yield
         except Stopped:
             pass
         except (SatzwerkError, PermissionDenied) as error:
@@ -181,3 +189,11 @@ def execute(job: Job) -> None:
             logger.exception("Job %s failed", job.pk)
             message = _("The job failed unexpectedly ({error}). The server's log has the details.")
             fail(job, message.format(error=type(error).__name__))
+
+
+def execute(job: Job) -> None:
+    """Run a claimed job in this process."""
+    with guarded(job):
+        attempt = Attempt(job)
+        function_named(job.function)(attempt, **job.arguments)
+        this_attempt(job).update(state=Job.State.DONE, progress=1, message="", result=attempt.result)

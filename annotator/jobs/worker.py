@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 
 from django.conf import settings
 from django.db import Error, close_old_connections, connection
@@ -18,7 +19,7 @@ from django.utils.translation import gettext as _
 
 from annotator.core.database import refresh_statistics
 from annotator.core.faults import DISK_FULL, NO_DATABASE, READ_ONLY
-from annotator.jobs import services
+from annotator.jobs import engine, services
 from annotator.jobs.models import Job
 from annotator.jobs.names import CHORES
 from annotator.jobs.process import JobProcess
@@ -35,7 +36,7 @@ MOST_AT_ONCE = 3  # in each of the two lanes
 logger = logging.getLogger(__name__)
 
 # This process's jobs are alive, even if a long write keeps their heartbeats out of the database.
-_supervised: set[int] = set()
+supervised: set[int] = set()
 
 
 def _still_wanted(job: Job) -> bool:
@@ -86,7 +87,7 @@ def _insist(write: Callable[[], None], stopping: threading.Event) -> None:
 def supervise(job: Job, stopping: threading.Event) -> None:
     logger.info("Job %s starts: %s, attempt %s", job.pk, job.function, job.attempt)
     started = time.monotonic()
-    _supervised.add(job.pk)
+    supervised.add(job.pk)
     try:
         with translation.override(job.language):
             process = JobProcess(job)
@@ -96,11 +97,11 @@ def supervise(job: Job, stopping: threading.Event) -> None:
                 process.end()
             _insist(conclude, stopping)
     finally:
-        _supervised.discard(job.pk)
+        supervised.discard(job.pk)
     logger.info("Job %s stops running after %.1f s", job.pk, time.monotonic() - started)
 
 
-def _insulated(step: Callable[[], None], stopping: threading.Event) -> None:
+def insulated(step: Callable[[], None], stopping: threading.Event) -> None:
     try:
         step()
     except Exception as error:  # such as a database that is restarting: the worker must outlive it
@@ -128,8 +129,8 @@ class Lane:
             self.started[thread] = time.monotonic()
 
     def _supervise(self, job: Job) -> None:
-        _insulated(partial(supervise, job, self.stopping), self.stopping)
-        _insulated(refresh_statistics, self.stopping)
+        insulated(partial(supervise, job, self.stopping), self.stopping)
+        insulated(refresh_statistics, self.stopping)
         connection.close()
 
 
@@ -138,13 +139,13 @@ def _work(stopping: threading.Event) -> None:
 
     def step() -> None:
         close_old_connections()
-        services.requeue_stale(alive=_supervised.copy())
+        services.requeue_stale(alive=supervised.copy())
         for lane in lanes:
             lane.start_next()
         upkeep.if_due()
 
     while not stopping.wait(POLL_SECONDS):
-        _insulated(step, stopping)
+        insulated(step, stopping)
     for lane in lanes:
         for thread in lane.started:
             thread.join()
@@ -156,7 +157,7 @@ def _do_chores(stopping: threading.Event) -> None:
     while not stopping.wait(SECONDS_BETWEEN_CHORES):
         close_old_connections()
         for chore in CHORES:
-            _insulated(import_string(chore), stopping)
+            insulated(import_string(chore), stopping)
     connection.close()
 
 
@@ -164,7 +165,8 @@ def _do_chores(stopping: threading.Event) -> None:
 def working() -> Iterator[None]:
     """Run jobs in the background for as long as the block lasts."""
     stopping = threading.Event()
-    loops = [threading.Thread(target=loop, args=(stopping,), daemon=True) for loop in (_work, _do_chores)]
+    work = import_module("annotator.jobs.engine.workers").work if engine.is_used() else _work
+    loops = [threading.Thread(target=loop, args=(stopping,), daemon=True) for loop in (work, _do_chores)]
     for loop in loops:
         loop.start()
     try:

@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotator.core.stored import stored
+from annotator.documents.filters import Filter, FilterEncoder
 from annotator.documents.models import Document
 from annotator.jobs.models import Job
 from annotator.kinds.outputs import Output
@@ -76,7 +77,7 @@ class Run(models.Model):
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="runs")
     reference = models.CharField(max_length=200, blank=True)  # of its model. Empty if it was uploaded
     title = models.CharField(max_length=250)
-    documents = models.JSONField(default=dict)  # a `Filter`
+    documents: Filter = stored(Filter, encoder=FilterEncoder, default=Filter)
     # An estimate needs coded and uncoded documents to be read alike, so then no document gets help from gold.
     for_findings = models.BooleanField(default=True)
     gold_sentences = models.BooleanField(default=True)  # else the default segmenter cuts every document

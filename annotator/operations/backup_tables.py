@@ -16,7 +16,8 @@ from django.utils.duration import duration_iso_string
 Table = type[models.Model]
 Migration = tuple[str, str]
 
-TRANSIENT_APPS = {"sessions", "axes", "core"}  # who is signed in, who failed to, and the forms just sent
+# Who is signed in, who failed to, the forms just sent, and tasks, which are made again from the jobs.
+TRANSIENT_APPS = {"sessions", "axes", "core", "procrastinate"}
 BATCH = 500
 
 

@@ -87,7 +87,7 @@ def _above(layer: Layer) -> list[Layer]:
 
 
 def _in_use(layer: Layer) -> bool:
-    return layer.sheets.exists() or layer.golds.exists()
+    return layer.sheets.exists() or layer.golds.exists() or layer.runs.exists()
 
 
 def _former_names(named: Layer | Label, new_name: str) -> list[str]:

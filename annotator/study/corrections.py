@@ -23,6 +23,7 @@ from annotator.formats.checks import check_length, storable
 from annotator.kinds.marks import GoldMark, Ruled
 from annotator.kinds.places import Remark
 from annotator.kinds.stretches import words_within
+from annotator.learning.applying.runs import follow_correction
 from annotator.projects.models import Layer, Member, Role
 from annotator.projects.services import log, manage
 from segmenters.text.moves import Moves, moves_between
@@ -112,6 +113,7 @@ def correct(manager: Member, made: Draft, accepted: int | None = None) -> list[L
     if not made.moves.differences:
         return []
     _move_markup(made, document.source)
+    follow_correction(document, made.moves, made.new, made.marks)
     replace_text(document, made.new, made.moves)
     _move_sheets(made, manager, sheets)
     _move_rounds(made, document)

@@ -19,6 +19,7 @@ from annotator.documents.models import Document
 from annotator.documents.texts import words_of
 from annotator.kinds.marks import AnyMark
 from annotator.kinds.relabelling import Merge
+from annotator.learning.applying.runs import follow_labels
 from annotator.learning.catalogue.services import follow_merge
 from annotator.projects.coding_forms import hand_over_conditions, hanging_on
 from annotator.projects.models import Label, Layer, Member
@@ -108,10 +109,10 @@ def remove_label(manager: Member, label: Label, into: Label | None) -> None:
         into.former_names = sorted({*into.former_names, *label.former_names, label.name} - {into.name})
         into.save(update_fields=["former_names"])
     layer, refreshed = label.layer, [] if label.derived else documents
+    merge = Merge(label.pk, into.pk if into else None, label.parent_id)
+    follow_labels(layer, merge)
     for document in refreshed:
-        _rewrite(
-            layer, document, Merge(label.pk, into.pk if into else None, label.parent_id), sheets[document.pk]
-        )
+        _rewrite(layer, document, merge, sheets[document.pk])
     label.delete()
     for gold in (gold_of(document, layer) for document in refreshed):
         if gold.pk:

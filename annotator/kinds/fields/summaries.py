@@ -13,7 +13,7 @@ from segmenters.text.words import Words
 _CANNOT_TELL_COUNTS = ("choice", "yes_no")
 
 
-def _answered(field: int) -> str:
+def answered(field: int) -> str:
     return f"a{field}"
 
 
@@ -25,7 +25,7 @@ def _quantities(field: Field) -> list[Quantity]:
     pk, type_ = field.id, field.spec.type
     if type_ in MEASURED:
         unit = "date" if type_ == "date" else "number"
-        return [Quantity(f"number:{pk}", unit, field.title, pk, f"v{pk}", _answered(pk))]  # type: ignore[arg-type]
+        return [Quantity(f"number:{pk}", unit, field.title, pk, f"v{pk}", answered(pk))]  # type: ignore[arg-type]
     answers: dict[int | bool | None, str] = {one.id: one.title for one in field.options.values()}
     if type_ == "yes_no":
         answers = {True: _("Yes"), False: _("No")}
@@ -38,7 +38,7 @@ def _quantities(field: Field) -> list[Quantity]:
             f"{field.title}: {title}",
             pk,
             _chosen(pk, one),
-            _answered(pk),
+            answered(pk),
             one,
         )
         for one, title in answers.items()
@@ -55,12 +55,12 @@ def summarise(layer: LayerDefinition, words: Words, output: Output) -> Summary:
     found: Summary = {}
     for pk, mark in answers.items():
         type_ = form.fields[pk].spec.type
-        if type_ == "text" or (mark.detail == CANNOT_TELL and type_ not in _CANNOT_TELL_COUNTS):
+        if mark.detail == CANNOT_TELL and type_ not in _CANNOT_TELL_COUNTS:
             continue
-        found[_answered(pk)] = 1
+        found[answered(pk)] = 1
         if type_ in MEASURED:
             found[f"v{pk}"] = as_number(form.fields[pk], *mark.detail)
-        else:
+        elif type_ != "text":
             found.update((_chosen(pk, answer), 1) for answer in mark.detail)
     if doubt := sum(1 - mark.confidence for mark in answers.values()):
         found[DOUBT] = round(doubt / len(answers), 3)

@@ -6,17 +6,23 @@ from functools import cache, partial
 from typing import NamedTuple
 
 import msgspec
-from django.db import connection, models
+from django.db import connection
+from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
+from annotator.core.id_sets import among, insert_rows
 from annotator.documents.models import Document
-from annotator.documents.texts import words_of
+from annotator.documents.texts import sources_of, words_of
 from annotator.kinds.definition import LayerDefinition
 from annotator.kinds.marks import Suggestion
 from annotator.kinds.outputs import Output
+from annotator.kinds.summaries import Summary
 from annotator.learning.models import Run, RunSheet, RunSummary
 from segmenters.text.words import Words
 
 State = RunSummary.State
+
+NOTHING_IN_SCOPE = "out"  # an entry of a summary
 
 
 class Result(NamedTuple):
@@ -44,34 +50,35 @@ def encoded(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _insert(model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Without model instances, whose making would hold SQLite's one write lock several times as long."""
-    names, places = ", ".join(f'"{name}"' for name in columns), ", ".join(["%s"] * len(columns))
-    with connection.cursor() as cursor:
-        cursor.executemany(f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({places})', rows)
-
-
-def lock_documents(ids: Iterable[int]) -> dict[int, str]:
+def lock_documents(ids: RawSQL) -> dict[int, str]:
     """Their checksums. A correction takes the same lock, so it comes before or finds these sheets."""
     documents = Document.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)
     return dict(documents.values_list("pk", "checksum"))
 
 
+def hold(run: Run) -> bool:
+    """Keeps the run from being removed until the transaction ends. False if it is gone."""
+    lock = " FOR KEY SHARE" if connection.vendor == "postgresql" else ""  # batches need not wait for others
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT 1 FROM {Run._meta.db_table} WHERE id = %s{lock}", [run.pk])
+        return cursor.fetchone() is not None
+
+
 def forget(run: Run, ids: Sequence[int]) -> None:
-    run.sheets.filter(document__in=ids).delete()
-    run.summaries.filter(document__in=ids).delete()
+    run.sheets.filter(document__in=among(ids)).delete()
+    run.summaries.filter(document__in=among(ids)).delete()
 
 
 def write(run: Run, basis: int, results: Sequence[Result]) -> None:
-    """Call with the documents locked. A summary is replaced and never changed, so its id is its version."""
+    """Call with the documents locked. Each summary gets a new id, which is its sheet's version."""
     forget(run, [one.document.pk for one in results])
-    _insert(
-        RunSheet,
+    insert_rows(
+        RunSheet._meta.db_table,
         ["run_id", "document_id", "output"],
         [(run.pk, one.document.pk, one.output) for one in results if one.output],
     )
-    _insert(
-        RunSummary,
+    insert_rows(
+        RunSummary._meta.db_table,
         ["run_id", "document_id", "state", "basis", "scope_version", "error", "numbers"],
         [
             (run.pk, one.document.pk, str(one.state), basis, one.scope_version, one.error, one.summary)
@@ -113,3 +120,19 @@ def labels_known(run: Run) -> set[int]:
     for merge in run.merges:
         labels = merge.labels(labels)
     return set(labels)
+
+
+def summary_of(run: Run, layer: LayerDefinition, words: Words, output: Output) -> Summary:
+    summary = run.layer.plugin.summaries.summarise(layer, words, output)
+    return summary | {NOTHING_IN_SCOPE: 1} if output.pinned.scope == [] else summary
+
+
+def miscounted(run: Run, basis: int) -> QuerySet[RunSummary]:
+    return run.summaries.exclude(state=State.FAILED).exclude(basis=basis)
+
+
+def recounted(run: Run, layer: LayerDefinition, documents: Sequence[Document]) -> dict[int, Summary]:
+    outputs, sources = outputs_of(run, documents), sources_of(documents)
+    return {
+        pk: summary_of(run, layer, Words(sources[pk].text), outputs[pk]) for pk in outputs if pk in sources
+    }

@@ -1,7 +1,6 @@
 """A number for each document, from a run or from gold. Both are counted by the same function."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -9,6 +8,7 @@ from django.db import connection
 from django.db.models import Count, Max, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
+from msgspec.structs import astuple
 
 from annotator.annotation.blindness import Sight
 from annotator.core.errors import Conflict
@@ -20,7 +20,7 @@ from annotator.kinds.marks import Pinned, Suggestion
 from annotator.kinds.outputs import Output
 from annotator.kinds.summaries import DOUBT, Quantity, Summary
 from annotator.learning.applying.running import pinned_by_gold
-from annotator.learning.applying.sheets import State, basis_of, labels_known, outputs_of
+from annotator.learning.applying.sheets import State, basis_of, labels_known, miscounted, recounted
 from annotator.learning.models import Run, RunSummary
 from annotator.projects.models import OVERSEERS, Layer
 from segmenters.labels.target import boundaries_of
@@ -49,13 +49,6 @@ def knows(run: Run, label: int) -> bool:
     return definition is None or not labels_known(run).isdisjoint(definition.stands_for | {label})
 
 
-def recounted(run: Run, layer: LayerDefinition, documents: Sequence[Document]) -> dict[int, Summary]:
-    summarise, by_id = run.layer.plugin.summaries.summarise, {one.pk: one for one in documents}
-    return {
-        pk: summarise(layer, words_of(by_id[pk]), output) for pk, output in outputs_of(run, documents).items()
-    }
-
-
 def _outdated(run: Run, layer: LayerDefinition, rows: QuerySet[RunSummary]) -> Iterator[tuple[int, Summary]]:
     documents, characters = [], 0
     for document in Document.objects.filter(pk__in=rows.values("document")).iterator():
@@ -67,15 +60,15 @@ def _outdated(run: Run, layer: LayerDefinition, rows: QuerySet[RunSummary]) -> I
         yield from recounted(run, layer, batch).items()
 
 
-def entries(sight: Sight, run: Run, first: str, second: str = "") -> Iterator[tuple[int, float, float]]:
-    """Two entries of each document's summary, after its id. A document without a sheet is left out."""
+def entries(sight: Sight, run: Run, *names: str) -> Iterator[tuple[int, tuple[float, ...]]]:
+    """These entries of each document's summary, after its id. A document without a sheet is left out."""
     sight.member.require(*OVERSEERS)
     run.refresh_from_db(fields=["merges"])
     layer = run.layer.definition()
     basis = basis_of(run, layer)
-    # Decodes the two and skips the rest, which is several times as fast as building each summary.
-    fields = [("first", float, 0.0), ("second", float, 0.0)]
-    shape = msgspec.defstruct("Pair", fields, rename={"first": first, "second": second or "-"}, gc=False)
+    # Decodes these and skips the rest, which is several times as fast as building each summary.
+    keys = {f"entry_{at}": name or "-" for at, name in enumerate(names)}
+    shape = msgspec.defstruct("Entries", [(key, float, 0.0) for key in keys], rename=keys, gc=False)
     decode: Any = msgspec.json.Decoder(shape).decode
     rows, outdated = run.summaries.exclude(state=State.FAILED), False
     columns = rows.values_list("document", "basis", Cast("numbers", TextField()))
@@ -86,24 +79,20 @@ def entries(sight: Sight, run: Run, first: str, second: str = "") -> Iterator[tu
                 if own_basis != basis:
                     outdated = True
                 elif pk not in sight.hidden:
-                    pair = decode(written)
-                    yield pk, pair.first, pair.second
+                    yield pk, astuple(decode(written))
     if outdated:
-        for pk, summary in _outdated(run, layer, sight.of(rows.exclude(basis=basis))):
-            yield pk, summary.get(first, 0.0), summary.get(second, 0.0)
+        for pk, summary in _outdated(run, layer, sight.of(miscounted(run, basis))):
+            yield pk, tuple(summary.get(name, 0.0) for name in names)
 
 
 def numbers(sight: Sight, run: Run, quantity: Quantity) -> dict[int, float | None]:
     """By document id. None where it is undefined; a document on which the model failed is left out."""
-    value = quantity.value
-    return {
-        pk: value(amount, among) for pk, amount, among in entries(sight, run, quantity.entry, quantity.among)
-    }
+    return {pk: quantity.value(*pair) for pk, pair in entries(sight, run, quantity.entry, quantity.among)}
 
 
 def doubts(sight: Sight, run: Run) -> dict[int, float]:
     """How unsure the model is of each document, from 0 to 1."""
-    return {pk: doubt for pk, doubt, _none in entries(sight, run, DOUBT)}
+    return {pk: doubt for pk, (doubt,) in entries(sight, run, DOUBT)}
 
 
 def with_sentences(layer: Layer, documents: Sequence[Document], pins: dict[int, Pinned]) -> dict[int, Pinned]:
@@ -111,7 +100,7 @@ def with_sentences(layer: Layer, documents: Sequence[Document], pins: dict[int, 
     lacking = [one for one in documents if layer.plugin.needs_sentences and pins[one.pk].boundaries is None]
     sources, found = sources_of(lacking), dict(pins)
     for document in lacking:
-        record = replace(bare_record(document, sources[document.pk]), boundaries=None)
+        record = bare_record(document, sources[document.pk])
         found[document.pk] = pins[document.pk]._replace(boundaries=boundaries_of(record))
     return found
 

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotator.core.errors import Conflict
+from annotator.core.id_sets import among
 from annotator.core.phrases import phrase
 from annotator.documents.models import Document
 from annotator.documents.texts import corrected_meanwhile, words_of
@@ -46,7 +47,7 @@ def add_sheets(manager: Member, run: Run, given: Sequence[Given]) -> int:
     """For one batch of documents. No marks mean "none here". Returns how many sheets were replaced."""
     manage(manager)
     run, documents = Run.objects.get(pk=run.pk, reference=""), [one[0] for one in given]
-    checksums = sheets.lock_documents(one.pk for one in documents)
+    checksums = sheets.lock_documents(among(one.pk for one in documents))
     if any(checksums.get(one.pk) != one.checksum for one in documents):
         raise corrected_meanwhile()
     layer, definition = run.layer, run.layer.definition()

@@ -109,6 +109,11 @@ def favourite(layer: Layer) -> str:
     return chosen or layer.plugin.learning.OFFER.default_model
 
 
+def entry_of(stored: StoredModel, layer: Layer, today: LayerDefinition) -> Entry:
+    known = today.as_known(stored.labels)
+    return Entry(stored.reference, stored.name, Card(**stored.card), layer, known, stored)
+
+
 def models_of(layer: Layer) -> dict[str, Entry]:
     """By reference, the favourite first."""
     stored_models, today = list(layer.stored_models.filter(run=None)), layer.definition()
@@ -116,9 +121,7 @@ def models_of(layer: Layer) -> dict[str, Entry]:
         Entry(name, name, _built_in_card(layer.kind, name), layer, today)
         for name in layer.plugin.learning.built_in_models(today)
     ]
-    for stored in stored_models:
-        known = today.as_known(stored.labels)
-        found.append(Entry(stored.reference, stored.name, Card(**stored.card), layer, known, stored))
+    found += [entry_of(stored, layer, today) for stored in stored_models]
     for run in layer.runs.filter(reference="").order_by("id"):
         card = Card(UPLOADED, layer.plugin.learning.OFFER.methods, layer.name)
         found.append(Entry(run.key, run.title, card, layer, today, run=run))

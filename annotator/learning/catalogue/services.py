@@ -12,6 +12,7 @@ from annotator.annotation.blindness import glance, reveal_all
 from annotator.annotation.models import OPEN
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase
+from annotator.jobs.models import ACTIVE
 from annotator.kinds.definition import LayerDefinition
 from annotator.learning.applying.predictions import request_scores
 from annotator.learning.catalogue.entries import Entry, find_model, models_of
@@ -21,7 +22,7 @@ from annotator.projects.services import log, manage
 from segmenters.store.folders import Card, Model
 
 
-def _followed(then: LayerDefinition, today: LayerDefinition) -> list[tuple[int, str]]:
+def followed(then: LayerDefinition, today: LayerDefinition) -> list[tuple[int, str]]:
     """The names that a model learnt, with today's ids: a label may have been merged while it trained."""
     found = []
     for pk, label in then.labels.items():
@@ -55,7 +56,7 @@ def add_model(
     stored = layer.stored_models.create(
         name=name,
         card=asdict(card),
-        labels=_followed(known, layer.definition()),
+        labels=followed(known, layer.definition()),
         file=file,
         member_id=manager.pk,
     )
@@ -76,16 +77,23 @@ def choose_model(manager: Member, layer: Layer, reference: str) -> None:
     log(manager, phrase("chose the model {model} to suggest in {layer}", model=entry.title, layer=layer))
 
 
+def release_reference(layer: Layer, reference: str) -> None:
+    """Before a model or an uploaded run is removed."""
+    for round_ in layer.rounds.filter(sheets__state__in=OPEN).distinct():
+        if reference in round_.suggesters.values():
+            raise Conflict(_("This model suggests in {round}, which is not finished.").format(round=round_))
+    Favourite.objects.filter(layer=layer, reference=reference).delete()
+
+
 @transaction.atomic
 def remove_model(manager: Member, layer: Layer, reference: str) -> None:
     manage(manager)
     entry = find_model(layer, reference)
     if (stored := entry.stored) is None:
         raise Refused(_("A built-in model cannot be removed."))
-    for round_ in layer.rounds.filter(sheets__state__in=OPEN).distinct():
-        if reference in round_.suggesters.values():
-            raise Conflict(_("This model suggests in {round}, which is not finished.").format(round=round_))
-    Favourite.objects.filter(layer=layer, reference=reference).delete()
+    if layer.runs.filter(reference=reference, job__state__in=ACTIVE).exists():
+        raise Conflict(_("A run of this model is under way. Let it finish, or cancel it."))
+    release_reference(layer, reference)
     layer.predictions.filter(reference=reference).delete()
     stored.delete()
     transaction.on_commit(lambda: default_storage.delete(stored.file))

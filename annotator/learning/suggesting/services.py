@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotator.annotation.models import OPEN, Round, Suggestions
 from annotator.core.database import locked
+from annotator.core.id_sets import among
 from annotator.core.phrases import nphrase
 from annotator.documents.models import Document, Source
 from annotator.documents.texts import words_of
@@ -78,6 +79,24 @@ def _store(round_: Round, layer: Layer, document: Document, model: str, output: 
     return True
 
 
+@transaction.atomic
+def _deal_the_rest_unaided(
+    manager: Member, round_: Round, layer: Layer, model: str, documents: Sequence[Document]
+) -> None:
+    """An uploaded model has sheets for some documents only, and nobody is to wait for the others."""
+    suggested = set(round_.suggestions.filter(layer=layer).values_list("document", flat=True))
+    lacking = [document.pk for document in documents if document.pk not in suggested]
+    if round_.sheets.filter(layer=layer, document__in=among(lacking)).update(with_suggestions=False):
+        text = nphrase(
+            "dealt {count} document of {round} without suggestions, as {model} has no marks for it",
+            "dealt {count} documents of {round} without suggestions, as {model} has no marks for them",
+            len(lacking),
+            round=round_,
+            model=model,
+        )
+        log(manager, text)
+
+
 def _suggest_the_rest(run: Run, round_: Round, layer: Layer) -> bool:
     reference = round_.suggesters[str(layer.pk)]
     title = suggesters(layer).get(reference, reference)
@@ -93,6 +112,7 @@ def _suggest_the_rest(run: Run, round_: Round, layer: Layer) -> bool:
         if not _store(round_, layer, document, title, output):
             return False
         run.progress(done / len(documents), document.name)
+    _deal_the_rest_unaided(run.member, round_, layer, title, documents)
     return True
 
 
