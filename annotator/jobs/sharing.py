@@ -78,7 +78,12 @@ def share(
 
     `alone` is for work that uses all cores by itself, and whose memory one machine can spare only once.
     """
-    tick = _now_and_then(report)
+
+    @_now_and_then
+    def tick() -> None:
+        _require_running(attempt.job)
+        report()
+
     if engine.is_used() and len(parts) > 1:
         engine.tasks().share(attempt.job, name_of(function), parts, tick)
     elif alone or min(settings.CORES, len(parts)) <= 1:

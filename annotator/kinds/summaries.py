@@ -1,6 +1,7 @@
 """A sheet boiled down to numbers, so that a question about a whole corpus reads no text and no mark."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Literal, NamedTuple
 
 from annotator.kinds.definition import LabelDefinition
@@ -44,6 +45,14 @@ class Quantity(NamedTuple):
 
     def of(self, summary: Summary) -> float | None:
         return self.value(summary.get(self.entry, 0.0), summary.get(self.among, 0.0))
+
+    def in_words(self, summary: Summary) -> str:
+        """Of a summary that has it."""
+        amount = summary[self.entry]
+        if self.type == "any":
+            return self.title
+        shown = date.fromordinal(int(amount)) if self.type == "date" else f"{amount:.15g}"
+        return f"{self.title}: {shown}"
 
 
 def presence_and_count(label: LabelDefinition) -> list[Quantity]:

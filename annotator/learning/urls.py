@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from annotator.learning import api
-from annotator.learning.views import board, checking, crossvalidation, ranking, training
+from annotator.learning.views import board, checking, crossvalidation, ranking, runs, training
 
 pages = [
     path("", board.leaderboard, name="models"),
@@ -20,6 +20,13 @@ pages = [
     ),
     path("ranking/", ranking.rank, name="rank"),
     path("ranking/<int:job_id>/", ranking.ranked, name="ranking"),
+    path("runs/", runs.run_list, name="runs"),
+    path("runs/new/", runs.new_run, name="new_run"),
+    path("runs/<int:run_id>/", runs.one_run, name="run"),
+    path("runs/<int:run_id>/update/", runs.update, name="update_run"),
+    path("runs/<int:run_id>/remove/", runs.remove, name="remove_run"),
+    path("runs/<int:run_id>/export/", runs.export, name="export_run"),
+    path("runs/<int:run_id>/ranking/<int:label_id>/", ranking.by_run, name="run_ranking"),
     path("<int:layer_id>/<str:reference>/", board.card, name="model"),
     path("<int:layer_id>/<str:reference>/download/", board.download, name="download_model"),
     path("<int:layer_id>/<str:reference>/choose/", board.choose, name="choose_model"),

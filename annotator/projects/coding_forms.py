@@ -12,6 +12,7 @@ from annotator.core.phrases import phrase
 from annotator.formats.checks import clean_name
 from annotator.kinds.definition import Question
 from annotator.kinds.fields.form import FIELD, OPTION, Form
+from annotator.kinds.fields.summaries import answered
 from annotator.projects.models import Label, Layer, Member
 from annotator.projects.services import log, manage
 from segmenters.text.scheme import FIELD_TYPES, WITH_OPTIONS, FieldSpec, LabelSpec
@@ -60,9 +61,9 @@ def hand_over_conditions(label: Label, into: Label | None) -> bool:
 
 
 def _is_answered(field: Label) -> bool:
-    """On a sheet, in gold, in a decision or in a model's suggestions."""
+    """On a sheet, in gold, in a decision, in a model's suggestions or in a run."""
     layer = field.layer
-    if field.marks.exists():
+    if field.marks.exists() or layer.runs.filter(summaries__numbers__has_key=answered(field.pk)).exists():
         return True
     stored = [
         *layer.golds.values_list("marks", flat=True),

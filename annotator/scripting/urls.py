@@ -2,7 +2,7 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from annotator.scripting import views
-from annotator.scripting.routes import documents, projects, results, rounds
+from annotator.scripting.routes import documents, projects, results, rounds, runs
 
 in_project = {
     "members/": projects.Members,
@@ -23,6 +23,11 @@ in_project = {
     "jobs/": results.Jobs,
     "jobs/<int:job_id>/": results.OneJob,
     "jobs/<int:job_id>/cancel/": results.CancelJob,
+    "models/": runs.Models,
+    "runs/": runs.Runs,
+    "runs/<int:run_id>/": runs.OneRun,
+    "runs/<int:run_id>/update/": runs.UpdateRun,
+    "runs/<int:run_id>/export/": runs.RunExport,
     "export/": results.Export,
     "releases/": results.Releases,
     "releases/<int:release_id>/zip/": results.ReleaseZip,

@@ -198,6 +198,8 @@ def test_jobs_say_nothing_of_a_document_to_someone_who_annotates_it(study, steps
         page = client_of(both).get(address).text
         assert hidden.name not in page
         assert "7654" not in page
+    as_first_stored = [{"document": hidden.pk}, {"document": other.pk}]
+    Job.objects.filter(pk=ranking.pk).update(result={"ranking": as_first_stored})
     result = client_of(both).get(f"{addresses[1]}{ranking.pk}/").json()["result"]
     assert [row["document"] for row in result["ranking"]] == [other.pk]
 
@@ -240,7 +242,7 @@ def test_a_ranking_passes_over_a_margin_number_and_needs_a_ticked_document(study
     stored = rules.save_rules(study.manager, steps, {"rules": [r"necessity: \d+|mittel"]})
     job = request_ranking(study.manager, study.label("necessity"), stored.reference)
     run_jobs()
-    client, address = client_of(study.manager), study.url(f"models/ranking/{job.pk}/")
+    client, address = client_of(study.manager), Job.objects.get(pk=job.pk).result["url"]
     assert client.get(address).context["rows"][0][1]["excerpt"]["hit"] == SENTENCES[1]
     assert "Tick at least one" in client.get(address, {"layers": steps.pk}).text
     ticked = client.get(address, {"layers": steps.pk, "documents": document.pk}, follow=True)

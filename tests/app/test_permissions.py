@@ -13,9 +13,11 @@ from django.urls import get_resolver
 from django.utils.http import urlsafe_base64_encode
 
 from annotator.annotation.rounds import set_feedback
+from annotator.documents.filters import Filter
 from annotator.exchange.imports import uploads
 from annotator.exchange.releases import services as releases
 from annotator.learning.applying.ranking import request_ranking
+from annotator.learning.applying.runs import start_run
 from annotator.learning.evaluation.crossvalidating import request_crossvalidation
 from annotator.learning.training.services import Order, request_training
 from annotator.projects.layers import add_scheme
@@ -37,6 +39,7 @@ NOBODY = set()
 
 P, API, MODEL = "projects/<project_id>/", "api/v1/", "projects/<project_id>/models/<layer_id>/<reference>/"
 GOLD, SHEET = "documents/<document_id>/gold/<layer_id>/", "sheets/<sheet_id>/"
+RUN, API_RUN = P + "models/runs/<run_id>/", API + P + "runs/<run_id>/"
 
 # A set holds for every method that the route takes. A dict tells reading (GET) from writing.
 WHO = {
@@ -107,6 +110,12 @@ WHO = {
         OVERSEERS,
     ),
     P + "disputes/lone/": EXPERT,
+    **dict.fromkeys((P + "models/runs/", RUN, RUN + "export/"), OVERSEERS),
+    **dict.fromkeys((P + "models/runs/new/", RUN + "update/", RUN + "remove/"), MANAGER),
+    RUN + "ranking/<label_id>/": MANAGER,
+    **dict.fromkeys((API + P + "models/", API_RUN + "export/"), OVERSEERS),
+    **{route: {"read": OVERSEERS, "write": MANAGER} for route in (API + P + "runs/", API_RUN)},
+    API_RUN + "update/": MANAGER,
     MODEL: OVERSEERS,
     MODEL + "download/": OVERSEERS,
     P + "agreement/rounds/": MANAGER,
@@ -249,6 +258,7 @@ class World:
         set_feedback(manager, round_, True)
         study.document("bare", text="Noch ohne Gold. Zwei Sätze.")
         ranking = request_ranking(manager, study.label("merits"), model.reference)
+        run = {"run_id": start_run(manager, layer, model.reference, Filter(), None, False).pk}
         request_crossvalidation(manager, layer, ["majority"], "", False, 0)
         releases.request_release(manager, "1.0")
         run_jobs()
@@ -284,6 +294,8 @@ class World:
         add_scheme(manager, coding.scheme())
         form = {"layer_id": study.layer("coding").pk, "field_id": study.label("outcome").pk}
         self.special = {
+            **{route: run for route in WHO if route.startswith((RUN, API_RUN))},
+            RUN + "ranking/<label_id>/": run | {"label_id": study.label("merits").pk},
             **{f"{P}layers/<layer_id>/form/{page}": form for page in ("", "new/", "<field_id>/")},
             "setup/<token>/": {"token": setup_token()},
             "password/reset/<uidb64>/<token>/": {"token": default_token_generator.make_token(study.a.user)},
@@ -293,6 +305,7 @@ class World:
         self.body = {"name": "new", "layer": layer.pk, "into": "none", "revision": 0, "start": 0, "end": 5}
         self.body |= {"text": "Ein Satz.", "token": invitation.token, "seed": 1, "methods": "majority"}
         self.body |= {"places": [{"start": 0, "end": after("zulässig"), "labels": []}], "changes": []}
+        self.body |= {"model": model.reference}
         self.body |= {"field": form["field_id"]}
         self.query = f"?layer={layer.pk}&old={release.pk}&new={release.pk}"
 

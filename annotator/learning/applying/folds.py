@@ -131,7 +131,7 @@ def readers_of(run: Run) -> list[Entry]:
 
 
 def reader_for(readers: Sequence[Entry], document: Document) -> int:
-    """The index of one that has not learnt the document, if there is any. Among several, as good as random."""
+    """The index of one that has not learnt the document, if any. Among several, as good as random."""
     unspoilt = [at for at, reader in enumerate(readers) if not reader.has_seen(document)] or [0]
     return unspoilt[int(document.fingerprint[-8:], 16) % len(unspoilt)]
 

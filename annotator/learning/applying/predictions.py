@@ -126,6 +126,9 @@ def score_job(attempt: Attempt, layer_id: int) -> None:
 @transaction.atomic
 def request_outputs(member: Member, document: Document, layer: Layer, references: list[str]) -> Job:
     reveal_document(member, document)
+    for run in filter(None, (find_model(layer, reference).run for reference in references)):
+        if not run.sheets.filter(document=document).exists():
+            raise Conflict(_("This run has no sheet for this document."), "not_run")
     slow = not all(find_model(layer, reference).is_quick for reference in references)
     title = _("Running models on {document}").format(document=document)
     return enqueue(

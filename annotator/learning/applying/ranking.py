@@ -1,5 +1,6 @@
 """Which documents to annotate next, if one is looking for a rare label."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
@@ -10,20 +11,22 @@ from django.utils.translation import gettext as _
 from annotator.annotation.blindness import reveal
 from annotator.annotation.models import COUNTING, Sheet
 from annotator.core.errors import Conflict, Refused
+from annotator.documents.filters import Filter
 from annotator.documents.models import Document
 from annotator.documents.texts import excerpt, words_of
 from annotator.jobs.models import Job
-from annotator.jobs.services import Run, enqueue
+from annotator.jobs.services import Attempt, enqueue
 from annotator.kinds.marks import Suggestion
 from annotator.kinds.outputs import Output
-from annotator.learning.applying.running import apply_model
+from annotator.kinds.summaries import expected_of, likeliest_of
+from annotator.learning.applying.reading import bring_up_to_date
+from annotator.learning.applying.runs import create_run
+from annotator.learning.applying.sheets import NOTHING_IN_SCOPE, outputs_of
+from annotator.learning.applying.summaries import entries, knows
 from annotator.learning.catalogue.entries import find_model
+from annotator.learning.models import Run
 from annotator.projects.models import Label, Layer, Member
 from annotator.projects.services import manage
-from segmenters.text.words import WORD
-
-KEPT = 100
-_TELLING = 4  # words. A shorter sentence is mostly a margin number or a heading
 
 
 def unannotated(member: Member, layer: Layer) -> QuerySet[Document]:
@@ -45,42 +48,51 @@ def request_ranking(manager: Member, label: Label, reference: str) -> Job:
     return enqueue(manager, title, ranking_job, slow=True, label_id=label.pk, reference=reference)
 
 
-def _likeliest(text: str, weighed: list[Suggestion], whole_sentences: bool) -> Suggestion:
-    def is_telling(one: Suggestion) -> bool:
-        return (
-            not whole_sentences or sum(map(str.isalpha, WORD.findall(text, one.start, one.end))) >= _TELLING
-        )
+def _run_to_rank_by(manager: Member, layer: Layer, reference: str) -> Run:
+    whole = (run for run in layer.runs.filter(reference=reference) if not run.documents)
+    if run := find_model(layer, reference).run or next(whole, None):
+        return run
+    return create_run(manager, layer, reference, Filter(), None, for_findings=False)
 
-    return max([*filter(is_telling, weighed)] or weighed, key=lambda one: one.confidence)
+
+def ranking_job(attempt: Attempt, label_id: int, reference: str) -> None:
+    label = Label.objects.get(pk=label_id)
+    run = bring_up_to_date(attempt, _run_to_rank_by(attempt.member, label.layer, reference).pk)
+    require_known(run, label)
+    attempt.result["url"] = reverse("run_ranking", args=[attempt.job.project_id, run.pk, label.pk])
+
+
+def require_known(run: Run, label: Label) -> None:
+    if run.sheets.exists() and not knows(run, label.pk):
+        raise Refused(_("This model does not know the label “{label}”. Choose another.").format(label=label))
+
+
+def ranked(manager: Member, run: Run, label: Label) -> list[int]:
+    """The ids of the unannotated documents: by their likeliest place, then by the sum over their places."""
+    require_known(run, label)
+    left = set(unannotated(manager, run.layer).order_by().values_list("pk", flat=True))
+    rows = entries(reveal(manager), run, likeliest_of(label.pk), expected_of(label.pk), NOTHING_IN_SCOPE)
+    order = sorted((-best, -total, pk) for pk, (best, total, empty) in rows if pk in left and not empty)
+    return [pk for _best, _total, pk in order]
 
 
 def _row(label: Label, wanted: frozenset[int], document: Document, output: Output) -> dict[str, Any]:
-    text, layer = words_of(document).text, label.layer
+    words, layer = words_of(document), label.layer
     marks = [one for one in output.marks if one.label in wanted]
     weighed = marks + [one for one in output.rejected if one.label in wanted]
-    best = _likeliest(text, weighed or [Suggestion(0, 0, label.pk, 0.0)], layer.plugin.needs_sentences)
+    best = layer.plugin.summaries.likeliest(words, weighed or [Suggestion(0, 0, label.pk, 0.0)])
     return {
-        "document": document.pk,
         "probability": best.confidence,
-        "expected": sum(one.confidence for one in weighed),
         "predicted": len({one[:2] for one in marks}),
-        "excerpt": excerpt(text, best.start, min(best.end, best.start + 300), 0),
-        "lacks_scope": bool(layer.scope_id) and output.pinned.scope is None,
+        "excerpt": excerpt(words.text, best.start, min(best.end, best.start + 300), 0),
+        "lacks_scope": bool(
+            layer.scope and not document.golds.filter(layer=layer.scope.layer_id, final=True)
+        ),
     }
 
 
-def ranking_job(run: Run, label_id: int, reference: str) -> None:
-    """By the probability of each document's likeliest place, then by the sum over its places."""
-    label = Label.objects.get(pk=label_id)
-    wanted, documents = label.stands_for() | {label.pk}, list(unannotated(run.member, label.layer))
-    rows: list[dict[str, Any]] = []
-    for done, (document, output) in enumerate(apply_model(find_model(label.layer, reference), documents), 1):
-        if wanted.isdisjoint(output.labels):
-            message = _("This model does not know the label “{label}”. Choose another.")
-            raise Refused(message.format(label=label))
-        if output.pinned.scope != []:
-            rows.append(_row(label, wanted, document, output))
-        run.progress(done / len(documents), document.name)
-    rows.sort(key=lambda row: (-row["probability"], -row["expected"]))
-    url = reverse("ranking", args=[run.job.project_id, run.job.pk])
-    run.result = {"url": url, "ranking": rows[:KEPT], "layer": label.layer_id, "read": len(documents)}
+def rows_for(run: Run, label: Label, ids: Sequence[int]) -> list[tuple[Document, dict[str, Any]]]:
+    """For one page of what `ranked` gave."""
+    documents, wanted = Document.objects.in_bulk(ids), label.stands_for() | {label.pk}
+    outputs = outputs_of(run, list(documents.values()))
+    return [(documents[pk], _row(label, wanted, documents[pk], outputs[pk])) for pk in ids if pk in outputs]

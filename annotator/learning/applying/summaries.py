@@ -16,7 +16,7 @@ from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
 from annotator.documents.texts import bare_record, batches, sources_of, words_of
 from annotator.kinds.definition import LayerDefinition
-from annotator.kinds.marks import Pinned, Suggestion
+from annotator.kinds.marks import BOUNDARY, Pinned, Suggestion
 from annotator.kinds.outputs import Output
 from annotator.kinds.summaries import DOUBT, Quantity, Summary
 from annotator.learning.applying.running import pinned_by_gold
@@ -43,10 +43,14 @@ def trained_on(run: Run) -> set[int]:
     return set(run.summaries.filter(state=State.SEEN).values_list("document", flat=True))
 
 
+def known_labels(run: Run) -> set[int]:
+    """With the derived ones. Of a label that the model was not trained on, all its numbers are zero."""
+    decided = labels_known(run)
+    return {pk for pk, label in run.layer.definition().labels.items() if decided & {pk, *label.parts}}
+
+
 def knows(run: Run, label: int) -> bool:
-    """False for a label that the model was not trained on, where all its numbers are zero."""
-    definition = run.layer.definition().labels.get(label)
-    return definition is None or not labels_known(run).isdisjoint(definition.stands_for | {label})
+    return label == BOUNDARY or label in known_labels(run)
 
 
 def _outdated(run: Run, layer: LayerDefinition, rows: QuerySet[RunSummary]) -> Iterator[tuple[int, Summary]]:

@@ -89,6 +89,8 @@ def release_reference(layer: Layer, reference: str) -> None:
 def remove_model(manager: Member, layer: Layer, reference: str) -> None:
     manage(manager)
     entry = find_model(layer, reference)
+    if entry.run:
+        raise Refused(_("This model's marks were uploaded. Remove them under Runs."))
     if (stored := entry.stored) is None:
         raise Refused(_("A built-in model cannot be removed."))
     if layer.runs.filter(reference=reference, job__state__in=ACTIVE).exists():

@@ -12,6 +12,8 @@ from annotator.annotation.blindness import Sight
 from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
 from annotator.kinds.marks import AnyMark
+from annotator.learning.applying.sheets import outputs_of
+from annotator.learning.models import Run
 from annotator.projects.models import Layer
 
 GOLD = "gold"
@@ -25,6 +27,16 @@ class MarkSource(NamedTuple):
     link: Callable[[Document], str]  # to the text with these marks
 
 
+def _of_run(run: Run) -> MarkSource:
+    return MarkSource(
+        run.key,
+        _("The model {run} (not gold)").format(run=run),
+        Q(pk__in=run.sheets.values("document")),
+        lambda batch: {pk: output.marks for pk, output in outputs_of(run, batch).items()},
+        lambda document: f"{reverse('document', args=[document.pk])}?run={run.pk}",
+    )
+
+
 def sources_of_marks(sight: Sight, layer: Layer) -> list[MarkSource]:
     """Gold comes first."""
     gold = MarkSource(
@@ -34,4 +46,4 @@ def sources_of_marks(sight: Sight, layer: Layer) -> list[MarkSource]:
         partial(final_marks, layer),
         lambda document: f"{reverse('document', args=[document.pk])}?layer={layer.pk}",
     )
-    return [gold]
+    return [gold, *map(_of_run, layer.runs.all())]

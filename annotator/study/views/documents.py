@@ -12,6 +12,7 @@ from annotator.curation.state import gold_to_read
 from annotator.curation.worklist import visible_golds
 from annotator.documents.models import Document
 from annotator.documents.texts import for_browser
+from annotator.learning.applying.showing import run_to_read, runs_of
 from annotator.projects.access import member_of, project_view
 from annotator.projects.models import OVERSEERS, Member, Role
 from annotator.projects.services import set_visible_meta
@@ -42,7 +43,17 @@ def document(request: HttpRequest, document_id: int) -> HttpResponse:
         "golds": visible_golds(sight).filter(document=found) if oversees else [],
         "data": for_browser(found),
     }
-    if "layer" in request.GET:
+    if oversees:
+        context["runs"] = runs_of(member).filter(sheets__document=found)
+    if "run" in request.GET:
+        member.require(*OVERSEERS)
+        run = get_object_or_404(runs_of(member), pk=number(request.GET["run"]))
+        context |= {
+            "run": run,
+            "layer": run.layer,
+            "data": for_browser(found) | run_to_read(member, found, run),
+        }
+    elif "layer" in request.GET:
         layer = get_object_or_404(member.project.layers, pk=number(request.GET["layer"]))
         context |= {"layer": layer, "data": for_browser(found) | gold_to_read(member, found, layer)}
     return render(request, "study/document.html", context)
