@@ -2,5 +2,9 @@ class SatzwerkError(Exception):
     """A failure whose message tells the user what went wrong and what to do."""
 
 
-class OutOfBudget(SatzwerkError):
-    """A model may spend no more. Other failures cost one document; this one stops the work, which is kept."""
+class DocumentFailed(SatzwerkError):
+    """A model has no sheet for this document. Others may still work."""
+
+
+class Stopped(SatzwerkError):
+    """A model cannot go on with any document, as at the end of its budget. What it has done is kept."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, get_origin, get_type_hints
 
 from segmenters.errors import SatzwerkError
+from segmenters.llm.settings import LLM, LOCAL_SETTINGS
 from segmenters.method import KINDS, Files, Point, Settings
 from segmenters.text.record import SENTENCES
 from segmenters.translation import gettext as _
@@ -90,6 +91,8 @@ def _read_card(folder: Path) -> tuple[Card, dict[str, str]]:
             )
     if card.kind not in KINDS or not all(_FILE_NAME.fullmatch(str(name)) for name in checksums):
         raise CorruptModelError(folder, _("{card} names an unknown kind of model or file").format(card=CARD))
+    if card.method == LLM:
+        card.settings = {name: value for name, value in card.settings.items() if name not in LOCAL_SETTINGS}
     return card, checksums
 
 

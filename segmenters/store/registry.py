@@ -8,6 +8,7 @@ from importlib.metadata import entry_points
 from types import ModuleType
 
 from segmenters.errors import SatzwerkError
+from segmenters.llm import settings as llm
 from segmenters.method import LABELS, Method
 from segmenters.text.record import SENTENCES
 from segmenters.text.scheme import FIELDS, SPANS
@@ -63,6 +64,8 @@ def find(name: str, kind: str = SENTENCES) -> Method:
     table = methods(kind)
     if name in table:
         return table[name]
+    if name == llm.LLM and kind != SENTENCES:
+        return llm.method_for(kind)
     if kind == SENTENCES and (inner := table.get(name.removeprefix(TEMPLATE_PREFIX))):
         return replace(inner, name=name, title=f"{table['template'].title} + {inner.title}")
     raise SatzwerkError(

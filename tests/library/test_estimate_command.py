@@ -74,7 +74,7 @@ def test_a_model_is_not_asked_about_the_documents_that_it_was_trained_on():
         ("--layer steps --label aims", 'no label "aims", only: aim, necessity'),
         ("--layer step --label aim", 'has gold in the layer "step"'),
         ("--layer steps --label aim --by court", "The keys are: year"),
-        ("--layer part --label facts --model proportionality-rules", 'does not predict "facts"'),
+        ("--layer steps --label aim --model proportionality-rules", 'does not predict "aim"'),
     ],
 )
 def test_a_mistake_is_named(flags, message):

@@ -38,6 +38,11 @@ def add_input_options(parser: ArgumentParser, paths: str = "+") -> None:
 
 def add_training_options(parser: ArgumentParser) -> None:
     parser.add_argument("--layer", metavar="L", default=SENTENCES, help="default: sentences")
+    add_setting_options(parser)
+    parser.add_argument("--seed", type=at_least(0), default=0)
+
+
+def add_setting_options(parser: ArgumentParser) -> None:
     parser.add_argument("--preset", metavar="NAME", help="one of the method's presets")
     parser.add_argument(
         "--set",
@@ -47,7 +52,6 @@ def add_training_options(parser: ArgumentParser) -> None:
         help="one of the method's settings; repeat it for each line of a list",
     )
     parser.add_argument("--config", metavar="FILE", help="a JSON object of the method's settings")
-    parser.add_argument("--seed", type=at_least(0), default=0)
 
 
 def add_report_options(parser: ArgumentParser) -> None:
@@ -83,7 +87,9 @@ def _value(text: str) -> Any:
         return text
 
 
-def settings_for(methods: Sequence[Method], options: Options) -> list[Settings]:
+def settings_for(
+    methods: Sequence[Method], options: Options, earlier: Settings | None = None
+) -> list[Settings]:
     """Each method's checked settings. Of several, each takes the settings and the preset that it has."""
     typed: dict[str, list[str]] = {}
     for pair in options["set"]:
@@ -91,7 +97,7 @@ def settings_for(methods: Sequence[Method], options: Options) -> list[Settings]:
         if not equals:
             raise SatzwerkError(f'Write --set as NAME=VALUE, such as "iterations=50", not "{pair}".')
         typed.setdefault(name, []).append(text)
-    config = _config(options["config"])
+    config = (earlier or {}) | _config(options["config"])
     preset = options["preset"] or config.get("preset")
     config.pop("preset", None)
     found = []

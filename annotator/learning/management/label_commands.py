@@ -13,9 +13,13 @@ from annotator.learning.evaluation import label_tables
 from annotator.learning.management import command_line
 from annotator.learning.management.command_line import Options
 from segmenters import fields, labels, spans
-from segmenters.errors import SatzwerkError
+from segmenters.errors import DocumentFailed, SatzwerkError
 from segmenters.labels.loading import open_model as open_label_model
 from segmenters.labels.target import Target, boundaries_of
+from segmenters.llm.coders import Coder, prompted
+from segmenters.llm.settings import LLM
+from segmenters.llm.spending import losses
+from segmenters.llm.windows import side_by_side
 from segmenters.method import LABELS
 from segmenters.store import folders, loading, registry
 from segmenters.text.record import SENTENCES, Record
@@ -29,7 +33,7 @@ _LIBRARIES = {LABELS: labels, SPANS: spans, FIELDS: fields}
 
 
 def method_names() -> set[str]:
-    return {name for kind in _LIBRARIES for name in registry.methods(kind)}
+    return {name for kind in _LIBRARIES for name in registry.methods(kind)} | {LLM}
 
 
 def is_label_model(name: str) -> bool:
@@ -43,7 +47,7 @@ def is_label_model(name: str) -> bool:
     return name in registry.methods(LABELS) or name in method_names() - set(registry.methods())
 
 
-def open_model(name: str) -> folders.Model:
+def _open_by_name(name: str) -> folders.Model:
     if name in spans.model_names() or (Path(name).exists() and name not in labels.model_names()):
         model = loading.open_model(name)
         if model.card.kind in (SPANS, FIELDS):
@@ -60,6 +64,41 @@ def open_model(name: str) -> folders.Model:
 
 def _scheme(options: Options) -> Scheme:
     return scheme_json.load(options["scheme"]) if options["scheme"] else {}
+
+
+def _language_model(options: Options) -> folders.Model:
+    scheme = _scheme(options)
+    layers = [name for name in scheme if name != SENTENCES]
+    layer = options["layer"] or (layers[0] if len(layers) == 1 else None)
+    if layer not in layers:
+        known = f" The scheme has: {', '.join(layers)}." if layers else ""
+        raise SatzwerkError(f"A language model needs a --scheme, and the --layer of it to code.{known}")
+    [settings] = command_line.settings_for([registry.find(LLM, LABELS)], options)
+    return prompted(scheme, layer, settings)
+
+
+def open_model(options: Options) -> folders.Model:
+    """A language model takes settings when it runs. Any other has them from its training."""
+    if options["model"] == LLM:
+        return _language_model(options)
+    model = _open_by_name(options["model"])
+    if model.card.method == LLM:
+        method = registry.find(LLM, model.card.kind)
+        [model.card.settings] = command_line.settings_for([method], options, model.card.settings)
+    elif options["set"] or options["config"] or options["preset"]:
+        raise SatzwerkError(
+            "Only a language model takes settings here. Give any other its settings in `train`."
+        )
+    if options["layer"] not in (None, model.card.layer):
+        raise SatzwerkError(f'This model is for the layer "{model.card.layer}", not "{options["layer"]}".')
+    return model
+
+
+def report_usage(predictor: Any, warn: Warn) -> None:
+    if isinstance(predictor, Coder):
+        counts = predictor.client.meter.counts
+        for line in [f"Requests: {counts['requests']}. Tokens: {counts['tokens']}.", *losses(counts)]:
+            warn(line)
 
 
 def load_predictor(model: folders.Model, options: Options) -> Any:
@@ -142,25 +181,43 @@ def train(options: Options, warn: Warn) -> str:
 
 def label(options: Options, warn: Warn) -> Iterator[Record]:
     """Each document with the model's marks."""
-    model = open_model(options["model"])
+    model = open_model(options)
     predictor, kind, layer = load_predictor(model, options), model.card.kind, model.card.layer
     target = None if kind == FIELDS else predictor.target
-    for given in _with_warnings(read_paths(options["paths"], warn), kind, target, warn):
+    failed = []
+
+    def labelled(given: Record) -> Record | None:
         # Of the input's labels only those stay that set the scope, without which the new ones mean less.
         kept = {name: marks for name, marks in given.labels.items() if target and name == target.scope_layer}
         record = Record(given.name, given.text, given.meta, labels=kept)
-        if kind == SPANS:
-            record.spans[layer], record.links[layer] = predictor.marks(given)
-        elif kind == FIELDS:
-            record.values[layer], record.evidence[layer] = predictor.marks(given)
+        try:
+            if kind == SPANS:
+                record.spans[layer], record.links[layer] = predictor.marks(given)
+            elif kind == FIELDS:
+                record.values[layer], record.evidence[layer] = predictor.marks(given)
+            else:
+                record.boundaries = boundaries_of(given)
+                record.labels[layer] = predictor.marks(record)
+        except DocumentFailed as error:
+            failed.append(given.name)
+            warn(f"{given.name} is left out: {error}")
+            return None
+        return record
+
+    records = _with_warnings(read_paths(options["paths"], warn), kind, target, warn)
+    try:
+        if isinstance(predictor, Coder):
+            yield from filter(None, side_by_side(labelled, records, predictor.client.endpoint.parallel))
         else:
-            record.boundaries = boundaries_of(given)
-            record.labels[layer] = predictor.marks(record)
-        yield record
+            yield from filter(None, map(labelled, records))
+    finally:
+        report_usage(predictor, warn)
+    if failed:
+        raise SatzwerkError(f"Documents on which the model failed, and which are missing: {len(failed)}.")
 
 
 def evaluate(options: Options, warn: Warn) -> str:
-    model = open_model(options["model"])
+    model = open_model(options)
     predictor, kind = load_predictor(model, options), model.card.kind
     gold = command_line.read_gold(options, warn, model.card.layer)
     records = list(_with_warnings(gold, kind, None if kind == FIELDS else predictor.target, warn))
@@ -168,6 +225,7 @@ def evaluate(options: Options, warn: Warn) -> str:
         command_line.warn_if_seen(model.card, records, warn)
     with command_line.progress_bar("Evaluating") as progress:
         result = _LIBRARIES[kind].evaluate(predictor, records, progress)
+    report_usage(predictor, warn)
     return _report({options["model"]: result}, options["format"])
 
 

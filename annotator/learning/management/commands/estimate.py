@@ -14,7 +14,7 @@ from segmenters.scoring.outcomes import Outcome, Prediction
 from segmenters.store import registry
 from segmenters.text.record import Record
 from segmenters.text.scheme import FIELDS, SPANS, Scheme
-from segmenters.training import gold_of_kind
+from segmenters.training import choose_method, gold_of_kind
 
 _FIGURES = {
     "value": "Estimate",
@@ -43,6 +43,7 @@ class Command(commands.Command):
             help="whether a document has the label, the share of its sentences, or its passages or spans",
         )
         parser.add_argument("--model", metavar="M", help="a name or folder; default: train on the gold")
+        command_line.add_setting_options(parser)
         parser.add_argument("--by", metavar="FIELD", help="a key of the metadata, for a row for each value")
         parser.add_argument("--seed", type=command_line.at_least(0), default=0)
         parser.add_argument("--format", choices=["table", "json"], default="table")
@@ -68,9 +69,11 @@ class Command(commands.Command):
     def _predicted(
         self, records: Sequence[Record], scheme: Scheme, outcome: Outcome, options: Options
     ) -> list[Prediction]:
-        method, settings = None, None
-        if options["model"]:
-            model = label_commands.open_model(options["model"])
+        if not options["model"]:
+            best = choose_method(None, outcome.layer, None, scheme[outcome.layer].kind)
+            method, [settings] = best.name, command_line.settings_for([best], options)
+        else:
+            model = label_commands.open_model(options)
             card, predictor = model.card, label_commands.load_predictor(model, options)
             if card.kind != registry.kind_of(outcome.layer, scheme[outcome.layer].kind) or not (
                 set(outcome.labels) & set(predictor.target.names)

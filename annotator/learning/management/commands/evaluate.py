@@ -20,6 +20,8 @@ class Command(commands.Command):
             default=DEFAULT_MODEL,
             help="a model's name, or a folder that `train` wrote",
         )
+        parser.add_argument("--layer", metavar="L", help="for --model llm: the layer of the scheme to code")
+        command_line.add_setting_options(parser)
         command_line.add_report_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:

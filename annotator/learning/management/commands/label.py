@@ -3,7 +3,7 @@ from typing import Any
 
 from annotator.core import commands
 from annotator.formats.corpora import jsonl
-from annotator.learning.management import label_commands
+from annotator.learning.management import command_line, label_commands
 
 
 class Command(commands.Command):
@@ -17,6 +17,8 @@ class Command(commands.Command):
             "--model", metavar="M", required=True, help="a model's name, or a folder that `train` wrote"
         )
         parser.add_argument("--scheme", metavar="FILE", help="a file or preset that sets the layer's scope")
+        parser.add_argument("--layer", metavar="L", help="for --model llm: the layer of the scheme to code")
+        command_line.add_setting_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         for record in label_commands.label(options, self.warn):

@@ -1,0 +1,47 @@
+"""What a language model has used, and what it may still use."""
+
+import threading
+from collections import Counter
+
+from segmenters.errors import Stopped
+from segmenters.translation import gettext as _
+from segmenters.translation import gettext_lazy, thousands
+
+CHARACTERS_A_TOKEN = 3  # low for prose, so that a guess errs on the dear side
+
+LOSSES = {
+    "quotations": gettext_lazy("Quotations dropped, as they are not in the text: {count}."),
+    "answers": gettext_lazy("Answers dropped, as they do not fit their field: {count}."),
+}
+
+
+class Meter:
+    """Counts `tokens`, `requests`, `milliseconds` and each of LOSSES, for several threads."""
+
+    def __init__(self, budget: int = 0) -> None:
+        self.budget, self.counts = budget, Counter[str]()
+        self._promised, self._changed = 0, threading.Condition()
+
+    def reserve(self, tokens: int) -> None:
+        """Before a request, with the most that it can cost. It waits for others that may cost less."""
+        with self._changed:
+            while self.budget and self.counts["tokens"] + self._promised + tokens > self.budget:
+                if not self._promised:
+                    raise out_of_budget(self.budget)
+                self._changed.wait()
+            self._promised += tokens
+
+    def add(self, reserved: int = 0, **counts: int) -> None:
+        with self._changed:
+            self._promised -= reserved
+            self.counts.update(counts)
+            self._changed.notify_all()
+
+
+def out_of_budget(budget: int) -> Stopped:
+    message = _("The next request could pass the budget of {budget} tokens. Raise it to go on.")
+    return Stopped(message.format(budget=thousands(budget)))
+
+
+def losses(counts: dict[str, int]) -> list[str]:
+    return [str(text).format(count=thousands(counts[key])) for key, text in LOSSES.items() if counts.get(key)]
