@@ -1,6 +1,7 @@
 """Saving a sheet together with a line of its history."""
 
 import uuid
+from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -30,6 +31,11 @@ def record(sheet: Sheet, member: Member | None, text: str, key: str = "", span: 
     insert(_line(sheet.pk, member, text, key, span))
     sheet.revision += 1
     update(sheet, ["state", "locked", "revision", "suggested_by", "position", "newest_label"])
+
+
+def begin_histories(lines: Iterable[tuple[Sheet, str]], member: Member) -> None:
+    """The first line of sheets that were saved with the revision 1."""
+    Change.objects.bulk_create(_line(sheet.pk, member, text) for sheet, text in lines)
 
 
 @transaction.atomic

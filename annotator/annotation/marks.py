@@ -4,11 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from annotator.annotation.models import Mark, Pin, Sheet
 from annotator.core.fast_queries import fetch, insert
+from annotator.core.id_sets import insert_rows
 from annotator.kinds.marks import BOUNDARY, Marked
 from annotator.kinds.protocol import Edit
 from segmenters.text.words import Span
@@ -26,14 +26,17 @@ def marks_of(sheets: Iterable[Sheet]) -> dict[int, list[Marked]]:
 
 
 def add_marks(sheet: Sheet, marks: Iterable[Marked]) -> None:
+    add_to_sheets([(sheet, marks)])
+
+
+def add_to_sheets(sheets: Iterable[tuple[Sheet, Iterable[Marked]]]) -> None:
     """In SQL: making a model for each mark would take most of the time for which annotators wait."""
-    columns = 'sheet_id, start, "end", label_id, detail'
     rows = [
         (sheet.pk, start, end, label or None, json.dumps(detail) if detail else None)
+        for sheet, marks in sheets
         for start, end, label, detail in marks
     ]
-    with connection.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO {Mark._meta.db_table} ({columns}) VALUES (%s, %s, %s, %s, %s)", rows)
+    insert_rows(Mark._meta.db_table, ["sheet_id", "start", "end", "label_id", "detail"], rows)
 
 
 class StoredMarks:

@@ -1,5 +1,6 @@
 """Everything that adjudication knows about one document in one layer."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from annotator.annotation.marks import marks_of
@@ -9,7 +10,10 @@ from annotator.curation.models import Comment, Decision, Gold
 from annotator.curation.queries import final_boundaries, working_pins
 from annotator.documents.texts import words_of
 from annotator.kinds.comparing import compare
+from annotator.kinds.definition import LayerDefinition
+from annotator.kinds.marks import Marked
 from annotator.kinds.places import Ballot, Comparison, Dossier, Remark
+from segmenters.text.words import Words
 
 
 @dataclass
@@ -57,10 +61,14 @@ class Case:
 
 def turnout_of(gold: Gold) -> Turnout:
     sheets = Sheet.objects.filter(COUNTING, document=gold.document_id, layer=gold.layer_id)
-    found = list(sheets.select_related("member", "pin", "round"))
-    in_pool = Vacancy.objects.filter(document=gold.document_id, layer=gold.layer_id)
+    return turnout_among(gold, list(sheets.select_related("member", "pin", "round")))
+
+
+def turnout_among(gold: Gold, found: list[Sheet]) -> Turnout:
+    """An import asks this of sheets that are not saved yet."""
     running = {sheet.round_id for sheet in found if sheet.is_open}
     if any(sheet.round.is_pool for sheet in found):
+        in_pool = Vacancy.objects.filter(document=gold.document_id, layer=gold.layer_id)
         running.update(in_pool.values_list("round", flat=True))
     running -= set(gold.closed_rounds)
     finished = [sheet for sheet in found if sheet.state == Sheet.State.FINISHED]
@@ -84,6 +92,24 @@ def load_case(gold: Gold, turnout: Turnout | None = None) -> Case:
     marks = marks_of(turnout.sheets)
     decisions = list(gold.decisions.filter(undone=False).select_related("member")) if gold.pk else []
     comments = list(gold.comments.select_related("member")) if gold.pk else []
+    layer, words, sentences = (
+        gold.layer.definition(),
+        words_of(gold.document),
+        _sentences(gold, turnout.sheets),
+    )
+    return case_of(gold, turnout, layer, words, sentences, marks, decisions, comments)
+
+
+def case_of(
+    gold: Gold,
+    turnout: Turnout,
+    layer: LayerDefinition,
+    words: Words,
+    sentences: list[int] | None,
+    marks: Mapping[int, list[Marked]],
+    decisions: list[Decision],
+    comments: list[Comment],
+) -> Case:
     ballots = [
         Ballot(
             marks[one.pk],
@@ -94,12 +120,12 @@ def load_case(gold: Gold, turnout: Turnout | None = None) -> Case:
         for one in turnout.sheets
     ]
     dossier = Dossier(
-        layer=gold.layer.definition(),
-        words=words_of(gold.document),
+        layer=layer,
+        words=words,
         sheets=ballots,
         standing=gold.standing,
         rulings=decisions,
         remarks=[Remark(one.start, one.end, one.revision, one.detail) for one in comments],
-        boundaries=_sentences(gold, turnout.sheets),
+        boundaries=sentences,
     )
     return Case(gold, turnout, decisions, comments, dossier, compare(dossier))

@@ -23,12 +23,21 @@ def hold(gold: Gold) -> None:
 
 
 def refresh(gold: Gold, marks_changed: bool = False) -> Case:
-    """Work out gold and its state again, and save it. Nothing else writes `marks` or `final`."""
+    """Work out gold and its state again, and save it."""
     turnout = turnout_of(gold)
-    other_sheets = turnout.ids != gold.sheets
-    if other_sheets:
+    if turnout.ids != gold.sheets:
         hold(gold)
     case = load_case(gold, turnout)
+    work_out(case, marks_changed)
+    gold.save()
+    count_sentences(gold.document)
+    return case
+
+
+def work_out(case: Case, marks_changed: bool = False) -> None:
+    """Without a query. Nothing else writes `marks` or `final`."""
+    gold, turnout = case.gold, case.turnout
+    other_sheets = turnout.ids != gold.sheets
     places, disputes = case.comparison.places, case.comparison.disputes
     still_open = [dispute for dispute in disputes if dispute.is_open]
     gold.ready = gold.standing is not None or bool(turnout.rounds)
@@ -41,9 +50,6 @@ def refresh(gold: Gold, marks_changed: bool = False) -> Case:
     gold.revision += 1
     if other_sheets or marks_changed:
         gold.sheets_revision = gold.revision
-    gold.save()
-    count_sentences(gold.document)
-    return case
 
 
 def sheets_changed(document: Document, layer: Layer) -> None:
@@ -71,16 +77,20 @@ def sheet_reopened(sheet: Sheet) -> None:
     refresh(gold)
 
 
-def import_gold(document: Document, layer: Layer, marks: list[GoldMark]) -> bool:
-    """False if gold says this already."""
-    gold = gold_of(document, layer)
+def is_news(gold: Gold, marks: list[GoldMark]) -> bool:
+    """Whether imported marks would change gold. Refuses those that contradict it."""
     known = [gold.standing] + ([gold.marks] if gold.final else [])
     wanted = sorted(one.mark for one in marks)
     if any(old is not None and sorted(one.mark for one in old) == wanted for old in known):
         return False
     if gold.final or (gold.pk and gold.decisions.filter(undone=False).exists()):
         message = _('it has other gold in the layer "{layer}" already; import it under another name')
-        raise Conflict(message.format(layer=layer.name))
-    gold.standing, gold.is_imported, gold.recall = marks, True, None
-    refresh(gold, marks_changed=True)
+        raise Conflict(message.format(layer=gold.layer.name))
     return True
+
+
+def import_gold(document: Document, layer: Layer, marks: list[GoldMark]) -> None:
+    gold = gold_of(document, layer)
+    if is_news(gold, marks):
+        gold.standing, gold.is_imported, gold.recall = marks, True, None
+        refresh(gold, marks_changed=True)

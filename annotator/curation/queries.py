@@ -59,7 +59,12 @@ def scope_in_gold(
     """The runs of sentences that a layer is limited to. None if it has no limit, or no gold says where."""
     if layer.scope is None or (marks := final_marks(layer.scope.layer, [document]).get(document.pk)) is None:
         return None
-    wanted = layer.scope.stands_for()
+    return scope_among(marks, layer.scope.stands_for(), words, boundaries)
+
+
+def scope_among(
+    marks: list[Marked], wanted: frozenset[int], words: Words, boundaries: list[int] | None
+) -> list[Span]:
     units = Units.of(words, boundaries, marks)
     return joined(units.spans(), [at for at, labels in enumerate(units.labels(marks)) if labels & wanted])
 

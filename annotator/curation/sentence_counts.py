@@ -1,6 +1,7 @@
 """Counting a document's sentences by their gold labels, so that statistics need not read any text."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from django.db.models import Count
 
@@ -10,8 +11,10 @@ from annotator.curation.queries import final_boundaries, last_pinned
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
 from annotator.kinds import stored_names
+from annotator.kinds.marks import GoldMark
 from annotator.kinds.units import Units
 from annotator.projects.models import Layer
+from segmenters.text.words import Span, Words
 
 
 def out_of_scope(layer_id: int) -> int:
@@ -28,16 +31,29 @@ def count_sentences(document: Document) -> None:
     SentenceCounts.objects.filter(document=document).delete()
     if boundaries is None:
         return
-    units = Units.of(words_of(document), boundaries)
-    carried = [set(labels) for labels in units.labels(mark for marks in layers for mark in marks)]
     pins = document.pins.filter(pk__in=counted_sheets().filter(document=document).values("pin"))
+    scopes = pins.filter(scope__isnull=False).values_list("layer", "scope")
+    counts = counted(words_of(document), boundaries, layers, scopes)
+    counts.document = document
+    counts.save(force_insert=True)
+
+
+def counted(
+    words: Words,
+    boundaries: list[int],
+    layers: list[list[GoldMark]],
+    scopes: Iterable[tuple[int, list[Span]]],
+) -> SentenceCounts:
+    """`scopes` are those of finished sheets, with their layers' ids."""
+    units = Units.of(words, boundaries)
+    carried = [set(labels) for labels in units.labels(mark for marks in layers for mark in marks)]
     asked: dict[int, set[int]] = {}
-    for layer, scope in pins.filter(scope__isnull=False).values_list("layer", "scope"):
+    for layer, scope in scopes:
         asked.setdefault(layer, set()).update(units.within(scope))
     for at, labels in enumerate(carried):
         labels.update(out_of_scope(layer) for layer, indices in asked.items() if at not in indices)
     counts = Counter(tuple(sorted(labels)) for labels in carried)
-    SentenceCounts.objects.create(document=document, counts=list(counts.items()), pinned_layers=sorted(asked))
+    return SentenceCounts(counts=list(counts.items()), pinned_layers=sorted(asked))
 
 
 def final_documents(layer: Layer) -> set[int]:

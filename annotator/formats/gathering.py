@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -45,6 +46,10 @@ def _faults_of(result: FileResult) -> Iterator[None]:
         yield
     except FormatError as error:
         result.error, result.format, result.records, result.drafts = str(error), "", [], []
+
+
+def _identity(record: Record) -> bytes:
+    return blake2b(f"{record.name}\0{record.text}".encode(errors="surrogatepass"), digest_size=16).digest()
 
 
 def _folder(result: FileResult) -> str:
@@ -101,19 +106,21 @@ class Gathering:
         self._name_brat_authors()
         self._apply_projects()
         plan = Plan([draft for result in self.held for draft in result.drafts], self.options)
-        documents: dict[tuple[str, str], Record] = {}
+        documents: dict[bytes, tuple[list[Record], int]] = {}  # where each one is, as they may lie on disk
         for result in self.held:
             losses: Losses = Counter()
             with _faults_of(result):
                 result.records += [plan.record(one, losses, result.warnings.append) for one in result.drafts]
                 warn_of(losses, result.warnings.append)
-            firsts = []
+            firsts = result.records[:0]
             for record in result.records:
-                first = documents.setdefault((record.name, record.text), record)
-                if first is record:
-                    firsts.append(record)
+                if (key := _identity(record)) in documents:
+                    holder, at = documents[key]
+                    merge(first := holder[at], record, result.warnings.append)
+                    holder[at] = first
                 else:
-                    merge(first, record, result.warnings.append)
+                    documents[key] = firsts, len(firsts)
+                    firsts.append(record)
             result.records, result.drafts = firsts, []
         for root, project in self.projects.items():
             self._unite(root, project)

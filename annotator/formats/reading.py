@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
 from annotator.formats import recognition
 from annotator.formats.archive import Allowance, member_name, open_zip, unpack
@@ -33,6 +34,7 @@ __all__ = [
 ]
 
 SUFFIXES = tuple(recognition.SUFFIXES)
+Content = TypeVar("Content")
 _TABLES = ("csv", "xlsx")
 _SKIPPED = gettext_lazy("skipped, as files of this kind cannot be read")
 
@@ -45,10 +47,15 @@ def read_files(
     A path may be a folder. Files that can hold a share of a document's sheets come last, with each
     document whole in the first of them.
     """
-    gathering = Gathering(options := options or Options())
-    for file in _with_texts(files):
-        for result in _read_given(file, options):
-            yield from map(_told, gathering.add(result))
+    options = options or Options()
+    yield from gathered((one for file in with_texts(files) for one in read_alone(file, options)), options)
+
+
+def gathered(results: Iterable[FileResult], options: Options) -> Iterator[FileResult]:
+    """Puts together what files mean only together."""
+    gathering = Gathering(options)
+    for result in results:
+        yield from map(_told, gathering.add(result))
     yield from map(_told, gathering.finish())
 
 
@@ -65,7 +72,7 @@ def is_standoff(name: str) -> bool:
     return name.lower().endswith(".ann")
 
 
-def _with_texts(files: Iterable[Path | tuple[str, bytes]]) -> Iterator[Path | tuple[str, bytes]]:
+def with_texts(files: Iterable[Path | tuple[str, Content]]) -> Iterator[Path | tuple[str, Content]]:
     if isinstance(files, Sequence):
         files = sorted(
             files, key=lambda file: not is_standoff(file.name if isinstance(file, Path) else file[0])
@@ -79,7 +86,7 @@ def _with_texts(files: Iterable[Path | tuple[str, bytes]]) -> Iterator[Path | tu
             yield text
 
 
-def _read_given(file: Path | tuple[str, bytes], options: Options) -> Iterator[FileResult]:
+def read_alone(file: Path | tuple[str, bytes], options: Options) -> Iterator[FileResult]:
     if not isinstance(file, Path):
         yield from _read(*file, options, Allowance(), depth=0, named=True)
         return

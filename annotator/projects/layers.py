@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase
-from annotator.formats.checks import MAX_LABELS, clean_name
+from annotator.formats.checks import MAX_LABELS, MAX_LAYERS, clean_name
 from annotator.kinds import kind_of, stored_names
 from annotator.kinds.definition import LINK
 from annotator.kinds.fields.form import Form
@@ -105,6 +105,8 @@ def save_layer(
     name = clean_name(name, _("A layer's name"))
     if project.layers.filter(name=name).exclude(pk=layer.pk).exists():
         raise Conflict(_('The project has a layer "{name}" already.').format(name=name))
+    if not layer.pk and own_layers(project).count() >= MAX_LAYERS:
+        raise Refused(_("A project may have {limit} layers.").format(limit=MAX_LAYERS))
     if kind not in stored_names(built_in=False) or (layer.pk and layer.plugin.built_in):
         raise Refused(_("A layer cannot be of this kind, and the sentence layer cannot change."))
     if scope and (scope.layer.project != project or layer in [scope.layer, *_above(scope.layer)]):

@@ -80,4 +80,4 @@ def test_progress_is_the_share_of_a_zip_that_is_read(study):
     send(study, {"a.zip": zipped(members)})
     heard = []
     uploads._examine(Upload.objects.get(), lambda fraction, name: heard.append(fraction))
-    assert heard == pytest.approx([number / 280 for number in range(280)])
+    assert heard == pytest.approx([number / 280 for number in range(1, 281)])

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.annotation.blindness import Sight, reveal
 from annotator.annotation.marks import marks_of
-from annotator.annotation.models import Pin
+from annotator.annotation.models import Pin, Sheet
 from annotator.annotation.queries import counted_sheets
 from annotator.core.errors import Conflict
 from annotator.curation.models import Gold
@@ -86,7 +86,9 @@ def _add_sheets(
 def _add_pins(found: dict[int, Record], annotators: bool) -> None:
     """Gold labels are set on a round's sentences, which may be the only ones that the document has."""
     used = counted_sheets().filter(document__in=found).values("pin")
-    for pin in Pin.objects.filter(pk__in=used).select_related("round", "layer").order_by("pk"):
+    came_with_gold = Q(round__annotators_each=None) & ~Exists(Sheet.objects.filter(pin=OuterRef("pk")))
+    pins = Pin.objects.filter(Q(pk__in=used) | came_with_gold, document__in=found)
+    for pin in pins.select_related("round", "layer").order_by("pk"):
         record = found[pin.document_id]
         if annotators or (record.boundaries is None and pin.layer.name in record.provenance):
             record.pins.append(PinRecord(pin.round.name, pin.layer.name, pin.boundaries, pin.scope))

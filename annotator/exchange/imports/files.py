@@ -1,30 +1,25 @@
-"""Importing many files, each on its own."""
+"""Importing many files. Each stands or falls on its own, although small ones are stored together."""
 
-import time
-import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from django.db import connection, transaction
 from django.utils.translation import gettext as _
 
 from annotator.core.errors import Refused
 from annotator.core.phrases import phrase, translate
-from annotator.exchange.imports.fitting import fitted
-from annotator.exchange.imports.storing import describe, import_records
-from annotator.exchange.releases import package as release_file
+from annotator.exchange.imports.fitting import Fitting
+from annotator.exchange.imports.progress import Meter
+from annotator.exchange.imports.reading import read_all
+from annotator.exchange.imports.storing import PART_CHARACTERS, PART_DOCUMENTS, File, Import, describe
 from annotator.exchange.releases.package import ReleaseResult
-from annotator.formats.options import Options
-from annotator.formats.reading import FileResult, read_files
-from annotator.formats.tables.columns import key
+from annotator.formats.reading import FileResult
 from annotator.projects.models import Member
-from annotator.projects.services import log, manage
-from segmenters.text.scheme import Scheme, gold_sheets
+from annotator.projects.services import log
+from segmenters.text.scheme import Scheme
 
-# SQLite has no queue: a waiting writer tries again every 0.1 s, and must find the lock free once.
-_TURN_SECONDS, _PAUSE_SECONDS = 0.8, 0.11
+__all__ = ["Outcome", "import_results", "read_all"]
 
 
 @dataclass
@@ -35,90 +30,91 @@ class Outcome:
     error: str | None
 
 
-def read_all(
-    files: Iterable[Path | tuple[str, bytes]], options: Options | None = None
-) -> Iterator[FileResult]:
-    """As `read_files`, but a release is one file and not a zip of several."""
-    releases = []
-
-    def others() -> Iterator[Path | tuple[str, bytes]]:
-        for file in files:
-            if packed := release_file.files_of(file):
-                releases.append((file.as_posix() if isinstance(file, Path) else file[0], packed))
-            else:
-                yield file
-
-    for result in read_files(others(), options):
-        result.warnings[:0] = _lookalikes(result)
-        yield result
-    for name, packed in releases:
-        yield release_file.read(name, packed)
-
-
-def _lookalikes(result: FileResult) -> Iterator[str]:
-    """A typing slip such as "Merits" beside "merits" would count as disagreement."""
-    spellings = defaultdict(set)
-    for one in result.records:
-        for sheet in (*gold_sheets(one), *one.sheets):
-            for name in {mark[2] for mark in (*sheet.labels, *sheet.spans)}:
-                spellings[sheet.layer, key(unicodedata.normalize("NFKC", name)) or name].add(name)
-    for layer in result.scheme.values():
-        for spec in layer.fields:
-            for name in (option.name for option in spec.options):
-                spellings[f"{layer.name}/{spec.name}", key(name) or name].add(name)
-    for names in spellings.values():
-        if len(names) > 1:
-            yield _("these labels look alike but count as different ones: {names}").format(
-                names=", ".join(f'"{name}"' for name in sorted(names))
-            )
-
-
 def import_results(
-    manager: Member, results: Iterable[FileResult], scheme: Scheme | None = None
+    manager: Member, results: Iterable[FileResult], scheme: Scheme | None = None, meter: Meter | None = None
 ) -> Iterator[Outcome]:
-    """One transaction a file, so that none is ever half imported."""
-    turn_began = time.monotonic()
-    for result in fitted(manager.project, results):
-        outcome = Outcome(result.name, "", result.warnings, result.error)
-        if result.records:
-            try:
-                if isinstance(result, ReleaseResult):
-                    added = _import_release(manager, result)
-                else:
-                    added = import_records(
-                        manager, Path(result.name).name, result.records, {**result.scheme, **(scheme or {})}
-                    )
-                outcome.summary = translate(describe(added).wording)
-            except Refused as error:
-                outcome.error = str(error)
-        elif result.format:
-            outcome.summary = _("imported with the other files on its documents")
-        if connection.vendor == "sqlite" and time.monotonic() - turn_began > _TURN_SECONDS:
-            time.sleep(_PAUSE_SECONDS)
-            turn_began = time.monotonic()
-        yield outcome
+    meter = meter or Meter()
+    for group in _groups(Fitting(manager.project), results, meter):
+        yield from _import_group(manager, group, scheme or {}, meter)
 
 
-@transaction.atomic
-def _import_release(manager: Member, release: ReleaseResult) -> Counter[str]:
-    project = manage(manager)
-    present = list(project.guidelines.values_list("text", flat=True))
-    known_rounds = set(project.rounds.values_list("name", flat=True))
-    if len(present) == 1 and not known_rounds and release.guidelines:
-        present = []  # only the preset, under which nobody has worked
-        project.guidelines.all().delete()
-    fits = all(ours == theirs for ours, theirs in zip(present, release.guidelines, strict=False))
-    if not fits:
-        release.warnings.append(
-            _("the project keeps its own guidelines; the imported sheets' versions refer to the release's")
+def _groups(fitting: Fitting, results: Iterable[FileResult], meter: Meter) -> Iterator[list[FileResult]]:
+    """Each is stored before the next is asked for."""
+    group: list[FileResult] = []
+    documents = characters = 0
+    people: set[str] = set()
+    for result in results:
+        alone = (
+            isinstance(result, ReleaseResult) or bool(result.scheme) or len(result.records) > PART_DOCUMENTS
         )
-    elif newer := release.guidelines[len(present) :]:
-        for version, text in enumerate(newer, len(present) + 1):
-            project.guidelines.create(version=version, text=text)
-        log(manager, phrase("took the guidelines from {file}", file=Path(release.name).name))
-    added = import_records(
-        manager, Path(release.name).name, release.records, release.scheme, list(release.rounds)
+        few = [] if alone else list(result.records)
+        names = {sheet.annotator for one in few for sheet in one.sheets}
+        # Rows without a text and new people are held against the project, which must have the earlier files.
+        if group and (alone or names - people or not all(one.text for one in few)):
+            yield group
+            fitting.forget()
+            group, documents, characters = [], 0, 0
+        people |= names
+        group.append(fitting.fit(result))
+        documents, characters = documents + len(few), characters + sum(len(one.text) for one in few)
+        if alone or max(documents, len(group)) >= PART_DOCUMENTS or characters >= PART_CHARACTERS:
+            yield group
+            fitting.forget()
+            group, documents, characters = [], 0, 0
+        else:
+            meter.queued(few)
+    if group:
+        yield group
+
+
+def _import_group(
+    manager: Member, group: list[FileResult], scheme: Scheme, meter: Meter
+) -> Iterator[Outcome]:
+    wanted = [result for result in group if result.records]
+    try:
+        added = iter(_import(manager, wanted, scheme, meter) if wanted else [])
+    except Refused as error:
+        if len(group) == 1:
+            yield Outcome(group[0].name, "", group[0].warnings, str(error))
+        else:  # to find the file that was refused
+            yield from _import_group(manager, group[: len(group) // 2], scheme, meter)
+            yield from _import_group(manager, group[len(group) // 2 :], scheme, meter)
+        return
+    for result in group:
+        summary = _("imported with the other files on its documents") if result.format else ""
+        if result.records:
+            summary = translate(describe(next(added)).wording)
+        yield Outcome(result.name, summary, result.warnings, result.error)
+
+
+def _import(manager: Member, results: list[FileResult], scheme: Scheme, meter: Meter) -> list[Counter[str]]:
+    files, first = [File(Path(result.name).name, result.records) for result in results], results[0]
+    if isinstance(first, ReleaseResult):
+        work = _of_release(manager, first, files)
+    else:
+        work = Import(manager, files, {**first.scheme, **scheme})
+    return work.run(meter.checked, meter.stored)
+
+
+def _of_release(manager: Member, release: ReleaseResult, files: list[File]) -> Import:
+    project = manager.project
+
+    def own_guidelines() -> list[str]:
+        present = list(project.guidelines.values_list("text", flat=True))
+        only_the_preset = len(present) == 1 and not project.rounds.exists()  # nobody has worked under it
+        return [] if only_the_preset and release.guidelines else present
+
+    def take_guidelines() -> None:
+        if not (present := own_guidelines()):
+            project.guidelines.all().delete()
+        if newer := release.guidelines[len(present) :]:
+            for version, text in enumerate(newer, len(present) + 1):
+                project.guidelines.create(version=version, text=text)
+            log(manager, phrase("took the guidelines from {file}", file=files[0].name))
+
+    if all(ours == theirs for ours, theirs in zip(own_guidelines(), release.guidelines, strict=False)):
+        return Import(manager, files, release.scheme, release.rounds, take_guidelines)
+    release.warnings.append(
+        _("the project keeps its own guidelines; the imported sheets' versions refer to the release's")
     )
-    for name in release.rounds.keys() - known_rounds if fits else ():
-        project.rounds.filter(name=name).update(guidelines_version=release.rounds[name])
-    return added
+    return Import(manager, files, release.scheme, dict.fromkeys(release.rounds))

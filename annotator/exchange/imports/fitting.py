@@ -14,24 +14,42 @@ from annotator.formats.reading import SUFFIXES, FileResult
 from annotator.projects.layers import scheme_of
 from annotator.projects.models import Project
 from segmenters.text.record import SENTENCES, Record
-from segmenters.text.scheme import MULTI, SINGLE, gold_sheets, kind_of
+from segmenters.text.scheme import MULTI, SINGLE, Scheme, gold_sheets, kind_of
 from segmenters.text.values import folded
 
 
-def fitted(project: Project, results: Iterable[FileResult]) -> Iterator[FileResult]:
-    earlier: set[str] = set()  # names of documents that a preview has not stored
-    people: dict[str, str] = {}
-    for result in results:
+class Fitting:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.unstored: set[str] = set()  # names of the documents in a preview's earlier files
+        self.people: dict[str, str] = {}
+        self._known: tuple[Scheme, set[str]] | None = None
+
+    def forget(self) -> None:
+        """After the project has changed."""
+        self._known = None
+
+    def fit(self, result: FileResult) -> FileResult:
+        if self._known is None:
+            annotators = self.project.members.filter(is_annotator=True).values_list("name", flat=True)
+            self._known = scheme_of(self.project), set(annotators)
         try:
             if any(not record.text for record in result.records):
-                _join(project, result, earlier)
-            result.warnings += recognise_people(project, result.records, people)
+                _join(self.project, result, self.unstored)
+            result.warnings += recognise_people(self.project, result.records, self.people)
             if not isinstance(result, ReleaseResult):
-                _check_layers(project, result.records)
-                _check_annotators(project, result.records)
+                _check_layers(self._known[0], result.records)
+                _check_annotators(self._known[1], result.records)
         except Refused as error:
             result.error, result.records, result.format = str(error), [], ""
-        earlier.update(record.name for record in result.records)
+        return result
+
+
+def fitted(project: Project, results: Iterable[FileResult]) -> Iterator[FileResult]:
+    """For a preview."""
+    fitting = Fitting(project)
+    for result in map(fitting.fit, results):
+        fitting.unstored.update(record.name for record in result.records)
         yield result
 
 
@@ -71,14 +89,13 @@ def _join(project: Project, result: FileResult, earlier: set[str]) -> None:
         result.warnings.append(message.format(count=len(unknown), names=examples))
 
 
-def _check_layers(project: Project, records: list[Record]) -> None:
+def _check_layers(known: Scheme, records: list[Record]) -> None:
     kinds: dict[str, set[str]] = {}
     labels: dict[str, set[str]] = {}
     for sheet in (sheet for record in records for sheet in (*gold_sheets(record), *record.sheets)):
         if sheet.layer != SENTENCES:
             kinds.setdefault(sheet.layer, set()).add(kind_of(sheet))
             labels.setdefault(sheet.layer, set()).update(mark[2] for mark in (*sheet.labels, *sheet.spans))
-    known = scheme_of(project) if kinds else {}
     if kinds.keys() - known.keys() and len(kinds.keys() | known.keys()) > MAX_LAYERS:
         message = _("the project would have {count} layers; it may have {limit}")
         raise Refused(message.format(count=len(kinds.keys() | known.keys()), limit=MAX_LAYERS))
@@ -96,9 +113,9 @@ def _check_layers(project: Project, records: list[Record]) -> None:
             raise Refused(message.format(layer=name, count=len(found), limit=MAX_LABELS))
 
 
-def _check_annotators(project: Project, records: list[Record]) -> None:
-    if names := {sheet.annotator for record in records for sheet in record.sheets}:
-        known = set(project.members.filter(is_annotator=True).values_list("name", flat=True))
-        if names - known and len(names | known) > MAX_ANNOTATORS:
-            message = _("the project would have {count} annotators; an import may bring it to {limit}")
-            raise Refused(message.format(count=len(names | known), limit=MAX_ANNOTATORS))
+def _check_annotators(known: set[str], records: list[Record]) -> None:
+    names = {sheet.annotator for record in records for sheet in record.sheets}
+    if names - known and len(names | known) > MAX_ANNOTATORS:
+        message = _("the project would have {count} annotators; an import may bring it to {limit}")
+        raise Refused(message.format(count=len(names | known), limit=MAX_ANNOTATORS))
+    known |= names

@@ -25,7 +25,7 @@ _NUMBERED = re.compile("label-studio-[0-9]+")  # a short export has numbers for 
 Sheets = dict[tuple[str, str], list[tuple[Any, ...]]]  # one person's marks, by document and layer
 
 
-def recognise_people(project: Project, records: Sequence[Record], known: dict[str, str]) -> list[str]:
+def recognise_people(project: Project, records: list[Record], known: dict[str, str]) -> list[str]:
     """Give sheets their authors' names in the project, and say so. `known` grows from file to file."""
     names = {sheet.annotator for record in records for sheet in record.sheets}
     if not names:
@@ -44,8 +44,10 @@ def recognise_people(project: Project, records: Sequence[Record], known: dict[st
                 message = _('"{name}" becomes a new person, although it is the pseudonym of {member} here')
                 said.append(message.format(name=name, member=twin))
     renamed = {name: known[name] for name in sorted(names & known.keys()) if known[name] not in names}
-    for sheet in (sheet for record in records for sheet in record.sheets):
-        sheet.annotator = renamed.get(sheet.annotator, sheet.annotator)
+    for at, record in enumerate(records if renamed else []):
+        for sheet in record.sheets:
+            sheet.annotator = renamed.get(sheet.annotator, sheet.annotator)
+        records[at] = record  # the list may lie on disk
     message = _('"{name}" is taken to be {member}, whom the project has already')
     return said + [message.format(name=name, member=member) for name, member in renamed.items()]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from annotator.documents.texts import checksum
 from annotator.exchange.imports.fitting import fitted
-from annotator.exchange.imports.storing import about, name_is_taken
+from annotator.exchange.imports.planning import about, name_is_taken
 from annotator.formats.reading import FileResult
 from annotator.projects.models import Project
 from segmenters.text.record import SheetRecord

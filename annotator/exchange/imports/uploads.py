@@ -1,10 +1,10 @@
 """An upload's way: received, read, confirmed, imported. Its files lie in the storage only meanwhile."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import timedelta
-from typing import Any
+from typing import IO, Any
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
@@ -18,7 +18,8 @@ from annotator.core.errors import Conflict, Refused
 from annotator.core.storage import delete_folder
 from annotator.exchange.imports.files import import_results, read_all
 from annotator.exchange.imports.preview import findings
-from annotator.exchange.imports.workload import MAX_INLINE, Meter, is_light
+from annotator.exchange.imports.progress import Meter, Progress
+from annotator.exchange.imports.workload import MAX_INLINE, is_light
 from annotator.exchange.models import Upload
 from annotator.formats.checks import FormatError, Remark
 from annotator.formats.options import Options
@@ -34,8 +35,6 @@ MAX_INLINE_FILES = 30
 KEPT_FOR = timedelta(days=1)
 MAX_WARNINGS = 20  # shown for a file
 _CELL_CHARACTERS = 100
-
-Progress = Callable[[float, str], None]
 
 
 def receive(manager: Member, files: Sequence[UploadedFile], options: dict[str, Any] | None = None) -> Upload:
@@ -137,7 +136,7 @@ def examine_job(run: Run, upload_id: int) -> None:
 
 
 def import_job(run: Run, upload_id: int) -> None:
-    """Safe to run again, as a file that is in already changes nothing."""
+    """Safe to run again, as what is in already changes nothing."""
     if (upload := _of_job(run, upload_id)).state == Upload.State.CONFIRMED:
         _import(run.member, upload, run.progress)
     run.result["files"] = upload.report
@@ -146,13 +145,15 @@ def import_job(run: Run, upload_id: int) -> None:
 def _examine(upload: Upload, progress: Progress) -> None:
     if upload.tables is None:
         upload.tables = _tables(upload)
-    report = [_brief(found) for found in findings(upload.member.project, _results(upload, progress))]
+    results = _results(upload, Meter(progress, only_reading=True))
+    report = [_brief(found) for found in findings(upload.member.project, results)]
     unread = Upload.objects.filter(pk=upload.pk, state=Upload.State.UNREAD)
     unread.update(tables=upload.tables, report=report, state=Upload.State.READ)
 
 
 def _import(manager: Member, upload: Upload, progress: Progress) -> None:
-    upload.report = [_brief(outcome) for outcome in import_results(manager, _results(upload, progress))]
+    meter = Meter(progress)
+    upload.report = [_brief(line) for line in import_results(manager, _results(upload, meter), meter=meter)]
     Upload.objects.filter(pk=upload.pk).update(report=upload.report, tables=[], state=Upload.State.IMPORTED)
     _remove_files(upload)
 
@@ -173,7 +174,9 @@ def _file(upload: Upload, index: int) -> tuple[str, bytes]:
 def _tables(upload: Upload) -> list[dict[str, Any]]:
     """Tables with the same headers share one mapping."""
     tables: dict[tuple[str, ...], dict[str, Any]] = {}
-    for index in range(len(upload.names)):
+    for index, name in enumerate(upload.names):
+        if name.lower().endswith((".jsonl", ".ndjson")):  # no table, and perhaps too large to hold
+            continue
         with suppress(FormatError):  # reading the file reports it
             if preview := preview_table(*_file(upload, index), upload.options.get("encoding", "")):
                 rows = [[cell[:_CELL_CHARACTERS] for cell in row] for row in preview.rows[:3]]
@@ -182,7 +185,14 @@ def _tables(upload: Upload) -> list[dict[str, Any]]:
     return list(tables.values())
 
 
-def _results(upload: Upload, progress: Progress) -> Iterator[FileResult]:
+def _opened(upload: Upload, indices: list[int]) -> Iterator[tuple[str, IO[bytes]]]:
+    """Each is closed before the next is opened."""
+    for index in indices:
+        with default_storage.open(upload.path(index)) as file:
+            yield upload.names[index], file
+
+
+def _results(upload: Upload, meter: Meter) -> Iterator[FileResult]:
     mapped = [table for table in upload.tables or [] if table["columns"] != guess_roles(table["headers"])]
     apart = {index for table in mapped for index in table["files"]}
     by_headers = [index for index in range(len(upload.names)) if index not in apart]
@@ -192,13 +202,8 @@ def _results(upload: Upload, progress: Progress) -> Iterator[FileResult]:
         (by_headers, {}),
         *((table["files"], table["columns"]) for table in mapped),
     ]
-    meter = Meter()
-    for index, name in enumerate(upload.names):
-        with default_storage.open(upload.path(index)) as file:
-            meter.add(name, file)
+    for name, file in _opened(upload, list(range(len(upload.names)))):
+        meter.add(name, file)
     for indices, columns in groups:
-        files = (_file(upload, index) for index in indices)
         options = Options.from_json({**upload.options, "columns": columns})
-        for result in read_all(files, replace(options, known=known)):
-            progress(meter.advance(result.name), result.name)
-            yield result
+        yield from read_all(_opened(upload, indices), replace(options, known=known), meter)

@@ -1,17 +1,12 @@
 """How much work an upload's files are, found out without reading them. It is counted in bytes of markup."""
 
-import io
 import re
-import zipfile
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import PurePosixPath
-from typing import IO
 
-from annotator.formats.archive import markup_size, member_name, open_zip, unpack
+from annotator.formats.archive import markup_size, open_zip, unpack
 from annotator.formats.checks import FormatError
-from annotator.formats.reading import is_hidden
 from annotator.formats.sources.pdf.lines import count_pages
 
 MAX_INLINE = 2 * 1024**2  # more than this is left to a job
@@ -57,29 +52,3 @@ def _inflated(pdf: bytes, limit: int) -> int:
         except zlib.error:
             size += _USUAL_PACKING * len(part)
     return size
-
-
-class Meter:
-    """The share of the files that is read, by their sizes. A zip counts as the files in it."""
-
-    def __init__(self) -> None:
-        self.waiting: dict[PurePosixPath, list[int]] = {}
-        self.total = self.done = 0
-
-    def add(self, name: str, file: IO[bytes]) -> None:
-        sizes = {name: file.seek(0, io.SEEK_END)}
-        if name.lower().endswith(".zip"):
-            with suppress(zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
-                members = zipfile.ZipFile(file).infolist()
-                sizes = {f"{name}/{member_name(one)}": one.file_size for one in members if one.file_size}
-        for path, size in sizes.items():
-            if not is_hidden(PurePosixPath(path).parts[1:]):
-                self.waiting.setdefault(PurePosixPath(path), []).append(A_FILE + size)
-                self.total += A_FILE + size
-
-    def advance(self, name: str) -> float:
-        """The share that was done before this file."""
-        before, path = self.done, PurePosixPath(name)
-        if sizes := next((self.waiting[one] for one in (path, *path.parents) if one in self.waiting), None):
-            self.done += sizes.pop(0)
-        return before / max(1, self.total)

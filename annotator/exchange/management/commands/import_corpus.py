@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from django.core.management.base import CommandError
 
 from annotator.core import commands
 from annotator.exchange.imports.files import import_results, read_all
+from annotator.exchange.imports.progress import Meter
 from annotator.exchange.releases.package import is_unpacked
 from annotator.formats import scheme_json
 from annotator.formats.checks import clean_name
@@ -66,6 +68,16 @@ class Command(commands.DatabaseCommand):
             help="leave a PDF's page numbers, running heads and footnotes where they are",
         )
 
+    def show_progress(self, fraction: float, _message: str) -> None:
+        if self.stderr.isatty():
+            self.stderr.write(f"\r{fraction:4.0%}", str, ending="")
+            self.stderr.flush()
+
+    def clear_progress(self) -> None:
+        if self.stderr.isatty():
+            self.stderr.write("\r    \r", str, ending="")
+            self.stderr.flush()
+
     def handle(self, *args: Any, **options: Any) -> None:
         scheme = scheme_json.load(options["scheme"]) if options["scheme"] else None
         reading = Options.from_json(
@@ -89,7 +101,12 @@ class Command(commands.DatabaseCommand):
         project = existing or create_project(None, name)
         reading = replace(reading, known=(scheme or {}) | scheme_of(project))
         failed = 0
-        for outcome in import_results(operator(project), read_all(files, reading), scheme):
+        meter = Meter(self.show_progress)
+        for file in filter(Path.is_file, files):
+            with suppress(OSError), file.open("rb") as opened:  # reading the file reports it
+                meter.add(file.as_posix(), opened)
+        for outcome in import_results(operator(project), read_all(files, reading, meter), scheme, meter):
+            self.clear_progress()
             for warning in outcome.warnings:
                 self.warn(f"{outcome.name}: {warning}")
             if outcome.error:

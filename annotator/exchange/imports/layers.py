@@ -1,0 +1,55 @@
+"""The layers that an import's marks go to."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.db.models import prefetch_related_objects
+
+from annotator.kinds.definition import LayerDefinition
+from annotator.projects.coding_forms import lacking
+from annotator.projects.layers import add_scheme, layers_by_name
+from annotator.projects.models import Layer, Member, Project
+from segmenters.text.record import SENTENCES
+from segmenters.text.scheme import MULTI, SINGLE, Scheme
+
+
+@dataclass
+class Layers:
+    """As they were at one moment. Using them takes no query, so they may be from a rehearsal."""
+
+    named: dict[str, Layer] = field(compare=False)
+    definitions: dict[int, LayerDefinition] = field(compare=False)
+    state: dict[str, Any]
+
+    @classmethod
+    def of(cls, project: Project, names: Collection[str]) -> "Layers":
+        everyone = layers_by_name(project)
+        named = {name: everyone[name] for name in {*names, SENTENCES} & everyone.keys()}
+        prefetch_related_objects([layer for layer in named.values() if layer.scope_id], "scope__any_of")
+        definitions = {layer.pk: layer.definition() for layer in named.values()}
+        state = {
+            name: (one.pk, one.kind, one.scope and one.scope.stands_for(), definitions[one.pk].labels)
+            for name, one in named.items()
+        }
+        return cls(named, definitions, state)
+
+
+def add_layers(manager: Member, declared: Scheme, inferred: Scheme) -> None:
+    """Call with the project locked."""
+    if declared:
+        add_scheme(manager, declared)
+    if not inferred:
+        return
+    layers = layers_by_name(manager.project)
+    wanted = dict(inferred)
+    for name, spec in inferred.items():
+        if spec.fields and (layer := layers.get(name)):
+            # In a form that someone has set up or worked with, an unknown option is a slip.
+            is_guess = not (name in declared or layer.title or layer.rounds.filter(annotators_each__gt=0))
+            wanted[name] = replace(spec, fields=lacking(layer, spec.fields, add_options=is_guess))
+    add_scheme(manager, wanted)
+    # An earlier file may have shown no overlap. A layer that someone has set up or worked in keeps its kind.
+    multi = [name for name, spec in inferred.items() if spec.kind == MULTI and name not in declared]
+    guessed = manager.project.layers.filter(name__in=multi, kind=SINGLE, title="")
+    guessed.exclude(rounds__annotators_each__gt=0).update(kind=MULTI)
