@@ -6,5 +6,5 @@ class DocumentFailed(SatzwerkError):
     """A model has no sheet for this document. Others may still work."""
 
 
-class Stopped(SatzwerkError):
+class CannotGoOn(SatzwerkError):
     """A model cannot go on with any document, as at the end of its budget. What it has done is kept."""

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import jsonschema
 
-from segmenters.errors import Stopped
+from segmenters.errors import CannotGoOn
 from segmenters.llm.settings import KEY_VARIABLE
 from segmenters.llm.spending import CHARACTERS_A_TOKEN, Meter
 from segmenters.llm.transport import Endpoint, Rejected, TooLong, post
@@ -84,7 +84,7 @@ class Client:
     def ask(self, question: Question, can_shorten: bool) -> Any:
         """The answer, which fits the question's schema. If the caller can shorten it, TooLong is kept too."""
         if not self.endpoint.url or not self._settings["model"]:
-            raise Stopped(_("A language model needs the settings url and model."))
+            raise CannotGoOn(_("A language model needs the settings url and model."))
         body = self._body(question)
         name = sha256(json.dumps([self.endpoint.url.rstrip("/"), body]).encode()).hexdigest()
         kept = self._kept(name)

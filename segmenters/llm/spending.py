@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 
-from segmenters.errors import Stopped
+from segmenters.errors import CannotGoOn
 from segmenters.translation import gettext as _
 from segmenters.translation import gettext_lazy, thousands
 
@@ -38,9 +38,9 @@ class Meter:
             self._changed.notify_all()
 
 
-def out_of_budget(budget: int) -> Stopped:
+def out_of_budget(budget: int) -> CannotGoOn:
     message = _("The next request could pass the budget of {budget} tokens. Raise it to go on.")
-    return Stopped(message.format(budget=thousands(budget)))
+    return CannotGoOn(message.format(budget=thousands(budget)))
 
 
 def losses(counts: dict[str, int]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import urllib3
 
-from segmenters.errors import SatzwerkError, Stopped
+from segmenters.errors import CannotGoOn, SatzwerkError
 from segmenters.translation import gettext as _
 
 TRIES = 5
@@ -72,9 +72,9 @@ def _asked_pause(response: urllib3.BaseHTTPResponse) -> float:
 
 
 def post(endpoint: Endpoint, body: dict[str, Any]) -> dict[str, Any]:
-    """A chat completion. It tries again where that can help. Stopped says that no request would work."""
+    """A chat completion. It tries again where that can help. CannotGoOn says that no request would work."""
     if not (endpoint.key.isascii() and endpoint.key.isprintable()):
-        raise Stopped(_("The key holds a character that no key has. Copy it again."))
+        raise CannotGoOn(_("The key holds a character that no key has. Copy it again."))
     pause: float = 0
     for attempt in range(TRIES):
         time.sleep(pause)
@@ -82,7 +82,7 @@ def post(endpoint: Endpoint, body: dict[str, Any]) -> dict[str, Any]:
         try:
             response, data = _send(endpoint, body)
         except (urllib3.exceptions.NewConnectionError, urllib3.exceptions.SSLError):
-            fault: SatzwerkError = Stopped(_("{url} cannot be reached.").format(url=endpoint.url))
+            fault: SatzwerkError = CannotGoOn(_("{url} cannot be reached.").format(url=endpoint.url))
             continue
         except urllib3.exceptions.HTTPError:
             fault = Rejected(_("The server gave no whole answer in time."))
@@ -97,14 +97,17 @@ def post(endpoint: Endpoint, body: dict[str, Any]) -> dict[str, Any]:
         words = _said(endpoint, reply, data)
         message = _("The server answered {status}: {words}").format(status=status, words=words)
         if 300 <= status < 400:
-            raise Stopped(_("{url} redirects elsewhere. Name the final address.").format(url=endpoint.url))
+            raise CannotGoOn(_("{url} redirects elsewhere. Name the final address.").format(url=endpoint.url))
         if status == 413 or (status != 429 and _TOO_LONG.search(words)):
             raise TooLong(message)
         if status in (401, 402, 403, 404, 405):
-            raise Stopped(message)
+            raise CannotGoOn(message)
         if status >= 400 and status not in (408, 409, 429) and status < 500:
             raise Rejected(message)
-        fault, pause = (Stopped if status == 429 else Rejected)(message), max(pause, _asked_pause(response))
+        fault, pause = (
+            (CannotGoOn if status == 429 else Rejected)(message),
+            max(pause, _asked_pause(response)),
+        )
         if pause > LONGEST_PAUSE:
-            raise Stopped(message)
+            raise CannotGoOn(message)
     raise fault

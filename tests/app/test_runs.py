@@ -22,7 +22,7 @@ from annotator.projects.models import Role
 from annotator.study import corrections
 from annotator.study.deletion import delete_project
 from annotator.study.labels import remove_label
-from segmenters.errors import SatzwerkError, Stopped
+from segmenters.errors import CannotGoOn, SatzwerkError
 from tests import coding
 from tests.app.test_learning_labels import SENTENCES, SHIPPED, SPANS, TEXT, add
 from tests.app.test_learning_spans_and_fields import add_spans
@@ -213,7 +213,7 @@ def test_a_failed_document_is_missing_and_a_budget_stops_the_run(study, steps, m
     documents = add(study, 4, steps=None)
     faults = {
         documents[0].name: SatzwerkError("Too long."),
-        documents[2].name: Stopped("No tokens left."),
+        documents[2].name: CannotGoOn("No tokens left."),
     }
 
     def fail(name):

@@ -29,7 +29,7 @@ from annotator.learning.applying import folds, scopes, sheets
 from annotator.learning.applying.sheets import Result, State, encoded
 from annotator.learning.catalogue.entries import Entry
 from annotator.learning.models import Run
-from segmenters.errors import SatzwerkError, Stopped
+from segmenters.errors import CannotGoOn, SatzwerkError
 from segmenters.text.record import Record
 from segmenters.text.words import Words
 
@@ -70,7 +70,7 @@ def _read(
     words = Words(record.text)
     try:
         output = sheets.as_of_today(run, lambda: words, predict(record, pinned))
-    except Stopped:
+    except CannotGoOn:
         raise
     except SatzwerkError as error:
         return {"state": State.FAILED, "error": str(error)}
@@ -119,7 +119,7 @@ def read_batch(tick: Tick, run_id: int, reader: int, job_began: str, documents: 
             if time.monotonic() > due:
                 _store(run, basis, results)
                 results, due = [], time.monotonic() + SECONDS_UNSTORED
-    except Stopped:
+    except CannotGoOn:
         _store(run, basis, results)
         raise
     _store(run, basis, results)
