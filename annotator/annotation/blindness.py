@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.annotation import history
-from annotator.annotation.models import OPEN, Sheet
+from annotator.annotation.models import OPEN, Sheet, Vacancy
 from annotator.core.phrases import phrase
 from annotator.documents.models import Document
 from annotator.projects.layers import layers_beneath
@@ -54,14 +54,31 @@ def _documents(sheets: QuerySet[Sheet]) -> frozenset[int]:
     return frozenset(sheets.order_by().values_list("document", flat=True))
 
 
+def vacancies_for(member: Member) -> QuerySet[Vacancy]:
+    """The places in pools that this person could still take. A sheet of theirs that went back is no bar."""
+    own = _sheets_of(member).filter(
+        document=OuterRef("document"), layer=OuterRef("layer"), round__gte=OuterRef("round")
+    )
+    went_back = Q(round=OuterRef("round"), state=Sheet.State.WITHDRAWN, exclusion=None, is_check=False)
+    pools = member.project.rounds.filter(is_pool=True, shares__has_key=str(member.pk))
+    return Vacancy.objects.filter(round__in=pools).exclude(Exists(own.filter(~went_back)))
+
+
+def _still_to_take(member: Member) -> frozenset[int]:
+    """They are as good as dealt. Only experts and managers could see anything there."""
+    if not (member.pk and member.is_annotator and member.oversees):
+        return frozenset()
+    return frozenset(vacancies_for(member).values_list("document", flat=True))
+
+
 def unfinished_documents(member: Member) -> frozenset[int]:
     """Those that stay hidden even from `reveal`. For a check before the showing, never in its place."""
-    return _documents(_sheets_of(member).filter(_OPEN))
+    return _documents(_sheets_of(member).filter(_OPEN)) | _still_to_take(member)
 
 
 def glance(member: Member) -> Sight:
     """For lists and counts that a person passes on the way, and that must not cost them their sheets."""
-    return Sight(member, _documents(_sheets_of(member).filter(_OPEN | _REOPENABLE)))
+    return Sight(member, _documents(_sheets_of(member).filter(_OPEN | _REOPENABLE)) | _still_to_take(member))
 
 
 def _close(member: Member, sheets: QuerySet[Sheet]) -> None:

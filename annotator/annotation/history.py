@@ -1,13 +1,14 @@
 """Saving a sheet together with a line of its history."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from django.db import transaction
 from django.db.models import F, QuerySet
 
 from annotator.annotation.models import Change, Sheet
 from annotator.core.fast_queries import insert, update
+from annotator.core.id_sets import among, insert_like
 from annotator.core.phrases import wording_of
 from annotator.projects.models import Member
 from segmenters.text.words import Span
@@ -45,3 +46,9 @@ def lock_finished(sheets: QuerySet[Sheet], member: Member | None, text: str) -> 
     if ids := list(reopenable.select_for_update(no_key=True, of=["self"]).values_list("pk", flat=True)):
         Sheet.objects.filter(pk__in=ids).update(locked=True, revision=F("revision") + 1)
         Change.objects.bulk_create(_line(pk, member, text) for pk in ids)
+
+
+def withdraw(ids: Collection[int], member: Member | None, text: str) -> None:
+    """Call with these sheets locked. Their marks are kept, and count for nothing."""
+    Sheet.objects.filter(pk__in=among(ids)).update(state=Sheet.State.WITHDRAWN, revision=F("revision") + 1)
+    insert_like(_line(0, member, text), ["sheet_id"], [(pk,) for pk in ids])

@@ -1,3 +1,5 @@
+from typing import NamedTuple
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy
@@ -7,6 +9,13 @@ from annotator.documents.models import Document
 from annotator.kinds.marks import Detail, Pinned, Suggestion
 from annotator.projects.models import Label, Layer, Member, Project
 from segmenters.text.words import Span
+
+
+class Share(NamedTuple):
+    """How much of a round's work is one person's."""
+
+    weight: float  # against the others' weights
+    since: float  # when they joined, as a Unix time
 
 
 class Round(models.Model):
@@ -22,8 +31,8 @@ class Round(models.Model):
     share_without_suggestions = models.FloatField(default=0)
     segmenter = models.CharField(max_length=200, blank=True)  # gives pins their sentences where gold has none
     double_share = models.FloatField(default=1)  # of the documents; the others get one annotator
-    # Who takes part, by member id, and how much of the work is theirs. None where only the sheets tell.
-    shares: dict[int, float] | None = stored(dict[int, float], null=True)
+    # Who takes part, by member id. None where only the sheets tell.
+    shares: dict[int, Share] | None = stored(dict[int, Share], null=True)
     is_pool = models.BooleanField(default=False)  # people take documents one by one
     return_after_days = models.PositiveIntegerField(default=7)  # without a change, a pool's sheet goes back
     deadline = models.DateField(null=True)
@@ -44,6 +53,10 @@ class Round(models.Model):
     @property
     def is_imported(self) -> bool:
         return self.annotators_each is None
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.deadline is not None and self.deadline < timezone.localdate()
 
 
 class Pin(models.Model):

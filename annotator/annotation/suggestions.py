@@ -12,7 +12,7 @@ from annotator.core.phrases import phrase
 from annotator.documents.models import Document
 from annotator.documents.texts import corrected_meanwhile, require_inside, words_of
 from annotator.formats.checks import clean_name
-from annotator.kinds.marks import Suggestion
+from annotator.kinds.marks import Pinned, Suggestion
 from annotator.projects.models import Layer, Member, Role
 from annotator.projects.services import log, require_still
 from segmenters.sentences.doubt import is_doubtful
@@ -28,7 +28,8 @@ def store_suggestions(
     require_still(manager, Role.MANAGER)
     model = clean_name(model, _("A model's name"))
     sheets = round_.sheets.filter(document=document, layer=layer)
-    if (sheet := sheets.first()) is None:
+    vacancies = round_.vacancies.filter(document=document, layer=layer)
+    if (dealt := sheets.first() or vacancies.first()) is None:
         raise Refused(_("The round does not have this document in this layer."))
     if str(layer.pk) in round_.suggesters:
         # Its sheets without suggestions are a control group, and must stay one.
@@ -36,7 +37,7 @@ def store_suggestions(
     for mark in marks:
         require_inside(document, mark.start, mark.end)
     kept = layer.plugin.editing.checked_suggestions(
-        layer.definition(), words_of(document), sheet.pinned, marks
+        layer.definition(), words_of(document), dealt.pin.pinned if dealt.pin else Pinned(), marks
     )
     given = {"model": model, "marks": kept, "doubts": [one for one in kept if is_doubtful(one.confidence)]}
     stored, is_new = Suggestions.objects.get_or_create(
@@ -46,4 +47,6 @@ def store_suggestions(
         raise Conflict(_("The round has other suggestions for this document, and they never change."))
     if is_new:
         log(manager, phrase("added suggestions of {model} for {document}", model=model, document=document))
-    return sheets.filter(state=Sheet.State.WAITING, revision=0).update(with_suggestions=True)
+    vacancies.update(with_suggestions=True)
+    untouched = sheets.filter(state=Sheet.State.WAITING, revision=0).update(with_suggestions=True)
+    return untouched + sum(vacancy.places for vacancy in vacancies)

@@ -1,9 +1,12 @@
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
+from annotator.annotation import pool
 from annotator.annotation.access import own_sheet
 from annotator.annotation.blindness import held_back, reveal_all, reveal_pin
 from annotator.annotation.models import Sheet
@@ -29,6 +32,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
         "page": page_of(
             request, done.exclude(held_back(member)).order_by("-round", "document__name", "layer")
         ),
+        "pools": pool.pools_for(member),
         "feedback_rounds": member.project.rounds.filter(feedback_open=True, sheets__member=member).distinct(),
     }
     return render(request, "annotation/queue.html", context)
@@ -38,6 +42,24 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
 def next_sheet(request: HttpRequest, member: Member) -> HttpResponse:
     sheet = queue_of(member).first()
     return redirect("editor", sheet.pk) if sheet else redirect("queue", member.project_id)
+
+
+@require_POST
+@project_view(Role.ANNOTATOR)
+def take(request: HttpRequest, member: Member, round_id: int) -> HttpResponse:
+    taken = pool.take(member, get_object_or_404(member.project.rounds, pk=round_id))
+    if sheet := queue_of(member).filter(pk__in=[one.pk for one in taken]).first():
+        return redirect("editor", sheet.pk)
+    if not taken:
+        messages.info(request, _("No document is left for you in this pool."))
+    return redirect("queue", member.project_id)
+
+
+@require_POST
+def give_back(request: HttpRequest, sheet_id: int) -> HttpResponse:
+    sheet = own_sheet(request, sheet_id, saving=True)
+    pool.give_back(sheet.member, sheet)
+    return redirect("queue", sheet.member.project_id)
 
 
 @ensure_csrf_cookie

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import connection
+from django.db.models import Model
 from django.db.models.expressions import RawSQL
 
 Item = TypeVar("Item")
@@ -35,3 +36,12 @@ def insert_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]
         with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
+
+
+def insert_like(pattern: Model, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Rows that are as this unsaved one, but for the plain values of these columns."""
+    if rows:
+        rest = [one for one in pattern._meta.fields if not one.primary_key and one.column not in columns]
+        same = [one.get_db_prep_save(getattr(pattern, one.attname), connection) for one in rest]
+        names = [*columns, *(str(one.column) for one in rest)]
+        insert_rows(pattern._meta.db_table, names, [(*row, *same) for row in rows])

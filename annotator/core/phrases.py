@@ -23,6 +23,11 @@ def nphrase(one: str, many: str, count: int, /, **values: object) -> Phrase:
     return _english({"text": one, "plural": many, "values": {**plain, "count": count}})
 
 
+def stored_phrase(text: str, wording: Wording | None) -> str:
+    """A stored text, to be a value of another phrase."""
+    return _english(wording) if wording else text
+
+
 def wording_of(text: str) -> Wording | None:
     """What to store beside a text. A plain string has none, and is shown as it is."""
     return text.wording if isinstance(text, Phrase) else None

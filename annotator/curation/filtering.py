@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.annotation.blindness import Sight
-from annotator.annotation.models import Sheet
+from annotator.annotation.models import Sheet, Vacancy
 from annotator.core.errors import Refused
 from annotator.core.id_sets import among
 from annotator.curation.models import Gold
@@ -95,6 +95,7 @@ def in_state(layer_id: int, state: State) -> Q:
             pk__in=golds.filter(Q(final=True) if state == "final" else _FOR_AN_EXPERT).values("document")
         )
     sheets = Sheet.objects.filter(layer=layer_id).exclude(state=Sheet.State.WITHDRAWN)
-    dealt = Q(pk__in=sheets.values("document"))
+    in_pool = Vacancy.objects.filter(layer=layer_id)
+    dealt = Q(pk__in=sheets.values("document")) | Q(pk__in=in_pool.values("document"))
     further = Q(pk__in=golds.filter(Q(final=True) | _FOR_AN_EXPERT).values("document"))
     return (dealt if state == "annotating" else ~dealt) & ~further

@@ -7,6 +7,7 @@ from django.utils.module_loading import import_string
 FUNCTIONS = {
     "agreement-report": "annotator.agreement.services.report_job",
     "crossvalidation": "annotator.learning.evaluation.crossvalidating.crossvalidation_job",
+    "end-round": "annotator.study.rounds.ending.ending_job",
     "examine-upload": "annotator.exchange.imports.uploads.examine_job",
     "import-upload": "annotator.exchange.imports.uploads.import_job",
     "model-outputs": "annotator.learning.applying.predictions.output_job",
@@ -23,7 +24,7 @@ FUNCTIONS = {
 }
 
 # What later steps have the worker do every few seconds. Each takes no argument.
-CHORES = ["annotator.annotation.notices.send_mails"]
+CHORES = ["annotator.annotation.notices.send_mails", "annotator.annotation.pool.return_abandoned"]
 
 
 def name_of(function: Callable[..., None]) -> str:

@@ -87,7 +87,7 @@ def _above(layer: Layer) -> list[Layer]:
 
 
 def _in_use(layer: Layer) -> bool:
-    return layer.sheets.exists() or layer.golds.exists() or layer.runs.exists()
+    return any(rows.exists() for rows in (layer.sheets, layer.vacancies, layer.golds, layer.runs))
 
 
 def _former_names(named: Layer | Label, new_name: str) -> list[str]:

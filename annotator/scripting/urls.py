@@ -2,7 +2,7 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from annotator.scripting import views
-from annotator.scripting.routes import documents, projects, results, rounds, runs
+from annotator.scripting.routes import documents, projects, queues, results, rounds, runs
 
 in_project = {
     "members/": projects.Members,
@@ -17,7 +17,14 @@ in_project = {
     "rounds/<int:round_id>/suggestions/": rounds.Suggestions,
     "rounds/<int:round_id>/reassign/": rounds.Reassign,
     "rounds/<int:round_id>/feedback/": rounds.Feedback,
-    "sheets/": rounds.Sheets,
+    "rounds/preview/": rounds.Preview,
+    "rounds/<int:round_id>/": rounds.OneRound,
+    "rounds/<int:round_id>/close/": rounds.Close,
+    "rounds/<int:round_id>/documents/": rounds.Documents,
+    "rounds/<int:round_id>/people/": rounds.People,
+    "sheets/": queues.Sheets,
+    "sheets/take/": queues.Take,
+    "notices/": queues.Notices,
     "agreement/": results.Agreement,
     "gold/": results.Golds,
     "jobs/": results.Jobs,
@@ -39,6 +46,7 @@ routes = {
     "join/": projects.Join,
     "documents/<int:document_id>/": documents.OneDocument,
     "documents/<int:document_id>/gold/<int:layer_id>/ready/": results.Ready,
+    "sheets/<int:sheet_id>/give-back/": queues.GiveBack,
     "segment/": documents.Segment,
 }
 

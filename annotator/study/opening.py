@@ -1,143 +1,52 @@
-"""Opening a round: choosing documents, pinning their sentences, dealing, and asking for suggestions."""
+"""Opening a round, or adding documents to one. All is worked out first, so the lock is held only to write."""
 
-import random
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field
-from functools import cache
+import datetime
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from django.db import transaction
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
-from annotator.annotation.models import Round, Sheet
-from annotator.annotation.rounds import Task, annotators_of, check_new_round, deal_round
-from annotator.core.errors import Refused
-from annotator.core.phrases import phrase, wording_of
-from annotator.curation.queries import final_boundaries, scope_in_gold
-from annotator.documents.models import Document
-from annotator.documents.texts import bare_record
+from annotator.annotation import rounds
+from annotator.annotation.blindness import glance
+from annotator.annotation.models import Round
+from annotator.annotation.rounds import Deal, Task
+from annotator.core.database import atomic_in_turn, locked
+from annotator.core.errors import Conflict, Refused
+from annotator.core.id_sets import among
+from annotator.core.phrases import nphrase, phrase, stored_phrase
 from annotator.jobs.models import Job
-from annotator.jobs.services import Run, enqueue
-from annotator.kinds.stretches import words_within
-from annotator.learning.catalogue.entries import load_segmenter, suggesters
+from annotator.jobs.services import Attempt, enqueue
+from annotator.learning.catalogue.entries import suggesters
 from annotator.learning.suggesting.services import request_suggestions
 from annotator.projects.layers import sentence_layer
-from annotator.projects.models import Layer, Member, Project, Role
-from segmenters.sentences.suggesting import suggest
-from segmenters.text.words import Words
+from annotator.projects.models import Member, Project, Role
+from annotator.projects.services import log, manage
+from annotator.study.rounds.pinning import pinned
+from annotator.study.rounds.plan import Choice, Plan, choose
+
+__all__ = ["Draft", "Plan", "draft", "extension_of", "open_round"]
 
 
 @dataclass
-class Plan:
-    """What the manager asked for, as plain JSON. People, layers and documents are ids."""
-
-    name: str
-    layers: list[int]
-    annotators: list[int]
-    annotators_each: int
-    guidelines_version: int | None = None  # the latest by default
-    documents: list[int] | None = None
-    name_contains: str = ""
-    meta: dict[str, Any] = field(default_factory=dict)
-    only_new: bool = False  # leave out documents that an earlier round had in these layers
-    sample_size: int | None = None
-    seed: int = 0
-    suggesters: dict[str, str] = field(default_factory=dict)  # layer id: model
-    share_without_suggestions: float = 0
-    segmenter: str = ""  # gives a label round its sentences where there is no gold
-
-    def describe(self) -> str:
-        limits = [
-            *([phrase("chosen by hand")] if self.documents is not None else []),
-            *([phrase("with “{part}” in the name", part=self.name_contains)] if self.name_contains else []),
-            *(phrase("with {key} = {value}", key=key, value=value) for key, value in self.meta.items()),
-            *([phrase("in no earlier round")] if self.only_new else []),
-        ]
-        if not self.sample_size:
-            return phrase("All documents {limits}.", limits=limits) if limits else phrase("All documents.")
-        values = {"size": self.sample_size, "seed": self.seed, "limits": limits}
-        if limits:
-            return phrase("A random sample of {size} (seed {seed}) of the documents {limits}.", **values)
-        return phrase("A random sample of {size} (seed {seed}) of the documents.", **values)
+class Draft:
+    round: Round  # not saved yet, unless the plan extends it
+    choice: Choice
+    deal: Deal
 
 
-def _having_scope(layer: Layer) -> set[int] | None:
-    """The documents whose final gold holds what the layer is limited to. None if it has no limit."""
-    if layer.scope is None:
-        return None
-    wanted = layer.scope.stands_for()
-    golds = layer.scope.layer.golds.filter(final=True).values_list("document", "marks")
-    found = {document for document, marks in golds.iterator() if any(mark.label in wanted for mark in marks)}
-    if not found:
-        raise Refused(
-            _(
-                '"{layer}" is limited to sentences labelled "{label}", and no final gold has that yet. '
-                'Annotate and adjudicate "{other_layer}" first.'
-            ).format(layer=layer, label=layer.scope, other_layer=layer.scope.layer)
-        )
-    return found
+def _check_people(project: Project, plan: Plan) -> None:
+    people = len(rounds.check_annotators(project, plan.annotators))
+    if not 1 <= plan.annotators_each <= people:
+        message = _("Each document is to have {each} annotators, but the round has {people}.")
+        raise Refused(message.format(each=plan.annotators_each, people=people))
+    if not plan.shares.keys() <= set(map(str, plan.annotators)):
+        raise Refused(_("A share is given for someone who does not take part."))
+    if not all(0 < weight < 10**6 for weight in plan.weights.values()):
+        raise Refused(_("A share must be greater than 0."))
 
 
-def _filters(
-    plan: Plan, scopes: dict[Layer, set[int] | None]
-) -> Iterator[tuple[str, Callable[[Document], bool]]]:
-    """Each condition in words, and as a test."""
-    if plan.documents is not None:
-        by_hand = set(plan.documents)
-        yield _("chosen by hand"), lambda document: document.pk in by_hand
-    if part := plan.name_contains:
-        yield _("with “{part}” in the name").format(part=part), lambda one: part.lower() in one.name.lower()
-    if plan.meta:
-        words = ", ".join(_("with {key} = {value}").format(key=k, value=v) for k, v in plan.meta.items())
-        yield words, lambda document: all(document.meta.get(k) == v for k, v in plan.meta.items())
-    if plan.only_new:
-        had = set(Sheet.objects.filter(layer__in=list(scopes)).values_list("document", flat=True))
-        yield _("Only documents that no round has had in these layers"), lambda one: one.pk not in had
-    if None not in scopes.values():
-        in_scope = set().union(*(ids for ids in scopes.values() if ids))
-        labels = ", ".join(str(layer.scope) for layer in scopes)
-        yield _("with {labels} in final gold").format(labels=labels), lambda one: one.pk in in_scope
-
-
-def _choose(project: Project, plan: Plan) -> dict[Document, list[Layer]]:
-    layers = list(project.layers.filter(pk__in=plan.layers).select_related("scope__layer"))
-    scopes = {layer: _having_scope(layer) for layer in layers}
-    documents = sorted(project.documents.all(), key=lambda document: document.name)
-    if not documents:
-        raise Refused(_("The project has no documents yet. Upload some first."))
-    for condition, fits in _filters(plan, scopes):
-        if not (fitting := [document for document in documents if fits(document)]):
-            message = ngettext(
-                "No document fits: the {count} that is left fails the filter “{filter}”.",
-                "No document fits: the {count} that are left all fail the filter “{filter}”.",
-                len(documents),
-            )
-            raise Refused(message.format(count=len(documents), filter=condition))
-        documents = fitting
-    chosen = {
-        document: [layer for layer, ids in scopes.items() if ids is None or document.pk in ids]
-        for document in documents
-    }
-    if plan.sample_size is None:
-        return chosen
-    if plan.sample_size > len(chosen):
-        raise Refused(
-            _("The sample is to have {sample_size} documents, but only {count} fit.").format(
-                sample_size=plan.sample_size, count=len(chosen)
-            )
-        )
-    return {
-        document: chosen[document]
-        for document in random.Random(plan.seed).sample(list(chosen), plan.sample_size)
-    }
-
-
-def _check(project: Project, plan: Plan) -> None:
-    if annotators_of(project).filter(pk__in=plan.annotators).count() != len(set(plan.annotators)):
-        raise Refused(_("Only people with a login and the role annotator can be given sheets."))
-    check_new_round(project, plan.name, len(set(plan.annotators)), plan.annotators_each)
+def _check_layers(project: Project, plan: Plan) -> None:
     layers = {str(layer.pk): layer for layer in project.layers.filter(pk__in=plan.layers)}
     if not layers or len(layers) != len(set(plan.layers)):
         raise Refused(_("Choose one or more of the project's layers."))
@@ -156,74 +65,142 @@ def _check(project: Project, plan: Plan) -> None:
             )
     if plan.segmenter and plan.segmenter not in suggesters(sentence_layer(project)):
         raise Refused(_('There is no segmenter "{segmenter}".').format(segmenter=plan.segmenter))
+
+
+def _new_round(project: Project, plan: Plan) -> Round:
     if plan.guidelines_version and not project.guidelines.filter(version=plan.guidelines_version).exists():
         raise Refused(
             _("The guidelines have no version {guidelines_version}.").format(
                 guidelines_version=plan.guidelines_version
             )
         )
+    rounds.check_deadline(deadline := datetime.date.fromisoformat(plan.deadline) if plan.deadline else None)
+    selection = plan.describe(project)
+    return Round(
+        project=project,
+        name=rounds.check_name(project, plan.name),
+        annotators_each=plan.annotators_each,
+        guidelines_version=plan.guidelines_version or project.guidelines.latest().version,
+        selection=selection,
+        selection_wording=selection.wording,
+        seed=plan.seed,
+        suggesters={key: model for key, model in plan.suggesters.items() if key in map(str, plan.layers)},
+        share_without_suggestions=plan.share_without_suggestions,
+        segmenter=plan.segmenter,
+        double_share=plan.double_share if plan.annotators_each > 1 else 1,
+        shares={person: rounds.new_share(weight) for person, weight in plan.weights.items()},
+        is_pool=plan.pool,
+        return_after_days=plan.return_after_days,
+        deadline=deadline,
+        **plan.round_fields,
+    )
+
+
+def extension_of(round_: Round, **choice: Any) -> Plan:
+    """The plan that adds documents to a round, on its terms and for those who still take part."""
+    rounds.require_running(round_)
+    shares = rounds.shares_of(round_)
+    people = list(rounds.annotators_of(round_.project).filter(pk__in=shares).values_list("pk", flat=True))
+    return Plan(
+        round_.name,
+        list(round_.layers.values_list("pk", flat=True)),
+        people,
+        round_.annotators_each or 1,
+        suggesters=round_.suggesters,
+        segmenter=round_.segmenter,
+        shares={str(person): shares[person].weight for person in people},
+        extends=round_.pk,
+        **{"seed": round_.seed, **choice},
+    )
+
+
+def _checked(manager: Member, plan: Plan) -> tuple[Round, Choice]:
+    manager.require(Role.MANAGER)
+    project = manager.project
+    _check_people(project, plan)
+    round_ = project.rounds.filter(pk=plan.extends).first() if plan.extends else _new_round(project, plan)
+    if round_ is None:
+        raise Conflict(_("The round was deleted meanwhile."))
+    _check_layers(project, plan)
+    return round_, choose(glance(manager), plan)
+
+
+def draft(manager: Member, plan: Plan) -> Draft:
+    """What opening would deal. The same plan gives the same deal, while the project stays as it is."""
+    return _drafted(plan, *_checked(manager, plan))
+
+
+def _drafted(plan: Plan, round_: Round, choice: Choice) -> Draft:
+    return Draft(round_, choice, rounds.work_out_deal(round_, choice.tasks, plan.weights, choice.strata))
 
 
 def open_round(manager: Member, plan: Plan) -> Round | Job:
     """A label round reads every text to pin its sentences, so a job opens it."""
-    manager.require(Role.MANAGER)
-    _check(manager.project, plan)
-    chosen = _choose(manager.project, plan)
-    if any(layer.is_pinned for layers in chosen.values() for layer in layers):
-        return enqueue(
-            manager, _("Opening {round}").format(round=plan.name), open_label_round, plan=asdict(plan)
-        )
-    return _deal(
-        manager, plan, [Task(document, layer) for document, layers in chosen.items() for layer in layers]
-    )
+    round_, choice = _checked(manager, plan)
+    if any(layer.is_pinned for layer in {task.layer for task in choice.tasks}):
+        title = _("Adding documents to {round}") if plan.extends else _("Opening {round}")
+        return enqueue(manager, title.format(round=plan.name), open_label_round, plan=asdict(plan))
+    drafted = _drafted(plan, round_, choice)
+    with atomic_in_turn():
+        return _store(manager, plan, drafted, choice.tasks)
 
 
-def open_label_round(run: Run, plan: dict[str, Any]) -> None:
+def open_label_round(run: Attempt, plan: dict[str, Any]) -> None:
     wanted = Plan(**plan)
-    tasks = _pinned_tasks(run.job.project, wanted, run.progress)
-    with run.finishing():
-        opened = _deal(run.member, wanted, tasks)
+    drafted = draft(run.member, wanted)
+    tasks = pinned(run.job.project, drafted.choice.tasks, wanted.segmenter, run.progress)
+    with atomic_in_turn(), run.finishing():
+        opened = _store(run.member, wanted, drafted, tasks)
         run.result = {"round": opened.pk, "url": reverse("round", args=[opened.project_id, opened.pk])}
 
 
-def _pinned_tasks(project: Project, plan: Plan, progress: Callable[[float, str], None]) -> list[Task]:
-    sentences = sentence_layer(project)
-    reference = plan.segmenter or next(iter(suggesters(sentences)))
-    segmenter = cache(lambda: load_segmenter(sentences, reference))
-    chosen = _choose(project, plan)
-    tasks = []
-    for done, (document, layers) in enumerate(chosen.items()):
-        progress(done / len(chosen), document.name)
-        record = bare_record(document, Document.objects.get(pk=document.pk).source)  # not kept on `document`
-        if (boundaries := final_boundaries(document)) is None:
-            boundaries = suggest(segmenter(), record)
-        words = Words(record.text)
-        for layer in layers:
-            if (scope := scope_in_gold(document, layer, words, boundaries)) or layer.scope_id is None:
-                tasks.append(Task(document, layer, boundaries, scope, words_within(words, scope)))
-    if not tasks:
-        raise Refused(_("No sentence of these documents is in scope."))
-    return tasks
+def _store(manager: Member, plan: Plan, drafted: Draft, tasks: list[Task]) -> Round:
+    project, round_ = manage(manager), drafted.round
+    documents = {task.document.pk for task in tasks}
+    if project.documents.filter(pk__in=among(documents)).count() != len(documents):
+        raise Conflict(_("A document was deleted meanwhile. Try again."), "stale")
+    rounds.admit(round_, plan.annotators)
+    round_ = (_extend if plan.extends else _begin)(manager, plan, drafted, documents)
+    round_.layers.add(*{task.layer for task in tasks})
+    rounds.add_tasks(round_, tasks, drafted.deal)
+    request_suggestions(manager, round_, added=max(documents) if plan.extends else 0)
+    return round_
 
 
-@transaction.atomic
-def _deal(manager: Member, plan: Plan, tasks: list[Task]) -> Round:
-    project = manager.project
-    new = Round(
-        name=plan.name,
-        annotators_each=plan.annotators_each,
-        guidelines_version=plan.guidelines_version or project.guidelines.latest().version,
-        selection=plan.describe(),
-        selection_wording=wording_of(plan.describe()),
-        seed=plan.seed,
-        suggesters={key: model for key, model in plan.suggesters.items() if key in map(str, plan.layers)},
+def _begin(manager: Member, plan: Plan, drafted: Draft, documents: set[int]) -> Round:
+    round_ = drafted.round
+    rounds.check_name(round_.project, round_.name)
+    round_.save()
+    rounds.announce(round_, _receivers(plan, drafted.deal) - {manager.pk})
+    text = nphrase(
+        "opened the round {round} with {count} document",
+        "opened the round {round} with {count} documents",
+        len(documents),
+        round=round_,
     )
-    deal_round(
-        manager,
-        new,
-        tasks,
-        list(project.members.filter(pk__in=plan.annotators)),
-        plan.share_without_suggestions,
+    log(manager, text)
+    return round_
+
+
+def _extend(manager: Member, plan: Plan, drafted: Draft, documents: set[int]) -> Round:
+    rounds.require_running(round_ := locked(drafted.round))
+    if any(rows.filter(document__in=among(documents)).exists() for rows in (round_.sheets, round_.vacancies)):
+        raise Conflict(_("Some of these documents were added to the round meanwhile. Try again."), "stale")
+    before = stored_phrase(round_.selection, round_.selection_wording)
+    selection = phrase("{before} Added later: {more}", before=before, more=plan.describe(round_.project))
+    round_.selection, round_.selection_wording = selection, selection.wording
+    round_.save(update_fields=["selection", "selection_wording"])
+    text = phrase("You have further documents in {round}.", round=round_)
+    rounds.tell(round_, _receivers(plan, drafted.deal) - {manager.pk}, text)
+    text = nphrase(
+        "added {count} document to the round {round}",
+        "added {count} documents to the round {round}",
+        len(documents),
+        round=round_,
     )
-    request_suggestions(manager, new)
-    return new
+    log(manager, text)
+    return round_
+
+
+def _receivers(plan: Plan, deal: Deal) -> set[int]:
+    return set(plan.annotators) if deal.pooled else {one for team in deal.teams.values() for one in team}

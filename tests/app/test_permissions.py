@@ -72,6 +72,17 @@ WHO = {
     P + "queue/": ANNOTATORS,
     P + "queue/next/": ANNOTATORS,
     P + "rounds/<round_id>/feedback/": ANNOTATORS,
+    P + "rounds/<round_id>/take/": ANNOTATORS,
+    SHEET + "give-back/": OWNER,
+    API + SHEET + "give-back/": OWNER,
+    API + P + "sheets/take/": ANNOTATORS,
+    API + P + "notices/": MEMBERS,
+    **{
+        f"{P}rounds/<round_id>/{page}/": MANAGER
+        for page in ("settings", "documents", "people", "close", "delete")
+    },
+    **{f"{API}{P}rounds/<round_id>/{route}": MANAGER for route in ("", "documents/", "people/", "close/")},
+    API + P + "rounds/preview/": MANAGER,
     SHEET: OWNER,
     SHEET + "feedback/": OWNER,
     SHEET + "history/": OWNER | OVERSEERS,

@@ -6,7 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from annotator.annotation import rounds
+from annotator.annotation import handover
 from annotator.annotation.models import Mark
 from annotator.core.errors import Refused
 from annotator.core.storage import stored_files
@@ -53,7 +53,7 @@ def test_a_removed_account_leaves_its_name_in_no_table(study):
     study.document("second")
     later = study.round(study.a, study.b)
     set_roles(study.manager, study.a, [Role.ANNOTATOR, Role.EXPERT])
-    rounds.reassign(study.manager, later, study.a, [study.c])
+    handover.reassign(study.manager, later, study.a, [study.c])
     manager = client_of(study.manager)
     manager.get(study.url("agreement/"))
     Client().post("/login/", {"username": study.a.user.username, "password": "wrong"})
@@ -81,7 +81,7 @@ def test_unfinished_sheets_can_be_reassigned_afterwards(study):
     assert "1 sheet of theirs is unfinished" in manager.get(study.url(f"people/{study.a.pk}/remove/")).text
     removed = removal.remove_member(study.manager, study.a)
     assert f"reassign/{removed.pk}/" in manager.get(study.url(f"rounds/{round_.pk}/")).text
-    assert len(rounds.reassign(study.manager, round_, removed, [study.b])["moved"]) == 1
+    assert len(handover.reassign(study.manager, round_, removed, [study.b])["moved"]) == 1
 
 
 def test_a_project_never_loses_its_last_manager(study):

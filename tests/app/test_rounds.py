@@ -7,9 +7,9 @@ from itertools import combinations
 import pytest
 
 from annotator.annotation import dealing
-from annotator.annotation.rounds import reassign
+from annotator.annotation.handover import reassign
 from annotator.core.errors import Conflict, Refused
-from annotator.study import finishing
+from annotator.study.rounds import ending
 from tests.study import TEXT, after, client_of, run_jobs, span
 
 
@@ -17,11 +17,16 @@ def names(round_):
     return sorted(set(round_.sheets.values_list("document__name", flat=True)))
 
 
+def dealt(lengths, shares, each):
+    dealer = dealing.Dealer(shares, lengths.values(), seed=1)
+    return {document: dealer.deal(lengths[document], each) for document in dealing.longest_first(lengths)}
+
+
 @pytest.mark.parametrize("documents, people, each", [(215, 13, 2), (56, 13, 3), (40, 5, 2), (12, 4, 2)])
 def test_work_is_balanced_by_length_and_spread_over_all_pairs(documents, people, each):
     draw = random.Random(documents)
     lengths = {n: int(draw.lognormvariate(10, 0.7)) for n in range(documents)}
-    teams = dealing.deal(lengths, range(people), each, seed=1, had={})
+    teams = dealt(lengths, dict.fromkeys(range(people), 1), each)
     assert all(len(set(team)) == each for team in teams.values())
     loads = [sum(lengths[n] for n, team in teams.items() if person in team) for person in range(people)]
     assert max(loads) - min(loads) <= max(lengths.values())
@@ -32,7 +37,7 @@ def test_work_is_balanced_by_length_and_spread_over_all_pairs(documents, people,
 
 
 def test_a_later_round_prefers_people_who_have_not_had_the_document():
-    assert sorted(dealing.deal({1: 100}, [1, 2, 3, 4], 2, seed=0, had={1: {1, 3}})[1]) == [2, 4]
+    assert sorted(dealing.Dealer(dict.fromkeys([1, 2, 3, 4], 1), [100]).deal(100, 2, avoid={1, 3})) == [2, 4]
 
 
 def test_a_filter_and_a_seeded_sample_choose_the_documents(study):
@@ -135,13 +140,13 @@ def test_the_words_dealt_are_those_in_scope(study):
     study.document(sentences=[first, [first[1] + 1, len(TEXT)]], labels={"part": [[*first, "merits"]]})
     round_ = study.round(study.a, layer=study.layer("steps"))
     [person] = client_of(study.manager).get(study.url(f"rounds/{round_.pk}/")).context["people"]
-    assert person["words"] == len(["Die", "Klage", "ist", "zulässig"])
+    assert person.words == len(["Die", "Klage", "ist", "zulässig"])
 
 
 def test_reassigning_does_not_propose_someone_who_dropped_out(study):
     study.document()
     round_ = study.round(study.a, study.b, study.c)
-    finishing.withdraw(study.manager, round_, study.c)
+    ending.withdraw(study.manager, round_, study.c)
     form = (
         client_of(study.manager).get(study.url(f"rounds/{round_.pk}/reassign/{study.a.pk}/")).context["form"]
     )

@@ -10,6 +10,7 @@ from annotator.curation.state import case_state
 from annotator.projects.layers import save_label, save_layer
 from annotator.study import feedback, finishing
 from annotator.study.labels import remove_label
+from annotator.study.rounds import ending
 from tests.app.test_adjudication import FIRST, NEAR, ONE, SECOND, THIRD, THREE, TWO, annotated, gold, post
 from tests.study import Study, after, client_of
 
@@ -120,7 +121,7 @@ def test_a_cut_made_elsewhere_is_one_version_of_its_dispute(study, then, left):
 def test_a_sheet_that_is_left_alone_goes_to_an_expert(study, how):
     document = annotated(study, [ONE], None)
     if how == "withdrawn":
-        finishing.withdraw(study.manager, study.project.rounds.get(), study.b)
+        ending.withdraw(study.manager, study.project.rounds.get(), study.b)
     elif how == "exported":
         lines, study = study.export(annotators=True), Study("Other")
         [document] = study.load(*lines)

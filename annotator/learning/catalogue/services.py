@@ -6,6 +6,7 @@ from itertools import count
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotator.annotation.blindness import glance, reveal_all
@@ -79,7 +80,8 @@ def choose_model(manager: Member, layer: Layer, reference: str) -> None:
 
 def release_reference(layer: Layer, reference: str) -> None:
     """Before a model or an uploaded run is removed."""
-    for round_ in layer.rounds.filter(sheets__state__in=OPEN).distinct():
+    unfinished = Q(sheets__state__in=OPEN) | Q(pk__in=layer.vacancies.values("round"))
+    for round_ in layer.rounds.filter(unfinished).distinct():
         if reference in round_.suggesters.values():
             raise Conflict(_("This model suggests in {round}, which is not finished.").format(round=round_))
     Favourite.objects.filter(layer=layer, reference=reference).delete()

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from annotator.annotation.models import OPEN, Round, Suggestions
+from annotator.annotation.models import OPEN, Round, Sheet, Suggestions, Vacancy
 from annotator.core.database import locked
 from annotator.core.id_sets import among
 from annotator.core.phrases import nphrase
@@ -22,12 +23,20 @@ from annotator.projects.models import Layer, Member, Role
 from annotator.projects.services import log
 
 
+def _documents_of(sheets: QuerySet[Sheet], vacancies: QuerySet[Vacancy]) -> QuerySet[Document]:
+    return Document.objects.filter(
+        Q(pk__in=sheets.values("document")) | Q(pk__in=vacancies.values("document"))
+    )
+
+
 def _keep_gold_hidden(manager: Member, round_: Round, layer: Layer) -> None:
     """On a document whose gold it has learnt, a model would suggest that gold, mark for mark."""
     if entry := models_of(layer).get(round_.suggesters.get(str(layer.pk), "")):
         untouched = round_.sheets.filter(layer=layer, with_suggestions=True, revision=0)
-        if learnt := entry.learnt_from(Document.objects.filter(pk__in=untouched.values("document"))):
-            untouched.filter(document__in=learnt).update(with_suggestions=False)
+        pooled = round_.vacancies.filter(layer=layer, with_suggestions=True)
+        if learnt := entry.learnt_from(_documents_of(untouched, pooled)):
+            for rows in (untouched, pooled):
+                rows.filter(document__in=among(one.pk for one in learnt)).update(with_suggestions=False)
             text = nphrase(
                 "dealt {count} document of {round} without suggestions, as {model} was trained on it",
                 "dealt {count} documents of {round} without suggestions, as {model} was trained on them",
@@ -38,7 +47,8 @@ def _keep_gold_hidden(manager: Member, round_: Round, layer: Layer) -> None:
             log(manager, text)
 
 
-def request_suggestions(manager: Member, round_: Round) -> list[Job]:
+def request_suggestions(manager: Member, round_: Round, added: int = 0) -> list[Job]:
+    """`added` tells this job from one that is running, and that would miss documents which came since."""
     manager.require(Role.MANAGER)
     layers = [layer for layer in round_.layers.all() if str(layer.pk) in round_.suggesters]
     for layer in layers:
@@ -50,6 +60,7 @@ def request_suggestions(manager: Member, round_: Round) -> list[Job]:
             suggest_job,
             round_id=round_.pk,
             layer_id=layer.pk,
+            **({"added": added} if added else {}),
         )
         for layer in layers
     ]
@@ -101,8 +112,13 @@ def _suggest_the_rest(run: Run, round_: Round, layer: Layer) -> bool:
     reference = round_.suggesters[str(layer.pk)]
     title = suggesters(layer).get(reference, reference)
     waiting = round_.sheets.filter(layer=layer, with_suggestions=True, state__in=OPEN)
-    waiting = waiting.exclude(document__in=round_.suggestions.filter(layer=layer).values("document"))
-    documents = list(Document.objects.filter(pk__in=waiting.values("document")))  # as in people's queues
+    pooled = round_.vacancies.filter(layer=layer, with_suggestions=True)
+    served = round_.suggestions.filter(layer=layer).values("document")
+    turns = dict(pooled.values_list("document", "turn"))
+    # In the order in which people come to them: by name in a queue, and by turn in a pool.
+    documents = sorted(
+        _documents_of(waiting, pooled).exclude(pk__in=served), key=lambda one: turns.get(one.pk, 0)
+    )
     pins = {pin.document_id: pin.pinned for pin in round_.pins.filter(layer=layer)}
     if reference == MARKUP:
         outputs = _from_markup(layer, documents, pins)
@@ -116,7 +132,7 @@ def _suggest_the_rest(run: Run, round_: Round, layer: Layer) -> bool:
     return True
 
 
-def suggest_job(run: Run, round_id: int, layer_id: int) -> None:
+def suggest_job(run: Run, round_id: int, layer_id: int, added: int = 0) -> None:
     """Safe to run again: it only fills in what is missing, and never touches a person's sheet."""
     while not _suggest_the_rest(run, Round.objects.get(pk=round_id), Layer.objects.get(pk=layer_id)):
         pass  # a label or a text changed meanwhile, so the rest starts from them as they now are

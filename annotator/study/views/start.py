@@ -17,7 +17,7 @@ from annotator.projects.access import project_view
 from annotator.projects.forms import ProjectForm
 from annotator.projects.models import Member, User
 from annotator.projects.services import create_project, may_create_projects
-from annotator.study.progress import rounds_with_progress
+from annotator.study.rounds.progress import rounds_with_progress
 from annotator.study.sample import create_sample
 
 
