@@ -45,5 +45,10 @@ def add_preset(manager: Member, name: str) -> bool:
     if layers == manager.project.layers.count() or not section.exists():
         return False
     latest = manager.project.guidelines.latest()
-    save_guidelines(manager, f"{latest.text.rstrip()}\n\n{section.read_text('utf-8')}", latest.version)
+    parts = [latest.text.rstrip(), section.read_text("utf-8").rstrip()]
+    if (
+        latest.version == 1
+    ):  # the rules for sentences, with which a project starts and which it may never need
+        parts.reverse()
+    save_guidelines(manager, "\n\n".join(parts), latest.version)
     return True

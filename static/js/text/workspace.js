@@ -43,6 +43,8 @@ export function bySentence(data, sentences, margin) {
 export class Workspace {
   /** @type {Paragraph[]} */
   #source = [];
+  /** Called after a link has led to this place. */
+  onArrival = (/** @type {number} */ _offset) => {};
 
   /**
    * Add decorators and keys, then call `start`.
@@ -110,8 +112,10 @@ export class Workspace {
     const offset = Number.parseInt(wanted.get("at") ?? "", 10);
     const query = wanted.get("find");
     if (query) find.open(query);
-    else if (offset >= 0) this.goTo(Math.min(offset, this.text.length));
-    else return false;
+    else if (offset >= 0) {
+      this.goTo(Math.min(offset, this.text.length));
+      this.onArrival(offset);
+    } else return false;
     history.replaceState(null, "", location.pathname + location.search); // so that a reload resumes instead
     return true;
   }

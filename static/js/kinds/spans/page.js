@@ -59,6 +59,10 @@ export class SpanPage {
     view.root.classList.toggle("with-links", this.linkLabels.length > 0);
     view.paragraphDecorators.push((_, index) => this.#drawSoon(index));
     this.#followSize();
+    this.workspace.onArrival = (offset) => {
+      const span = this.shownOn({ start: offset, end: offset + 1 }).find(({ start }) => start === offset);
+      if (span) this.take(span, offset, false);
+    };
     cursor.describe = () => this.describeHand();
     strip.layers.push(() =>
       this.labels.map(({ id, colour }) => {
