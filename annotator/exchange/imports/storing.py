@@ -31,7 +31,7 @@ from segmenters.text.record import Record
 from segmenters.text.scheme import Scheme, infer_scheme
 
 PART_DOCUMENTS, PART_CHARACTERS = 200, 1_000_000  # read and worked out at once
-TURN_COST = 80  # as `Rows.cost` counts
+TURN_COST = 50  # as `Rows.cost` counts
 
 
 class File(NamedTuple):
