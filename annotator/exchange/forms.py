@@ -47,6 +47,25 @@ def _value(encoding: str) -> str:
 
 
 class ReadingForm(forms.Form):
+    whose = forms.ChoiceField(
+        label=_("Whose marks are these?"),
+        choices={
+            "": _("As the files say: marks under a name are that person's, the others are gold"),
+            "gold": _("Gold: they are checked and final"),
+            "people": _("People's: they count for agreement, and go to adjudication"),
+            "model": _("A model's: they become a run, and never count for gold or agreement"),
+        },
+        widget=forms.RadioSelect,
+        required=False,
+    )
+    author = forms.CharField(
+        label=_("Name of the model or person"),
+        max_length=200,
+        required=False,
+        help_text=_(
+            "For marks that the files give to nobody. Without it, a person is named after their file."
+        ),
+    )
     spans_are_sentence_ends = forms.BooleanField(
         label=_("Spans are sentence ends"),
         required=False,
@@ -104,7 +123,7 @@ class ReadingForm(forms.Form):
     )
 
     def __init__(self, upload: Upload, **options: Any) -> None:
-        super().__init__(**options, initial=upload.options)
+        super().__init__(**options, initial={"whose": "", **upload.options})
         self.upload = upload
         for number, table in enumerate(upload.tables or []):
             for at, header in enumerate(table["headers"]):
@@ -147,6 +166,11 @@ class ReadingForm(forms.Form):
             for name, readers in _SETTINGS.items()
             if found & readers or self.upload.options.get(name)
         ]
+
+    def asks_whose(self) -> bool:
+        return bool(self.upload.options.get("whose")) or any(
+            line.get("layers") for line in self.upload.report
+        )
 
     def has_pdf(self) -> bool:
         return any(line.get("format") == "PDF" for line in self.upload.report)

@@ -15,6 +15,7 @@ DEFAULT_LAYER = "label"
 ROLES = ("document", "text", "annotator", "labels", "flag", "coder", "field", "ignore")
 MARKS_AS = ("labels", "spans")
 BLANKS = ("none", "missing")
+GOLD, PEOPLE, MODEL = WHOSE = ("gold", "people", "model")
 
 
 def _one_of(value: dict[str, Any], key: str, choices: tuple[str, ...]) -> str:
@@ -39,6 +40,8 @@ class Options:
     keep_sentences: bool = False  # another tool's sentences are people's work, and not its splitter's
     unfinished: bool = False  # also take what INCEpTION lists as in progress
     text_key: str = ""  # where a Label Studio task has its text
+    whose: str = ""  # one of WHOSE. Empty: as the file has it. Only an import into a project heeds it
+    author: str = ""  # the person or model behind marks that the file gives to nobody
     # The layers that the marks go to. The importer fills it in, and `from_json` ignores it.
     known: Scheme = field(default_factory=dict)
 
@@ -55,7 +58,7 @@ class Options:
         layer = optional(value, "span_layer", str).strip()
         if layer == SENTENCES:
             raise FormatError(_('a label layer cannot be named "{name}"').format(name=SENTENCES))
-        encoding = optional(value, "encoding", str)
+        encoding, author = optional(value, "encoding", str), optional(value, "author", str).strip()
         return cls(
             columns,
             ends,
@@ -67,4 +70,6 @@ class Options:
             keep_sentences=value.get("keep_sentences") is True,
             unfinished=value.get("unfinished") is True,
             text_key=optional(value, "text_key", str),
+            whose=_one_of(value, "whose", WHOSE),
+            author=author and clean_name(author, _("a person's or model's name")),
         )

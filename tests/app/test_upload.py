@@ -62,6 +62,15 @@ def test_a_large_upload_is_read_and_imported_by_jobs_and_resumes_after_a_cancel(
     assert study.project.documents.count() == uploads.MAX_INLINE_FILES + 1
 
 
+def test_a_small_file_with_many_sheets_is_imported_by_a_job(study):
+    coders = {name: {"sentences": []} for name in "abcde"}
+    lines = (json.dumps({"name": str(number), "text": "Ja.", "annotators": coders}) for number in range(60))
+    client, url = send(study, a_jsonl="\n".join(lines))
+    assert client.get(url).context["documents"] == 60
+    client.post(url, {"confirm": ""})
+    assert "/jobs/" in client.get(url).url
+
+
 def test_discarded_and_forgotten_uploads_leave_no_file(study):
     client, url = send(study, a_txt="Eins.")
     send(study, b_txt="Zwei.")

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from annotator.annotation.blindness import Sight, reveal
+from annotator.annotation.blindness import Sight, glance, reveal
 from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Pin, Sheet
 from annotator.annotation.queries import counted_sheets
 from annotator.core.errors import Conflict
 from annotator.curation.models import Gold
 from annotator.curation.records import Definitions, definitions_of, gold_batches
+from annotator.curation.worklist import visible_golds
 from annotator.documents.models import Document
 from annotator.formats.checks import Warn
 from annotator.formats.writing import FORMATS
@@ -48,6 +49,20 @@ def export(
         raise Conflict(reason + remedy, "no_gold")
     found = records(member.project, documents, annotators, real_names)
     return FORMATS[format_name].write(found, scheme_of(member.project), warn)
+
+
+def left_out(member: Member, format_name: str) -> Iterator[str]:
+    """What an export lacks, beyond what its format counts while writing."""
+    if loss := FORMATS[format_name].cannot_hold:
+        yield str(loss)
+    sight = glance(member)
+    if count := visible_golds(sight).filter(final=False).count():
+        message = _("Gold that is not final yet is left out: {count} (counted by document and layer).")
+        yield message.format(count=count)
+    if sight.hidden:
+        yield _("Documents that you are still annotating are left out: {count}.").format(
+            count=len(sight.hidden)
+        )
 
 
 def records(

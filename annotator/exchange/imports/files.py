@@ -9,7 +9,9 @@ from django.utils.translation import gettext as _
 
 from annotator.core.errors import Refused
 from annotator.core.phrases import phrase, translate
+from annotator.exchange.imports.authorship import ModelResult
 from annotator.exchange.imports.fitting import Fitting
+from annotator.exchange.imports.layers import open_to_models
 from annotator.exchange.imports.progress import Meter
 from annotator.exchange.imports.reading import read_all
 from annotator.exchange.imports.storing import PART_CHARACTERS, PART_DOCUMENTS, File, Import, describe
@@ -91,6 +93,10 @@ def _import(manager: Member, results: list[FileResult], scheme: Scheme, meter: M
     files, first = [File(Path(result.name).name, result.records) for result in results], results[0]
     if isinstance(first, ReleaseResult):
         work = _of_release(manager, first, files)
+    elif isinstance(first, ModelResult):
+        work = Import(
+            manager, files, {**open_to_models(manager.project, first.scheme), **scheme}, of_models=True
+        )
     else:
         work = Import(manager, files, {**first.scheme, **scheme})
     return work.run(meter.checked, meter.stored)

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from annotator.core.errors import Refused
 from annotator.documents.texts import batches, sources_of
+from annotator.exchange.imports.authorship import ModelResult
 from annotator.exchange.imports.people import recognise_people
 from annotator.exchange.releases.package import ReleaseResult
 from annotator.formats.checks import MAX_ANNOTATORS, MAX_LABELS, MAX_LAYERS
@@ -36,6 +37,9 @@ class Fitting:
         try:
             if any(not record.text for record in result.records):
                 _join(self.project, result, self.unstored)
+            if isinstance(result, ModelResult):
+                _check_layers(self._known[0], result.records)
+                return result
             result.warnings += recognise_people(self.project, result.records, self.people)
             if not isinstance(result, ReleaseResult):
                 _check_layers(self._known[0], result.records)

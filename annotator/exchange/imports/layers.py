@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db.models import prefetch_related_objects
+from django.utils.translation import gettext as _
 
-from annotator.kinds.definition import LayerDefinition
+from annotator.core.errors import Refused
+from annotator.kinds.definition import LINK, LayerDefinition
 from annotator.projects.coding_forms import lacking
 from annotator.projects.layers import add_scheme, layers_by_name
 from annotator.projects.models import Layer, Member, Project
@@ -33,6 +35,28 @@ class Layers:
             for name, one in named.items()
         }
         return cls(named, definitions, state)
+
+
+def open_to_models(project: Project, scheme: Scheme) -> Scheme:
+    """A model's marks never change a layer that people have set up or worked in."""
+    layers = layers_by_name(project)
+
+    def is_closed(layer: Layer | None) -> bool:
+        return bool(layer and (layer.title or layer.rounds.exists() or layer.golds.exists()))
+
+    return {name: spec for name, spec in scheme.items() if not is_closed(layers.get(name))}
+
+
+def require_labels(layers: Layers, inferred: Scheme) -> None:
+    for name, spec in inferred.items():
+        definition = layers.definitions[layers.named[name].pk]
+        unknown = {one.name for one in spec.labels} - definition.by_name().keys()
+        unknown |= {one.name for one in spec.links} - definition.by_name(LINK).keys()
+        if unknown:
+            message = _(
+                'the layer "{layer}" lacks these labels of the model: {labels}; add or remove them first'
+            )
+            raise Refused(message.format(layer=name, labels=", ".join(sorted(unknown)[:10])))
 
 
 def add_layers(manager: Member, declared: Scheme, inferred: Scheme) -> None:

@@ -73,6 +73,7 @@ class Plan:
     meta: dict[str, Any] | None = None  # all of a known document's, if any changes
     golds: dict[Layer, list[GoldMark]] = field(default_factory=dict)
     sheets: list[tuple[SheetRecord, list[Marked]]] = field(default_factory=list)
+    of_models: dict[tuple[Layer, str], list[Marked]] = field(default_factory=dict)  # by layer and model
 
     @cached_property
     def words(self) -> Words:
@@ -95,7 +96,13 @@ class Plan:
     @property
     def added(self) -> Counter[str]:
         documents, metadata = int(self.present.document is None), int(self.meta is not None)
-        return Counter(documents=documents, metadata=metadata, golds=len(self.golds), sheets=len(self.sheets))
+        return Counter(
+            documents=documents,
+            metadata=metadata,
+            golds=len(self.golds),
+            sheets=len(self.sheets),
+            of_models=len(self.of_models),
+        )
 
 
 def round_of(sheet: SheetRecord) -> str:
@@ -123,17 +130,21 @@ def _naming(one: Record) -> Iterator[None]:
         raise type(error)(about(one, str(error))) from None
 
 
-def plans_for(records: Sequence[Record], layers: Layers, present: dict[str, Present]) -> list[Plan]:
+def plans_for(
+    records: Sequence[Record], layers: Layers, present: dict[str, Present], of_models: bool = False
+) -> list[Plan]:
     """For records with different names."""
     plans = [Plan(one, layers, present[one.name]) for one in records]
-    marks = marks_of(sheet for plan in plans if plan.record.sheets for sheet in plan.present.sheets)
+    marks = marks_of(
+        sheet for plan in plans if plan.record.sheets and not of_models for sheet in plan.present.sheets
+    )
     for plan in plans:
         with _naming(plan.record):
-            _fill(plan, marks)
+            _fill(plan, marks, of_models)
     return plans
 
 
-def _fill(plan: Plan, stored: dict[int, list[Marked]]) -> None:
+def _fill(plan: Plan, stored: dict[int, list[Marked]], of_models: bool) -> None:
     one, layers, present = plan.record, plan.layers, plan.present
     if present.document:
         if present.document.checksum != plan.checksum:
@@ -151,6 +162,10 @@ def _fill(plan: Plan, stored: dict[int, list[Marked]]) -> None:
     for given in one.sheets:
         layer = layers.named[given.layer]
         read = layer.plugin.records.read_sheet(layers.definitions[layer.pk], plan.words, given)
+        if of_models:
+            if plan.of_models.setdefault((layer, given.annotator), read) != read:
+                raise _other_sheet(given)
+            continue
         key = given.annotator, round_of(given), layer.pk
         theirs = [sorted(set(stored[sheet.pk])) for sheet in present.sheets if _is_same(sheet, given, layer)]
         if theirs := theirs + ([planned[key]] if key in planned else []):

@@ -1,14 +1,18 @@
 """What was understood of a file, for the manager to check before anything is stored."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
+from annotator.core.id_sets import in_parts
 from annotator.documents.texts import checksum
 from annotator.exchange.imports.fitting import fitted
-from annotator.exchange.imports.planning import about, name_is_taken
+from annotator.exchange.imports.planning import about, name_is_taken, updated_meta
 from annotator.formats.reading import FileResult
 from annotator.projects.models import Project
-from segmenters.text.record import SheetRecord
+from segmenters.text.record import Record, SheetRecord
 from segmenters.text.scheme import gold_sheets
 
 EXCERPT_CHARACTERS = 160
@@ -47,8 +51,13 @@ def findings(project: Project, results: Iterable[FileResult]) -> Iterator[Findin
                 error = error or about(one, name_is_taken())
         if not error:
             checksums |= own
-        sheets = [sheet for one in records for sheet in one.sheets]
-        golds = [sheet for one in records for sheet in gold_sheets(one)]
+        marks: Counter[tuple[str, str]] = Counter()  # by annotator and layer; gold has no annotator
+        for sheet in (sheet for one in records for sheet in (*gold_sheets(one), *one.sheets)):
+            marks[sheet.annotator, sheet.layer] += _marks(sheet)
+        if changed := _with_other_metadata(project, records) if known and not error else 0:
+            result.warnings.append(
+                _("documents whose metadata will be updated: {count}").format(count=changed)
+            )
         shown = records[0] if len(records) == 1 and number < _TEXTS_SHOWN else None
         yield Finding(
             name=result.name,
@@ -58,15 +67,27 @@ def findings(project: Project, results: Iterable[FileResult]) -> Iterator[Findin
             error=error,
             documents=len(records),
             known=known,
-            gold_marks=sum(map(_marks, golds)),
-            sheet_marks=sum(map(_marks, sheets)),
-            layers=sorted({sheet.layer for sheet in (*golds, *sheets)}),
-            annotators=sorted({sheet.annotator for sheet in sheets}),
+            gold_marks=sum(count for (name, _layer), count in marks.items() if not name),
+            sheet_marks=sum(count for (name, _layer), count in marks.items() if name),
+            layers=sorted({layer for _name, layer in marks}),
+            annotators=sorted({name for name, _layer in marks if name}),
             excerpt=records[0].text[:EXCERPT_CHARACTERS] if records else "",
             text=_shortened(shown.text) if shown else "",
             meta={key: str(value)[:EXCERPT_CHARACTERS] for key, value in shown.meta.items()} if shown else {},
             sample=result.sample.hex(),
         )
+
+
+def _with_other_metadata(project: Project, records: Iterable[Record]) -> int:
+    count = 0
+    for part in in_parts((one for one in records if one.meta), 500):
+        stored = dict(
+            project.documents.filter(name__in=[one.name for one in part]).values_list("name", "meta")
+        )
+        count += sum(
+            updated_meta(stored[one.name], one.meta) is not None for one in part if one.name in stored
+        )
+    return count
 
 
 def _marks(sheet: SheetRecord) -> int:

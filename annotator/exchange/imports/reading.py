@@ -10,6 +10,7 @@ from typing import IO
 
 from django.utils.translation import gettext as _
 
+from annotator.exchange.imports.authorship import attributed
 from annotator.exchange.imports.progress import Meter, weight_of
 from annotator.exchange.imports.shelf import Shelf
 from annotator.exchange.releases import package as release_file
@@ -50,10 +51,10 @@ def read_all(
 
     for result in gathered(others(), options):
         result.warnings[:0] = _lookalikes(result)
-        yield result
+        yield attributed(result, options)
     for name, packed in releases:
         meter.read(release := release_file.read(name, packed))
-        yield release
+        yield attributed(release, options)
 
 
 def _name(given: Given) -> str:

@@ -1,5 +1,6 @@
 """A plan as unsaved rows, gold included, so that only the saving is left for the time of the lock."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from annotator.documents.models import Document, Source
 from annotator.exchange.imports.layers import Layers
 from annotator.exchange.imports.planning import Plan, Present, round_of
 from annotator.kinds.stretches import words_within
+from annotator.learning.applying.uploaded import Given, add_sheets, uploaded_run
 from annotator.projects.models import Layer, Member, Project
 from annotator.projects.services import give_pseudonyms
 from segmenters.store.folders import fingerprint
@@ -45,6 +47,7 @@ def exclusions_in(project: Project) -> dict[int, int]:
 class Rows:
     def __init__(self, plan: Plan, file_name: str, cast: Cast) -> None:
         self.plan, self.file_name, self.cast = plan, file_name, cast
+        self.replaced = 0  # earlier sheets of a model
         one = plan.record
         self.document = plan.present.document or Document(
             name=one.name,
@@ -82,6 +85,7 @@ class Rows:
         )
         marks = sum(map(len, self.marks.values())) + sum(len(gold.marks) for gold in self.golds)
         later = len(self.in_use) * (8 + self.document.length / 5000) + 4 * self.count_later
+        later += len(self.plan.of_models) * (2 + self.document.length / 1000)
         return rows / 6 + marks / 150 + self.document.length / 5000 + later
 
     def still_fit(
@@ -209,6 +213,21 @@ def save(manager: Member, batch: Sequence[Rows], rounds: Mapping[str, Round]) ->
                 sheets_changed(rows.document, layer)
         if rows.count_later and not rows.in_use:
             count_sentences(rows.document)
+
+
+def save_runs(manager: Member, batch: Sequence[Rows]) -> None:
+    """Once the documents are saved."""
+    found: dict[tuple[Layer, str], list[tuple[Rows, Given]]] = defaultdict(list)
+    for rows in batch:
+        sentences = {rows.plan.layers.named.get(pin.layer): pin.boundaries for pin in rows.plan.record.pins}
+        for (layer, model), marks in rows.plan.of_models.items():
+            found[layer, model].append((rows, (rows.document, marks, sentences.get(layer))))
+    for (layer, model), some in found.items():
+        run, documents = uploaded_run(manager, layer, model), [rows.document for rows, _given in some]
+        earlier = set(run.sheets.filter(document__in=documents).values_list("document", flat=True))
+        for rows, _given in some:
+            rows.replaced += rows.document.pk in earlier
+        add_sheets(manager, run, [given for _rows, given in some])
 
 
 def _source(rows: Rows) -> Source:

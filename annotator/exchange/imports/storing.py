@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from annotator.annotation.models import Round
 from annotator.core.database import atomic_in_turn, refresh_statistics
 from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import Phrase, nphrase, phrase
-from annotator.exchange.imports.layers import Layers, add_layers
+from annotator.exchange.imports.layers import Layers, add_layers, open_to_models, require_labels
 from annotator.exchange.imports.planning import (
     Plan,
     Present,
@@ -24,7 +25,7 @@ from annotator.exchange.imports.planning import (
     present_in,
     round_of,
 )
-from annotator.exchange.imports.rows import UNSAVED, Cast, Rows, exclusions_in, save
+from annotator.exchange.imports.rows import UNSAVED, Cast, Rows, exclusions_in, save, save_runs
 from annotator.projects.models import Event, Member, Role
 from annotator.projects.services import manage
 from segmenters.text.record import Record
@@ -48,6 +49,7 @@ def describe(added: Counter[str]) -> Phrase:
         "documents": nphrase("{count} document", "{count} documents", added["documents"]),
         "golds": nphrase("{count} gold sheet", "{count} gold sheets", added["golds"]),
         "sheets": nphrase("{count} annotator's sheet", "{count} annotators' sheets", added["sheets"]),
+        "of_models": nphrase("{count} sheet of a model", "{count} sheets of a model", added["of_models"]),
     }
     found = [part for kind, part in parts.items() if added[kind]]
     said = [phrase("added {things}", things=found)] if found else []
@@ -57,9 +59,11 @@ def describe(added: Counter[str]) -> Phrase:
                 "updated the metadata of {count} document", "updated the metadata of {count} documents", count
             )
         )
-    if len(said) > 1:
-        return phrase("{added}; {updated}", added=said[0], updated=said[1])
-    return said[0] if said else phrase("nothing new")
+    if count := added["replaced"]:
+        said.append(nphrase("replaced {count} sheet of a model", "replaced {count} sheets of a model", count))
+    if not said:
+        return phrase("nothing new")
+    return reduce(lambda first, second: phrase("{added}; {updated}", added=first, updated=second), said)
 
 
 def import_records(
@@ -80,10 +84,13 @@ class Import:
         scheme: Scheme,
         stated_rounds: Mapping[str, int | None] | None = None,  # in their order, with guideline versions
         opening: Callable[[], None] | None = None,  # is done together with the first documents
+        of_models: bool = False,  # the records' sheets become runs
     ) -> None:
         manager.require(Role.MANAGER)
         self.manager, self.project, self.files = manager, manager.project, files
         self.declared, self.inferred = scheme, infer_scheme(self.records())
+        self.of_models = of_models
+        self.addable = open_to_models(self.project, self.inferred) if of_models else self.inferred
         self.stated_rounds, self.opening = stated_rounds or {}, opening
         self.round_order = _rounds_in_order(self.records(), list(self.stated_rounds))
         self.wanted_rounds: set[str] = set()
@@ -97,6 +104,8 @@ class Import:
     def check(self, checked: Done = lambda records: None) -> None:
         """Refuses all if any record cannot be imported. Changes nothing."""
         self.layers = self._rehearsed_layers()
+        if self.of_models:
+            require_labels(self.layers, self.inferred)
         seen, again = set(), set()
         for part in self._parts():
             for plan in self._plans(part):
@@ -142,11 +151,11 @@ class Import:
 
     def _rehearsed_layers(self) -> Layers:
         """Marks can be checked only against labels that exist, and a refused file must leave none behind."""
-        if not (self.declared or self.inferred):
+        if not (self.declared or self.addable):
             return self._current_layers()
         with atomic_in_turn():
             manage(self.manager)
-            add_layers(self.manager, self.declared, self.inferred)
+            add_layers(self.manager, self.declared, self.addable)
             layers = self._current_layers()
             transaction.set_rollback(True)
         return layers
@@ -154,7 +163,7 @@ class Import:
     def _plans(self, part: Part, present: dict[str, Present] | None = None) -> list[Plan]:
         records = [one for _file, one in part]
         present = present or present_in(self.project, (one.name for one in records))
-        return plans_for(records, self.layers, present)
+        return plans_for(records, self.layers, present, self.of_models)
 
     def _rows(self, part: Part, plans: list[Plan]) -> list[tuple[int, Rows]]:
         news = [(file, plan) for (file, _one), plan in zip(part, plans, strict=True) if plan.added.total()]
@@ -182,7 +191,7 @@ class Import:
             if self.opening and not self.begun:
                 self.opening()
             if not self.begun or self._current_layers() != self.layers:
-                add_layers(self.manager, self.declared, self.inferred)
+                add_layers(self.manager, self.declared, self.addable)
                 self.layers = self._current_layers()
             now = present_in(self.project, (rows.plan.record.name for _file, rows in batch), lock=True)
             exclusions = exclusions_in(self.project)
@@ -191,6 +200,7 @@ class Import:
                 batch = self._rows(part, self._plans(part, now))
             self.wanted_rounds.update(*(rows.plan.rounds for _file, rows in batch))
             save(self.manager, [rows for _file, rows in batch], self._rounds())
+            save_runs(self.manager, [rows for _file, rows in batch])
             self._log(batch)
         before, self.saved, self.begun = self.saved, self.saved + len(batch), True
         if self.saved > PART_DOCUMENTS and self.saved.bit_length() > before.bit_length():
@@ -212,7 +222,8 @@ class Import:
     def _log(self, batch: list[tuple[int, Rows]]) -> None:
         """A line for each file, which is true at whichever turn the import ends."""
         for file, rows in batch:
-            self.added[file] += rows.plan.added
+            self.added[file] += rows.plan.added + Counter(replaced=rows.replaced)
+            self.added[file] -= Counter(of_models=rows.replaced)
         new = []
         for file in dict.fromkeys(file for file, _rows in batch):
             outcome = describe(self.added[file])

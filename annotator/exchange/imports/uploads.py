@@ -31,7 +31,7 @@ from annotator.projects.layers import scheme_of
 from annotator.projects.models import Member, Role
 
 MAX_UPLOAD_BYTES = 1024**3
-MAX_INLINE_FILES = 30
+MAX_INLINE_FILES, MAX_INLINE_SHEETS = 30, 300
 KEPT_FOR = timedelta(days=1)
 MAX_WARNINGS = 20  # shown for a file
 _CELL_CHARACTERS = 100
@@ -115,12 +115,20 @@ def confirm(manager: Member, upload: Upload, as_job: bool = False) -> Job | None
     with transaction.atomic():
         current = _current(manager, upload, Upload.State.UNREAD, Upload.State.READ, Upload.State.CONFIRMED)
         current.state, current.job = Upload.State.CONFIRMED, None
-        if current.large or as_job:
+        if current.large or as_job or _is_much(current.report):
             current.job = enqueue(manager, _("Importing uploaded files"), import_job, upload_id=current.pk)
         current.save()
     if current.job is None:
         _import(manager, current, lambda fraction, message: None)
     return current.job
+
+
+def _is_much(report: list[dict[str, Any]]) -> bool:
+    """A table that is read in a moment may still bring thousands of sheets."""
+    sheets = sum(
+        one["documents"] * max(1, len(one["layers"])) * (1 + len(one["annotators"])) for one in report
+    )
+    return sheets + sum(one["gold_marks"] + one["sheet_marks"] for one in report) / 50 > MAX_INLINE_SHEETS
 
 
 def _of_job(run: Run, upload_id: int) -> Upload:

@@ -15,7 +15,7 @@ from annotator.annotation.blindness import glance
 from annotator.core.web.api import PageQuery, described, page_shape, paged, validated, whole
 from annotator.documents import models
 from annotator.exchange.imports import uploads
-from annotator.formats.options import BLANKS, MARKS_AS
+from annotator.formats.options import BLANKS, MARKS_AS, WHOSE
 from annotator.learning.applying.pasting import refuse_own_sheet
 from annotator.projects.models import OVERSEERS, Member, Role
 from annotator.scripting.routes.base import Job, accepted, member
@@ -54,6 +54,8 @@ class FilesInput(serializers.Serializer):
     keep_sentences = serializers.BooleanField(default=False)
     unfinished = serializers.BooleanField(default=False)
     text_key = serializers.CharField(max_length=200, allow_blank=True, default="")
+    whose = serializers.ChoiceField(WHOSE, allow_blank=True, default="")
+    author = serializers.CharField(max_length=200, allow_blank=True, default="")
 
 
 class Documents(APIView):

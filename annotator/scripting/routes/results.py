@@ -1,5 +1,6 @@
 """Agreement, the state of gold, jobs, exports and releases."""
 
+import json
 from dataclasses import asdict
 
 from django.http import FileResponse
@@ -19,6 +20,7 @@ from annotator.curation.services import declare_ready
 from annotator.curation.worklist import visible_golds
 from annotator.documents.models import Document
 from annotator.exchange.exports import downloads
+from annotator.exchange.exports.records import left_out
 from annotator.exchange.releases import changes as release_changes
 from annotator.exchange.releases import services as releases
 from annotator.formats.writing import FORMATS
@@ -123,8 +125,15 @@ class ExportQuery(serializers.Serializer):
 class Export(APIView):
     @described("export_download", FILE, query=ExportQuery)
     def get(self, request: Request, project_id: int) -> FileResponse:
-        """For experts and managers: final gold, and on request the finished sheets."""
-        return downloads.export(member(request, project_id, *OVERSEERS), **queried(ExportQuery, request))
+        """For experts and managers: final gold, and on request the finished sheets.
+
+        The header `Satzwerk-Left-Out` has a JSON list of sentences on what the file lacks.
+        """
+        asking, query = member(request, project_id, *OVERSEERS), queried(ExportQuery, request)
+        counted: list[str] = []
+        response = downloads.export(asking, **query, warn=counted.append)
+        response["Satzwerk-Left-Out"] = json.dumps([*counted, *left_out(asking, query["format"])])
+        return response
 
 
 class Release(serializers.Serializer):

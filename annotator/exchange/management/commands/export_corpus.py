@@ -3,10 +3,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotator.annotation.blindness import glance
 from annotator.core import commands
-from annotator.curation.worklist import visible_golds
-from annotator.exchange.exports.records import export
+from annotator.exchange.exports.records import export, left_out
 from annotator.formats.writing import FORMATS
 from annotator.projects.access import operator_of
 
@@ -34,9 +32,5 @@ class Command(commands.DatabaseCommand):
             sys.stdout.flush()
         else:
             commands.write_file(Path(options["output"]), chunks)
-        if loss := FORMATS[options["format"]].cannot_hold:
-            self.warn(loss)
-        if unfinished := visible_golds(glance(operator)).filter(final=False).count():
-            self.warn(
-                f"Gold that is not final yet is left out: {unfinished} (counted by document and layer)."
-            )
+        for note in left_out(operator, options["format"]):
+            self.warn(note)

@@ -12,14 +12,24 @@ from annotator.exchange.imports.progress import Meter
 from annotator.exchange.releases.package import is_unpacked
 from annotator.formats import scheme_json
 from annotator.formats.checks import clean_name
-from annotator.formats.options import BLANKS, MARKS_AS, ROLES, Options
+from annotator.formats.options import BLANKS, MARKS_AS, ROLES, WHOSE, Options
 from annotator.formats.reading import files_in, is_standoff
 from annotator.projects.access import operator
 from annotator.projects.layers import scheme_of
 from annotator.projects.models import Project
 from annotator.projects.services import create_project
 
-_SAME_NAME = ("encoding", "keep_everything", "marks_as", "blank", "keep_sentences", "unfinished", "text_key")
+_SAME_NAME = (
+    "encoding",
+    "keep_everything",
+    "marks_as",
+    "blank",
+    "keep_sentences",
+    "unfinished",
+    "text_key",
+    "whose",
+    "author",
+)
 
 
 class Command(commands.DatabaseCommand):
@@ -31,6 +41,12 @@ class Command(commands.DatabaseCommand):
         parser.add_argument(
             "--scheme", help=f"a file of label layers, or one of: {', '.join(scheme_json.PRESETS)}"
         )
+        parser.add_argument(
+            "--whose",
+            choices=WHOSE,
+            help="whose marks these are; a model's become a run. Default: as the file has it",
+        )
+        parser.add_argument("--author", default="", help="the person or model, where the file names none")
         parser.add_argument("--layer", default="", help="the layer for spans whose file names none")
         parser.add_argument(
             "--sentence-ends", action="store_true", help="read other tools' spans as sentences"
