@@ -62,3 +62,33 @@ def test_two_names_are_one_person_only_if_names_and_sheets_say_so(db, first, sec
     take(study, lines(line("urteil", **{second: marks}), line("zweites", **{second: [BGH]})))
     assert len({name for name, _document in authors(study)}) == people
     assert len(authors(study)) == people + 1
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ({"name": "a", "spans": {"entity": [BGH]}}, "it has other gold"),
+        (line("a", coder=[BGH]), "coder has another sheet"),
+    ],
+)
+def test_the_preview_names_what_the_import_would_refuse(db, given, said):
+    study = SpanStudy()
+    study.load({"text": TEXT, "spans": {"entity": [LAW]}, **line("a", coder=[LAW])})
+    assert said in take(study, lines(given))["error"]
+
+
+def test_the_preview_names_new_labels_and_replaced_metadata_and_changes_nothing(db):
+    study = SpanStudy()
+    study.document("a", text=TEXT, meta={"year": 2019, "court": "BGH"})
+    meta = {"year": 2020, "court": "BGH", "senate": 1}
+    given = lines({"name": "a", "meta": meta, "spans": {"entity": [LAW, (*BGH[:2], "Court")]}})
+    client, url = send(study, study_jsonl=given)
+    [preview] = client.get(url).context["page"]
+    assert (preview["error"], preview["warnings"]) == (
+        None,
+        [
+            'labels that will be added to the layer "entity": 1 (Court)',
+            "values of metadata that will replace the project's: 1 (year: 1)",
+        ],
+    )
+    assert not study.entity.labels.filter(name="Court").exists()

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotator.core.id_sets import in_parts
 from annotator.documents.texts import checksum
+from annotator.exchange.imports.conflicts import Conflicts
 from annotator.exchange.imports.fitting import fitted
 from annotator.exchange.imports.planning import about, name_is_taken, updated_meta
 from annotator.formats.reading import FileResult
@@ -41,6 +42,7 @@ class Finding:
 
 def findings(project: Project, results: Iterable[FileResult]) -> Iterator[Finding]:
     checksums = dict(project.documents.values_list("name", "checksum"))
+    conflicts = Conflicts(project)
     for number, result in enumerate(fitted(project, results)):
         records, error = result.records, result.error
         known = sum(one.name in checksums for one in records)
@@ -49,6 +51,9 @@ def findings(project: Project, results: Iterable[FileResult]) -> Iterator[Findin
             digest = checksum(one.text)
             if checksums.get(one.name, own.setdefault(one.name, digest)) != digest:
                 error = error or about(one, name_is_taken())
+        if records and not error:
+            error, changes = conflicts.of(result)
+            result.warnings += changes
         if not error:
             checksums |= own
         marks: Counter[tuple[str, str]] = Counter()  # by annotator and layer; gold has no annotator
