@@ -175,6 +175,13 @@ def test_sheets_gold_and_provenance_survive_export_and_import(spans):
     assert again == line
 
 
+def test_a_confusion_table_of_many_labels_names_the_unused_ones_apart(spans, monkeypatch):
+    monkeypatch.setattr("annotator.agreement.output.presenting.MANY_CATEGORIES", 2)
+    spans.play([LAW, BGH], [LAW])
+    page = client_of(spans.expert).get(spans.url(f"agreement/?layer={spans.entity.pk}&tab=confusion")).text
+    assert "Used by nobody: party." in page and '<th scope="row">court</th>' in page
+
+
 def test_a_release_counts_spans_and_links_and_shows_how_they_changed(spans, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path
     spans.play(*[[BGB, BGH, (BGH, BGB, "applies")]] * 2)

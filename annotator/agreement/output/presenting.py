@@ -19,6 +19,8 @@ MATRIX_PEOPLE = 40  # beyond this nobody can read one
 PLOTTED = 12
 _POOLED = Slice()
 
+MANY_CATEGORIES = 8  # of a confusion table
+
 
 class Presentation:
     """One layer's report, seen through one subject and one measure."""
@@ -160,6 +162,9 @@ class Presentation:
             cell: n for cell, n in counts.items() if cell.table == table.id and cell.one != cell.other
         }
         worst, order = max(differing.values(), default=1), list(table.categories)
+        if len(order) > MANY_CATEGORIES:  # those that nobody used would push the others out of sight
+            used = {one for cell in counts if cell.table == table.id for one in (cell.one, cell.other)}
+            order = [one for one in order if one in used]
 
         def entry(one: int, other: int) -> dict[str, Any]:
             cell = Cell(table.id, *sorted([one, other]))
@@ -174,7 +179,8 @@ class Presentation:
             "title": self.report.subjects[table.id].title if table.id else "",
             "reading": table.reading,
             "sorts": [(title, count, count / sorts.total()) for title, count in sorts.most_common()],
-            "titles": [*table.categories.values(), *table.besides.values()],
+            "titles": [*(table.categories[one] for one in order), *table.besides.values()],
+            "unused": [title for one, title in table.categories.items() if one not in order],
             "lines": [
                 (
                     table.categories[one],

@@ -40,7 +40,7 @@ OFFER = Offer(
         "lenient": gettext_lazy("Lenient"),
         "links": gettext_lazy("Links"),
     },
-    quick_methods={"memory"},
+    quick_methods={"memory", "network"},
     finds_passages=True,
     crossvalidating=Crossvalidating(
         evaluation.crossvalidate,
