@@ -101,7 +101,7 @@ def enqueue(
         language=translation.get_language() or settings.LANGUAGE_CODE,
     )
     if engine.is_used():
-        engine.tasks().defer(job)
+        engine.deferring().defer(job)
     return job
 
 

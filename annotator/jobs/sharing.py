@@ -85,7 +85,7 @@ def share(
         report()
 
     if engine.is_used() and len(parts) > 1:
-        engine.tasks().share(attempt.job, name_of(function), parts, tick)
+        engine.deferring().share(attempt.job, name_of(function), parts, tick)
     elif alone or min(settings.CORES, len(parts)) <= 1:
         for part in parts:
             function(tick, **part)

@@ -1,6 +1,7 @@
 """`python -m tests.operations.seed N` gives an empty installation a class of N, and prints who has what.
 
-With `train` in place of N, it queues a training on the project's gold and prints the job's id.
+With `train` in place of N, it queues a training on the project's gold and prints the job's id. With `run`, it
+adds 1,000 short documents and queues a run over them.
 """
 
 import json
@@ -62,6 +63,33 @@ def train():
     return request_training(manager, sentence_layer(manager.project), Order("Trained", "crf")).pk
 
 
+def run():
+    from annotator.core.database import prepare
+    from annotator.documents.filters import Filter
+    from annotator.documents.models import Document, Source
+    from annotator.documents.texts import checksum
+    from annotator.learning.applying.runs import start_run
+    from annotator.projects.layers import sentence_layer
+    from annotator.projects.models import Member
+
+    prepare()
+    manager, texts = Member.objects.get(is_manager=True), [record(str(n), 2)["text"] for n in range(1000)]
+    documents = Document.objects.bulk_create(
+        Document(
+            project=manager.project,
+            name=f"short-{n}",
+            checksum=checksum(text),
+            fingerprint=checksum(text),
+            length=len(text),
+            word_count=len(text.split()),
+        )
+        for n, text in enumerate(texts)
+    )
+    Source.objects.bulk_create(Source(one.pk, text=text) for one, text in zip(documents, texts, strict=True))
+    return start_run(manager, sentence_layer(manager.project), "rules", Filter(name="short")).job_id
+
+
 if __name__ == "__main__":
     django.setup()
-    print(json.dumps(train() if sys.argv[1] == "train" else seed(int(sys.argv[1]))))
+    queue = {"train": train, "run": run}.get(sys.argv[1])
+    print(json.dumps(queue() if queue else seed(int(sys.argv[1]))))

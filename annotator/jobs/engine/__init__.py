@@ -10,6 +10,6 @@ def is_used() -> bool:
     return settings.JOB_ENGINE == "procrastinate"
 
 
-def tasks() -> ModuleType:
+def deferring() -> ModuleType:
     """Imported late, as Procrastinate is an extra."""
     return import_module("annotator.jobs.engine.tasks")

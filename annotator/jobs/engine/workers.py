@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import close_old_connections, connection
 from procrastinate import App, RetryStrategy
 from procrastinate.contrib.django import app as deferring
+from procrastinate.exceptions import ProcrastinateException
 from procrastinate.jobs import Status
 
 from annotator.jobs import services, worker
@@ -32,8 +33,13 @@ class Machine:
 
     def __init__(self, stopping: threading.Event) -> None:
         self.stopping, self.cores, self.upkeep = stopping, Cores(settings.CORES), Upkeep()
+        self.threads = ThreadPoolExecutor(4 * worker.MOST_AT_ONCE)
 
-    def job(self, job_id: int) -> None:
+    async def job(self, job_id: int) -> None:
+        """The thread outlives a task that is cancelled, so hours of training survive a lost connection."""
+        await asyncio.wrap_future(self.threads.submit(self._supervise, job_id))
+
+    def _supervise(self, job_id: int) -> None:
         try:
             if (job := Job.objects.filter(pk=job_id).first()) and services.claim_this(job):
                 worker.supervise(job, self.stopping)
@@ -61,7 +67,7 @@ async def _retry_stalled(app: App) -> None:
     """Procrastinate notices a dead worker, and leaves it to us what becomes of its tasks."""
     manager = app.job_manager
     for task in await manager.get_stalled_jobs(seconds_since_heartbeat=settings.WORKER_LOST_SECONDS):
-        with suppress(Exception):  # another machine was quicker
+        with suppress(ProcrastinateException):  # another machine was quicker
             if task.attempts < _PART_ATTEMPTS:
                 await manager.retry_job(task)
             else:
@@ -70,7 +76,6 @@ async def _retry_stalled(app: App) -> None:
 
 async def _serve(machine: Machine, chores: ThreadPoolExecutor) -> None:
     loop, lost = asyncio.get_running_loop(), settings.WORKER_LOST_SECONDS
-    loop.set_default_executor(ThreadPoolExecutor(2 * worker.MOST_AT_ONCE + 2))  # a thread for each job
     app = App(connector=deferring.connector.get_worker_connector())  # type: ignore[attr-defined]
     app.task(name=tasks.JOB)(machine.job)
     app.task(name=tasks.PART, retry=RetryStrategy(max_attempts=_PART_ATTEMPTS, wait=1))(machine.part)
@@ -115,3 +120,4 @@ def work(stopping: threading.Event) -> None:
             worker.insulated(lambda: asyncio.run(_serve(machine, chores)), stopping)
             stopping.wait(_SECONDS_BETWEEN_CHECKS)
     machine.cores.close()
+    machine.threads.shutdown()
