@@ -19,7 +19,7 @@ from annotator.annotation.blindness import Sight, reveal
 from annotator.annotation.models import Mark
 from annotator.core.phrases import phrase
 from annotator.jobs.models import Job
-from annotator.jobs.services import Run, enqueue
+from annotator.jobs.services import Attempt, enqueue
 from annotator.projects.models import OVERSEERS, Layer, Member
 from annotator.projects.services import log, manage
 from segmenters.scoring.resampling import MIN_DOCUMENTS
@@ -102,13 +102,13 @@ def report_for(member: Member, layer: Layer, tolerance: int) -> Report | Job:
     return Report(layer, coverage_of(layer, tolerance, hidden), summary, pairs.__getitem__)
 
 
-def report_job(run: Run, layer_id: int, tolerance: int) -> None:
+def report_job(attempt: Attempt, layer_id: int, tolerance: int) -> None:
     layer = Layer.objects.get(pk=layer_id)
-    hidden = sight_of(run.member, layer).hidden
+    hidden = sight_of(attempt.member, layer).hidden
     # Taken first: if a sheet changes meanwhile, the stored report is simply never asked for.
     fingerprint = _fingerprint(layer, tolerance, hidden)
-    summary, pairs = measure(layer, tolerance, hidden, run.progress)
-    with run.finishing():
+    summary, pairs = measure(layer, tolerance, hidden, attempt.progress)
+    with attempt.finishing():
         _store(layer, fingerprint, summary, pairs)
 
 

@@ -26,7 +26,7 @@ from annotator.formats.options import Options
 from annotator.formats.reading import MAX_BYTES, FileResult, is_standoff, preview_table
 from annotator.formats.tables.columns import guess_roles
 from annotator.jobs.models import ACTIVE, Job
-from annotator.jobs.services import Run, enqueue
+from annotator.jobs.services import Attempt, enqueue
 from annotator.projects.layers import scheme_of
 from annotator.projects.models import Member, Role
 
@@ -131,23 +131,23 @@ def _is_much(report: list[dict[str, Any]]) -> bool:
     return sheets + sum(one["gold_marks"] + one["sheet_marks"] for one in report) / 50 > MAX_INLINE_SHEETS
 
 
-def _of_job(run: Run, upload_id: int) -> Upload:
+def _of_job(attempt: Attempt, upload_id: int) -> Upload:
     if (upload := Upload.objects.filter(pk=upload_id).first()) is None:
         raise Refused(_("These files have been removed. Upload them again."))
-    run.result = {"url": reverse("upload_report", args=[run.job.project_id, upload_id])}
+    attempt.result = {"url": reverse("upload_report", args=[attempt.job.project_id, upload_id])}
     return upload
 
 
-def examine_job(run: Run, upload_id: int) -> None:
-    if (upload := _of_job(run, upload_id)).state == Upload.State.UNREAD:
-        _examine(upload, run.progress)
+def examine_job(attempt: Attempt, upload_id: int) -> None:
+    if (upload := _of_job(attempt, upload_id)).state == Upload.State.UNREAD:
+        _examine(upload, attempt.progress)
 
 
-def import_job(run: Run, upload_id: int) -> None:
+def import_job(attempt: Attempt, upload_id: int) -> None:
     """Safe to run again, as what is in already changes nothing."""
-    if (upload := _of_job(run, upload_id)).state == Upload.State.CONFIRMED:
-        _import(run.member, upload, run.progress)
-    run.result["files"] = upload.report
+    if (upload := _of_job(attempt, upload_id)).state == Upload.State.CONFIRMED:
+        _import(attempt.member, upload, attempt.progress)
+    attempt.result["files"] = upload.report
 
 
 def _examine(upload: Upload, progress: Progress) -> None:

@@ -32,7 +32,7 @@ from annotator.formats import scheme_json
 from annotator.formats.checks import clean_name
 from annotator.formats.corpora import jsonl
 from annotator.jobs.models import Job
-from annotator.jobs.services import Run, enqueue
+from annotator.jobs.services import Attempt, enqueue
 from annotator.projects.layers import scheme_of
 from annotator.projects.models import OVERSEERS, Member, Project, Role
 from annotator.projects.services import log, manage
@@ -86,9 +86,9 @@ def _state(project: Project) -> list[Any]:
     return [sorted(_final_golds(project).values_list("pk", "revision")), scheme_of(project)]
 
 
-def release_job(run: Run, name: str, description: str, seed: int) -> None:
-    project = run.job.project
-    _check_new(run.member, name)
+def release_job(attempt: Attempt, name: str, description: str, seed: int) -> None:
+    project = attempt.job.project
+    _check_new(attempt.member, name)
     # No lock is held while writing. If gold changes meanwhile, the file is thrown away.
     before = _state(project)
     documents = list(project.documents.filter(pk__in=_final_golds(project).values("document")))
@@ -96,20 +96,20 @@ def release_job(run: Run, name: str, description: str, seed: int) -> None:
     release.created_at = timezone.now()
     with tempfile.TemporaryFile() as file:
         with translation.override("en"):
-            file.writelines(_chunks(run.member, release, description, seed, documents, run.progress))
+            file.writelines(_chunks(attempt.member, release, description, seed, documents, attempt.progress))
         release.size = file.tell()
         file.seek(0)
         release.sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         release.path = default_storage.save(f"releases/{uuid.uuid4()}.zip", File(file))
     try:
-        with run.finishing():
-            manage(run.member)
-            _check_new(run.member, name)
+        with attempt.finishing():
+            manage(attempt.member)
+            _check_new(attempt.member, name)
             if _state(project) != before:
                 raise Conflict(_("Gold changed while the release was being written. Start again."), "stale")
             release.save()
-            log(run.member, phrase("made the release {name}", name=name))
-            run.result = {"release": release.pk, "url": reverse("release", args=[project.pk, release.pk])}
+            log(attempt.member, phrase("made the release {name}", name=name))
+            attempt.result = {"release": release.pk, "url": reverse("release", args=[project.pk, release.pk])}
     except BaseException:
         default_storage.delete(release.path)
         raise

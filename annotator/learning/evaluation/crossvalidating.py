@@ -12,7 +12,7 @@ from annotator.annotation.blindness import reveal_all
 from annotator.core.errors import Refused
 from annotator.core.phrases import phrase
 from annotator.jobs.models import Job
-from annotator.jobs.services import Run, enqueue
+from annotator.jobs.services import Attempt, enqueue
 from annotator.kinds.outputs import RULES, Crossvalidating
 from annotator.learning.applying.predictions import progress_of
 from annotator.learning.catalogue.entries import method_for
@@ -58,21 +58,21 @@ def request_crossvalidation(
     return enqueue(manager, title, crossvalidation_job, slow=True, layer_id=layer.pk, plan=plan, seed=seed)
 
 
-def crossvalidation_job(run: Run, layer_id: int, plan: list[tuple[str, Settings]], seed: int) -> None:
+def crossvalidation_job(attempt: Attempt, layer_id: int, plan: list[tuple[str, Settings]], seed: int) -> None:
     layer = Layer.objects.get(pk=layer_id)
-    documents = corpus.require_gold(run.member, layer)
+    documents = corpus.require_gold(attempt.member, layer)
     scheme, layers = corpus.snapshot(layer.project)
     records, name = corpus.records_for(layer, layers, documents), layers[layer.pk].name
     results = {}
     for at, (method, settings) in enumerate(plan):
-        progress = part_of(progress_of(run), at / len(plan), (at + 1) / len(plan), f"{method}: ")
+        progress = part_of(progress_of(attempt), at / len(plan), (at + 1) / len(plan), f"{method}: ")
         results[method] = crossvalidating(layer).run(
             records, method, settings, layer=name, scheme=scheme, seed=seed, progress=progress
         )
-    with run.finishing():
+    with attempt.finishing():
         ids = {document.name: document.pk for document in documents}
         stored = layer.crossvalidations.create(methods=list(results), documents=ids, results=results)
-        run.result = {"url": reverse("crossvalidation", args=[layer.project_id, stored.pk])}
+        attempt.result = {"url": reverse("crossvalidation", args=[layer.project_id, stored.pk])}
 
 
 def results_for(member: Member, found: Crossvalidation) -> dict[str, Any]:

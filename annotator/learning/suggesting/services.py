@@ -14,7 +14,7 @@ from annotator.core.phrases import nphrase
 from annotator.documents.models import Document, Source
 from annotator.documents.texts import words_of
 from annotator.jobs.models import Job
-from annotator.jobs.services import Run, enqueue
+from annotator.jobs.services import Attempt, enqueue
 from annotator.kinds.marks import Pinned, Suggestion
 from annotator.kinds.outputs import Output
 from annotator.learning.applying.running import apply_model, still_fits
@@ -108,7 +108,7 @@ def _deal_the_rest_unaided(
         log(manager, text)
 
 
-def _suggest_the_rest(run: Run, round_: Round, layer: Layer) -> bool:
+def _suggest_the_rest(attempt: Attempt, round_: Round, layer: Layer) -> bool:
     reference = round_.suggesters[str(layer.pk)]
     title = suggesters(layer).get(reference, reference)
     waiting = round_.sheets.filter(layer=layer, with_suggestions=True, state__in=OPEN)
@@ -127,12 +127,12 @@ def _suggest_the_rest(run: Run, round_: Round, layer: Layer) -> bool:
     for done, (document, output) in enumerate(outputs, 1):
         if not _store(round_, layer, document, title, output):
             return False
-        run.progress(done / len(documents), document.name)
-    _deal_the_rest_unaided(run.member, round_, layer, title, documents)
+        attempt.progress(done / len(documents), document.name)
+    _deal_the_rest_unaided(attempt.member, round_, layer, title, documents)
     return True
 
 
-def suggest_job(run: Run, round_id: int, layer_id: int, added: int = 0) -> None:
+def suggest_job(attempt: Attempt, round_id: int, layer_id: int, added: int = 0) -> None:
     """Safe to run again: it only fills in what is missing, and never touches a person's sheet."""
-    while not _suggest_the_rest(run, Round.objects.get(pk=round_id), Layer.objects.get(pk=layer_id)):
+    while not _suggest_the_rest(attempt, Round.objects.get(pk=round_id), Layer.objects.get(pk=layer_id)):
         pass  # a label or a text changed meanwhile, so the rest starts from them as they now are

@@ -11,7 +11,7 @@ import segmenters
 from annotator.core.errors import Refused
 from annotator.core.phrases import phrase
 from annotator.jobs.models import Job
-from annotator.jobs.services import Run, enqueue
+from annotator.jobs.services import Attempt, enqueue
 from annotator.learning.applying.predictions import progress_of
 from annotator.learning.catalogue import archives
 from annotator.learning.catalogue.entries import find_model, method_for
@@ -77,21 +77,21 @@ def _held_out_scores(model: Model, layer: Layer, records: list[Record], progress
     return {"held_out": scores} if scores else {}
 
 
-def training_job(run: Run, layer_id: int, order: dict[str, Any]) -> None:
+def training_job(attempt: Attempt, layer_id: int, order: dict[str, Any]) -> None:
     """The model is listed in the transaction that ends the job, so a job that stops early leaves none."""
     layer, wanted = Layer.objects.get(pk=layer_id), Order(**order)
-    gold = list(corpus.gold_documents(run.member, layer))
+    gold = list(corpus.gold_documents(attempt.member, layer))
     held = corpus.held_out(gold, wanted.hold_out)
-    texts = gold if method_for(layer, wanted.method).needs_gold else corpus.visible_documents(run.member)
+    texts = gold if method_for(layer, wanted.method).needs_gold else corpus.visible_documents(attempt.member)
     start = find_model(layer, wanted.start) if wanted.start else None
     scheme, layers = corpus.snapshot(layer.project)
     curve: list[Point] = []
-    run.result["curve"] = curve
+    attempt.result["curve"] = curve
 
     def report(fraction: float, message: str, point: Point | None = None, /) -> None:
         if point:
             curve.append({key: float(value) for key, value in point.items()})
-        run.progress(_LEARNING * fraction, message)
+        attempt.progress(_LEARNING * fraction, message)
 
     model = segmenters.train(
         corpus.records_for(
@@ -109,9 +109,9 @@ def training_job(run: Run, layer_id: int, order: dict[str, Any]) -> None:
         layer, layers, [document for document in gold if document.fingerprint in held]
     )
     unseen = [record for record in unseen if not model.card.has_seen(record.text)]
-    model.card.scores |= _held_out_scores(model, layer, unseen, part_of(progress_of(run), _LEARNING, 1))
+    model.card.scores |= _held_out_scores(model, layer, unseen, part_of(progress_of(attempt), _LEARNING, 1))
     if start:
         model.card.data["fine_tuned_from"] = start.title
-    with archives.storing(model) as file, run.finishing():
-        stored = add_model(run.member, layer, wanted.name, model.card, file, layers[layer.pk])
-        run.result = {"url": reverse("model", args=[layer.project_id, layer.pk, stored.reference])}
+    with archives.storing(model) as file, attempt.finishing():
+        stored = add_model(attempt.member, layer, wanted.name, model.card, file, layers[layer.pk])
+        attempt.result = {"url": reverse("model", args=[layer.project_id, layer.pk, stored.reference])}
