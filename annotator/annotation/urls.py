@@ -9,6 +9,7 @@ urlpatterns = [
     path("projects/<int:project_id>/notices/", views.notices, name="notices"),
     path("sheets/<int:sheet_id>/", views.editor, name="editor"),
     path("projects/<int:project_id>/rounds/<int:round_id>/take/", views.take, name="take_from_pool"),
+    path("sheets/<int:sheet_id>/answers/", views.answers, name="answers"),
     path("sheets/<int:sheet_id>/give-back/", views.give_back, name="give_back"),
     path("sheets/<int:sheet_id>/history/", views.history, name="sheet_history"),
     path("api/v1/sheets/<int:sheet_id>/", api.sheet, name="api_sheet"),

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.annotation import pool
 from annotator.annotation.access import own_sheet
+from annotator.annotation.answers import answered_notes
 from annotator.annotation.blindness import held_back, reveal_all, reveal_pin
 from annotator.annotation.models import Sheet
 from annotator.annotation.notices import mark_read, notices_for
@@ -125,3 +126,13 @@ def notices(request: HttpRequest, member: Member) -> HttpResponse:
     page = page_of(request, notices_for(member))
     mark_read(member, list(page))
     return render(request, "annotation/notices.html", {"page": page})
+
+
+def answers(request: HttpRequest, sheet_id: int) -> HttpResponse:
+    sheet = own_sheet(request, sheet_id)
+    member_of(request, sheet.member.project_id)
+    text = words_of(sheet.document).text
+    notes = [
+        (note, excerpt(text, note.start, min(note.end, note.start + 400))) for note in answered_notes(sheet)
+    ]
+    return render(request, "annotation/answers.html", {"sheet": sheet, "notes": notes})

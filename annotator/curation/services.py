@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotator.annotation.blindness import reveal, reveal_document
 from annotator.annotation.history import lock_finished
+from annotator.annotation.notices import notify
 from annotator.annotation.queries import counted_sheets
 from annotator.core.database import locked
 from annotator.core.errors import Conflict
@@ -197,4 +199,9 @@ def comment(
     require_inside(document, start, end)
     place = {"start": start, "end": end, "detail": detail}
     gold.comments.create(member_id=expert.pk, text=text, revision=gold.revision + 1, **place)
+    notice = phrase("There is a new comment on {document} in {layer}.", document=document, layer=layer)
+    address = f"{reverse('adjudicate', args=[document.pk, layer.pk])}#at={start}"
+    notify(
+        expert.project.members.filter(is_expert=True).exclude(pk=expert.pk), notice, address, about=document
+    )
     return refresh(gold)

@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
+from annotator.annotation.answers import answer_note
 from annotator.annotation.blindness import reveal
 from annotator.core.web.pages import number, page_of
 from annotator.curation import services, worklist
@@ -45,6 +46,10 @@ def confirm_lone_sheets(request: HttpRequest, member: Member) -> HttpResponse:
 @project_view(*OVERSEERS)
 def notes(request: HttpRequest, member: Member) -> HttpResponse:
     sight = reveal(member)
+    if "note" in request.POST:
+        note = get_object_or_404(worklist.notes_for(sight), pk=number(request.POST["note"]))
+        answer_note(member, note, request.POST.get("answer", ""), request.POST.get("replaces", ""))
+        return redirect(f"{request.get_full_path()}#note-{note.pk}")
     context = {
         "page": page_of(request, worklist.notes_for(sight)),
         "sentences": sentence_layer(member.project),

@@ -74,6 +74,8 @@ WHO = {
     P + "rounds/<round_id>/feedback/": ANNOTATORS,
     P + "rounds/<round_id>/take/": ANNOTATORS,
     SHEET + "give-back/": OWNER,
+    SHEET + "answers/": OWNER,
+    P + "methods/": OVERSEERS,
     API + SHEET + "give-back/": OWNER,
     API + P + "sheets/take/": ANNOTATORS,
     API + P + "notices/": MEMBERS,

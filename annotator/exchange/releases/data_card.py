@@ -22,6 +22,7 @@ _FILES = """\
   Offsets count Unicode code points, end exclusive.
 - `scheme.json`: the label layers and their definitions.
 - `guidelines/`: every version. Each sheet names the one under which it was made.
+- `methods-en.txt`, `methods-de.txt`: a paragraph on how the corpus was made, to adapt for a paper.
 - `release.json`: the format's version, the split's seed and the rounds in their order.
 - `SHA256SUMS`: the checksums of all other files."""
 

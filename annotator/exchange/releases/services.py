@@ -18,13 +18,15 @@ from django.utils.translation import gettext as _
 from annotator.agreement.measuring.loading import measured_sheets
 from annotator.agreement.report import Report, build_report
 from annotator.agreement.services import sight_of
-from annotator.annotation.blindness import reveal_all, unfinished_documents
+from annotator.annotation.blindness import reveal, reveal_all, unfinished_documents
 from annotator.annotation.queries import counted_sheets
 from annotator.core.errors import Conflict
 from annotator.core.phrases import phrase
 from annotator.curation.models import Gold
 from annotator.documents.models import Document
 from annotator.exchange.exports.records import records
+from annotator.exchange.methods import wording
+from annotator.exchange.methods.facts import facts_of
 from annotator.exchange.models import Release
 from annotator.exchange.releases import data_card
 from annotator.exchange.releases import package as release_file
@@ -155,7 +157,13 @@ def _chunks(
         yield release_file.SCHEME, [scheme_json.write(scheme).encode()]
         for one in guidelines:
             yield release_file.guidelines_name(one.version), [one.text.encode()]
-        yield release_file.CARD, [data_card.write(manifest, counts, _agreement(manager, release)).encode()]
+        reports = _agreement(manager, release)
+        yield release_file.CARD, [data_card.write(manifest, counts, reports).encode()]
+        layers = list(project.layers.filter(pk__in=_final_golds(project).values("layer")))
+        for name, text in wording.files(
+            facts_of(reveal(manager, release.documents), layers, reports)
+        ).items():
+            yield name, [text.encode()]
 
     return release_file.write(members(), manifest)
 
