@@ -2,8 +2,11 @@
 
 import zipfile
 
+import pytest
+
 from annotator.agreement.report import build_report
 from annotator.annotation.models import Exclusion
+from annotator.curation.gold import sheets_changed
 from annotator.exchange.releases.services import open_release, request_release
 from tests.study import after, client_of, run_jobs
 
@@ -22,12 +25,13 @@ def test_the_page_and_a_release_hold_the_paragraph_in_both_languages(study):
         study.decide(document, (TWO, True))
     study.round(study.c, documents=[documents[0].pk])
     exclusion = Exclusion.objects.create(member=study.c, whole_person=True, reason="Raced through")
+    study.mark(study.c, ONE, TWO)
     study.c.sheets.update(exclusion=exclusion)
-    study.mark(study.c)
+    sheets_changed(documents[0], study.sentences)
 
     texts = {code: text for code, _name, text in client.get(study.url("methods/")).context["texts"]}
     row = next(row for row in build_report(study.sentences, 2).rows() if row["measure"] == "strict_f1")
-    assert row["value"] == 20 / 22
+    assert row["value"] == pytest.approx(20 / 22)
     for said in (
         "6 documents with 120 words",
         "In the round “Pilot” (Sentences), 2 annotators worked on 6 documents.",

@@ -61,7 +61,7 @@ def test_a_release_holds_what_its_card_says_and_names_nobody(study):
     card = files["README.md"].decode()
     assert "| sentences | 11 | 1 | 0 | 0 | 1 | 10 |" in card
     assert "| Pilot | 2 | 2 | 2 | none |" in card
-    assert "| sentences | each person's latest | Strict F1 | 0.667 | 1 |" in card  # 2 × 1 / (2 + 1)
+    assert "| sentences | each person's latest | Strict F1 | 0.667 | 2 |" in card  # 2 × 2 / (4 + 2)
 
 
 def test_later_edits_never_change_a_release_and_show_in_the_comparison(study):
@@ -95,10 +95,10 @@ def test_a_release_imports_as_the_same_corpus(study):
         assert (outcome.summary, outcome.warnings) == (summary, [])
     assert scheme_of(other.project) == scheme_of(study.project)
     first, again = unpacked(data), unpacked(download(other, make(other)))
-    for files in (first, again):  # these name the project and the time
+    for files in (first, again):  # these tell of the project, and of its work that was not released
         files["release.json"] = json.loads(files["release.json"])["rounds"]
-        files["README.md"] = files["README.md"].partition(b"## Size")[2]
-        del files["SHA256SUMS"]
+        files["README.md"] = files["README.md"].partition(b"## Size")[2].partition(b"## Agreement")[0]
+        del files["SHA256SUMS"], files["methods-en.txt"], files["methods-de.txt"]
     assert again == first
 
 
