@@ -95,6 +95,7 @@ INSTALLED_APPS = [
     "annotator.agreement",
     "annotator.learning",
     "annotator.exchange",
+    "annotator.library",
     "annotator.study",
     "annotator.scripting",
     "annotator.operations",

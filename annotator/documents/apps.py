@@ -6,6 +6,6 @@ class DocumentsConfig(AppConfig):
     name = "annotator.documents"
 
     def ready(self) -> None:
-        from annotator.documents.bin_ids import reserve_ids  # it imports models, which are ready only now
+        from annotator.documents.deletions import reserve_ids  # it imports models, which are ready only now
 
         post_migrate.connect(reserve_ids, sender=self)

@@ -40,9 +40,9 @@ def documents_with(project: Project, query: str) -> QuerySet[Document]:
     return project.documents.filter(pk__in=among(ids_with(project, query)))
 
 
-def search(project: Project, query: str, after: str = "") -> Iterator[Found]:
-    """The documents with a hit, by name, from the one that follows `after`."""
-    pattern, documents = pattern_for(parse(query)), documents_with(project, query).defer("meta")
+def search(documents: QuerySet[Document], query: str, after: str = "") -> Iterator[Found]:
+    """The hits in these documents, by name, from the one that follows `after`."""
+    pattern, documents = pattern_for(parse(query)), documents.defer("meta")
     while batch := list(documents.filter(name__gt=after)[:DOCUMENTS_SHOWN]):
         sources, after = sources_of(batch), batch[-1].name
         for document in batch:

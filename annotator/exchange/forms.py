@@ -192,6 +192,7 @@ class ExportForm(forms.Form):
     format = forms.ChoiceField(choices=[(name, name) for name in FORMATS])
     annotators = forms.BooleanField(required=False)
     real_names = forms.BooleanField(required=False)
+    everything = forms.BooleanField(required=False)
 
 
 class ReleaseForm(forms.Form):

@@ -8,6 +8,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.annotation.blindness import glance
 from annotator.core.web.pages import form_for, number, page_of, submit
+from annotator.curation.filter_bar import filter_bar
+from annotator.curation.filtering import matching
 from annotator.curation.worklist import visible_golds
 from annotator.exchange.exports import downloads
 from annotator.exchange.exports import records as exporting
@@ -70,14 +72,19 @@ def upload_report(request: HttpRequest, member: Member, upload_id: int) -> HttpR
 
 @project_view(*OVERSEERS)
 def export(request: HttpRequest, member: Member) -> HttpResponseBase:
-    if (form := ExportForm(request.GET)).is_valid():
-        return downloads.export(member, **form.cleaned_data, warn=partial(messages.warning, request))
     sight = glance(member)
+    bar = filter_bar(request, sight)
+    if (form := ExportForm(request.GET)).is_valid():
+        warn = partial(messages.warning, request)
+        return downloads.export(member, **form.cleaned_data, warn=warn, wanted=bar.filter)
+    chosen = matching(sight, bar.filter).values("pk")
     context = {
+        "bar": bar,
         "formats": FORMATS.values(),
-        "with_gold": exporting.exportable(sight, annotators=False).count(),
-        "with_sheets": exporting.exportable(sight, annotators=True).count(),
-        "not_final": visible_golds(sight).filter(final=False).count(),
+        "documents": sight.of(chosen, "pk").count(),
+        "with_gold": exporting.exportable(sight, annotators=False).filter(pk__in=chosen).count(),
+        "with_sheets": exporting.exportable(sight, annotators=True).filter(pk__in=chosen).count(),
+        "not_final": visible_golds(sight).filter(final=False, document__in=chosen).count(),
         "hidden_count": len(sight.hidden),
     }
     return render(request, "exchange/export.html", context)

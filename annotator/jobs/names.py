@@ -6,11 +6,14 @@ from django.utils.module_loading import import_string
 
 FUNCTIONS = {
     "agreement-report": "annotator.agreement.services.report_job",
+    "copy-documents": "annotator.library.projects.copying_job",
     "crossvalidation": "annotator.learning.evaluation.crossvalidating.crossvalidation_job",
     "end-round": "annotator.study.rounds.ending.ending_job",
+    "delete-documents": "annotator.library.bin.services.deletion_job",
     "examine-upload": "annotator.exchange.imports.uploads.examine_job",
     "import-upload": "annotator.exchange.imports.uploads.import_job",
     "model-outputs": "annotator.learning.applying.predictions.output_job",
+    "near-duplicates": "annotator.library.duplicates.near_copies_job",
     "open-round": "annotator.study.opening.open_label_round",
     "ranking": "annotator.learning.applying.ranking.ranking_job",
     "release": "annotator.exchange.releases.services.release_job",
@@ -18,6 +21,7 @@ FUNCTIONS = {
     "run-batch": "annotator.learning.applying.reading.read_batch",
     "run-fold": "annotator.learning.applying.folds.train_fold",
     "run-recount": "annotator.learning.applying.reading.recount_batch",
+    "restore-documents": "annotator.library.bin.services.restoring_job",
     "score-models": "annotator.learning.applying.predictions.score_job",
     "suggestions": "annotator.learning.suggesting.services.suggest_job",
     "training": "annotator.learning.training.services.training_job",

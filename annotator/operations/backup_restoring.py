@@ -19,7 +19,7 @@ from django.db.utils import ConnectionHandler
 
 from annotator.core.database import migration_lock, unknown_migrations
 from annotator.core.storage import stored_files
-from annotator.documents.bin_ids import reserve_ids
+from annotator.documents.deletions import reserve_ids
 from annotator.documents.fulltext import index
 from annotator.operations import backup_tables
 from annotator.operations.backup import FORMAT, MANIFEST, Entry, Manifest, add_tables, write_safety_backup

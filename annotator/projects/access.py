@@ -12,6 +12,9 @@ from segmenters.errors import SatzwerkError
 
 View = Callable[..., Any]
 
+# Who may read a project, and whether it exists, can always be changed.
+_EVEN_ARCHIVED = {"project_settings", "delete_project", "remove_member", "set_roles", "revoke_invitation"}
+
 
 def member_of(request: HttpRequest, project_id: int, *roles: Role) -> Member:
     member = get_object_or_404(
@@ -19,6 +22,9 @@ def member_of(request: HttpRequest, project_id: int, *roles: Role) -> Member:
     )
     request.member = member  # type: ignore[attr-defined]  # for the navigation
     member.require(*roles or Role)
+    route = request.resolver_match and request.resolver_match.url_name
+    if request.method not in ("GET", "HEAD", "OPTIONS") and route not in _EVEN_ARCHIVED:
+        member.project.require_unarchived()
     return member
 
 

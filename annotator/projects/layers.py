@@ -87,7 +87,9 @@ def _above(layer: Layer) -> list[Layer]:
 
 
 def _in_use(layer: Layer) -> bool:
-    return any(rows.exists() for rows in (layer.sheets, layer.vacancies, layer.golds, layer.runs))
+    return any(
+        rows.exists() for rows in (layer.sheets, layer.vacancies, layer.golds, layer.runs, layer.deletions)
+    )
 
 
 def _former_names(named: Layer | Label, new_name: str) -> list[str]:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from annotator.core.errors import Conflict
 from annotator.core.phrases import phrase, translate
 from annotator.core.stored import stored
 from annotator.kinds import kind_of
@@ -32,6 +33,10 @@ class Project(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def require_unarchived(self) -> None:
+        if self.archived:
+            raise Conflict(_("This project is archived and takes no changes."), "archived")
 
 
 class Role(models.TextChoices):

@@ -37,10 +37,12 @@ def require_still(member: Member, *roles: Role) -> None:
         Member.objects.get(pk=member.pk).require(*roles)
 
 
-def manage(member: Member) -> Project:
+def manage(member: Member, even_archived: bool = False) -> Project:
     """The first line of a manager's write: lock the project, and check the role inside that lock."""
     project = locked(member.project)
     require_still(member, Role.MANAGER)
+    if not even_archived:
+        project.require_unarchived()
     return project
 
 
@@ -126,7 +128,7 @@ def withdraw_ways_back_in(actor: Member, member: Member, roles_left: Collection[
 @transaction.atomic
 def set_roles(manager: Member, member: Member, roles: Collection[str]) -> int:
     """Returns how many invitation links were withdrawn with a lost role."""
-    project = manage(manager)
+    project = manage(manager, even_archived=True)
     member = locked(member)
     others = project.members.filter(is_manager=True, user__isnull=False).exclude(pk=member.pk)
     if member.is_manager and Role.MANAGER not in roles and not others.exists():
@@ -149,7 +151,7 @@ def invite(manager: Member, role: str, days: int, places: int) -> Invitation:
 
 @transaction.atomic
 def revoke_invitation(manager: Member, invitation: Invitation) -> None:
-    manage(manager)
+    manage(manager, even_archived=True)
     _withdraw(manager, invitation)
 
 

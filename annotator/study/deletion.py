@@ -35,7 +35,7 @@ def _delete_files_on_commit(project: Project) -> None:
 @transaction.atomic
 def delete_project(manager: Member, typed_name: str) -> str:
     """Its running jobs stop when their workers find the rows gone. Returns the name."""
-    project = manage(manager)
+    project = manage(manager, even_archived=True)
     if typed_name.split() != project.name.split():
         raise Refused(_("That is not the project's name. Nothing was deleted."))
     # Wait for the saves that are under way, and keep out new ones.

@@ -22,6 +22,7 @@ def finish(member: Member, sheet: Sheet, revision: int | None = None) -> Sheet:
 @transaction.atomic
 def reopen(member: Member, sheet: Sheet) -> Sheet:
     sheet.document = locked(sheet.document)
+    sheet.document.project.require_unarchived()
     was_open = locked(sheet).is_open
     reopened = sheets.reopen(member, sheet)
     if not was_open:

@@ -15,6 +15,7 @@ from annotator.core.errors import Conflict, Refused
 from annotator.core.phrases import phrase
 from annotator.curation.gold import hold, refresh
 from annotator.curation.queries import gold_of
+from annotator.documents.deletions import require_none_in_bin
 from annotator.documents.models import Document
 from annotator.documents.texts import words_of
 from annotator.kinds.marks import AnyMark
@@ -124,6 +125,7 @@ def remove_label(manager: Member, label: Label, into: Label | None) -> None:
 
 def lock_layer(layer: Layer) -> list[Document]:
     """Wait for every save, finish and suggestion that is under way in it, and keep out new ones."""
+    require_none_in_bin(layer)
     used = Q(pk__in=layer.sheets.values("document")) | Q(pk__in=layer.golds.values("document"))
     documents = list(Document.objects.filter(used).order_by("pk").select_for_update(no_key=True))
     list(layer.sheets.order_by("pk").select_for_update(no_key=True).values_list("pk"))

@@ -17,6 +17,7 @@ from annotator.core.database import locked
 from annotator.core.errors import Refused
 from annotator.core.phrases import Wording, phrase, translate
 from annotator.jobs.models import ACTIVE, Job
+from annotator.library.bin.services import edit_lines
 from annotator.projects.models import Member, Project, Role, User
 from annotator.projects.services import give_pseudonyms, join, log, manage, withdraw_ways_back_in
 
@@ -49,6 +50,11 @@ def _rewrite_history(lines: QuerySet[Any], rename: Rename) -> None:
         line.save(update_fields=["text", "wording"])
 
 
+def _rewrite_in_bin(rename: Rename, line: dict[str, Any]) -> None:
+    line["wording"] = line["wording"] and _reworded(line["wording"], rename)
+    line["text"] = translate(line["wording"], english=True) if line["wording"] else rename(line["text"])
+
+
 def _erase_name(project: Project, name: str, pseudonym: str) -> None:
     # Other members' names are matched too, and kept: "lee" must not change "lee (2)" or "kim-lee".
     longer = project.members.filter(name__contains=name).exclude(name=name).values_list("name", flat=True)
@@ -58,6 +64,7 @@ def _erase_name(project: Project, name: str, pseudonym: str) -> None:
     _rewrite_history(project.events.filter(text__contains=name), rename)
     _rewrite_history(Change.objects.filter(sheet__round__project=project, text__contains=name), rename)
     _rewrite_history(Notice.objects.filter(member__project=project, text__contains=name), rename)
+    edit_lines(project, partial(_rewrite_in_bin, rename))
     for job in project.jobs.select_for_update():
         result = {
             key: value if key == "url" else _renamed(value, rename) for key, value in job.result.items()
@@ -91,7 +98,7 @@ def _is_only_manager(member: Member) -> bool:
 
 @transaction.atomic
 def remove_member(manager: Member, member: Member) -> Member:
-    project = manage(manager)
+    project = manage(manager, even_archived=True)
     member = locked(member)
     if _is_only_manager(member):
         raise Refused(_("A project needs a manager. Make someone else a manager first."))

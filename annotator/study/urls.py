@@ -15,7 +15,6 @@ from annotator.study.views import (
 
 in_project = [
     path("", start.project, name="project"),
-    path("documents/", documents.documents, name="documents"),
     path("documents/visible/", documents.visible_meta, name="visible_meta"),
     path("documents/<int:document_id>/correct/", corrections.correct_text, name="correct_text"),
     path("labels/<int:label_id>/remove/", labels.remove_label, name="remove_label"),

@@ -96,6 +96,12 @@ def parse_number(typed: str, decimal: str | None = None) -> int | float:
     raise BadValue(_('"{typed}" is not a number; write it like 5000 or 12.5').format(typed=_shown(typed)))
 
 
+def unambiguous(number: float) -> str:
+    """Written so that `parse_number` reads it back: 1.125 would be in doubt, and 1.1250 is not."""
+    written = f"{Decimal(repr(number)):f}"
+    return written + "0" if _EITHER_WAY.fullmatch(written.lstrip("-")) else written
+
+
 def decimal_sign(column: Iterable[str]) -> str | None:
     """The decimal sign that the unambiguous numbers among these show, if they agree."""
     shown = set()

@@ -96,6 +96,7 @@ WHO = {
             P + page
             for page in (
                 "documents/",
+                "documents/act/",
                 "filter/",
                 "filter/save/",
                 "disputes/",
@@ -142,7 +143,16 @@ WHO = {
             for page in (
                 "activity/",
                 "delete/",
+                "documents/bin/",
+                "documents/delete/",
+                "documents/duplicates/",
+                "documents/metadata/",
+                "documents/metadata/table/",
+                "documents/rename/",
+                "documents/tag/",
                 "documents/visible/",
+                "documents/<document_id>/edit/",
+                "settings/",
                 "documents/<document_id>/correct/",
                 "documents/<document_id>/ready/",
                 "guidelines/edit/",

@@ -8,7 +8,7 @@ from django.test import Client
 from django.utils import timezone
 
 from annotator.core.errors import Refused
-from annotator.documents.search import search
+from annotator.documents.search import documents_with, search
 from annotator.projects import services
 from annotator.projects.models import Project, User
 from tests.study import client_of, run_jobs
@@ -81,7 +81,7 @@ def test_search_is_right_for_umlauts_and_line_breaks(study, query):
         {"name": "hit", "text": "Die Änderung der\nMaß\u00adnahme (a.F.) gilt."},
         {"name": "miss", "text": "Anderung"},
     )
-    [found] = search(study.project, query)
+    [found] = search(documents_with(study.project, query), query)
     assert (found.document.name, found.hits[0]["before"], found.hits[0]["after"]) == (
         "hit",
         "Die ",

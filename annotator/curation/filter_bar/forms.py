@@ -16,7 +16,7 @@ from annotator.curation.filtering import matching, values_of
 from annotator.documents.filters import STATES, Condition, Filter, LayerState
 from annotator.documents.metadata import DATE, NUMBER, YES_NO, untyped
 from annotator.projects.models import Layer
-from segmenters.text.typed import BadValue, parse_date, parse_number
+from segmenters.text.typed import BadValue, parse_date, parse_number, unambiguous
 
 CHOICES_SHOWN, NUMBERS_AS_CHOICES = 40, 12
 
@@ -128,6 +128,4 @@ class MetadataForm(forms.Form):
 
 
 def _as_typed(end: float | str | None) -> str:
-    """1.125 would be read as ambiguous, and 1.1250 is not."""
-    written = "" if end is None else str(end)
-    return written + "0" if re.fullmatch(r"-?[0-9]+\.[0-9]{3}", written) else written
+    return unambiguous(end) if isinstance(end, float) else "" if end is None else str(end)

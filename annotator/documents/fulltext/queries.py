@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import pairwise
 
 MAX_QUERY = 200
 MAX_WORD = 200
@@ -53,8 +54,12 @@ class Sequence:
         if not self.terms:
             return r"\s+".join(map(re.escape, self.typed.split()))
         first, last = self.terms[0], self.terms[-1]
-        spelt = [_spelt(term.word) + _REST_OF_WORD * term.open_end for term in self.terms[:-1]]
-        found = f"{_BETWEEN}*".join([*spelt, _spelt(last.word)])
+        found = ""
+        for term, following in pairwise(self.terms):
+            may_touch = term.word in _SIGNS or following.word in _SIGNS
+            rest = _REST_OF_WORD if term.open_end and term.word not in _SIGNS else ""
+            found += _spelt(term.word) + rest + _BETWEEN + ("*" if may_touch else "+")
+        found += _spelt(last.word)
         if not self.open_start and first.word not in _SIGNS:
             found = _NO_LETTER_BEFORE + found
         if not last.open_end and last.word not in _SIGNS:

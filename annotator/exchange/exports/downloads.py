@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable
-from typing import IO
+from typing import IO, Any
 
 from django.http import FileResponse
 from django.utils.text import slugify
@@ -33,9 +33,9 @@ def whole_file(chunks: Iterable[bytes], name: str, suffix: str, media_type: str)
 
 
 def export(
-    member: Member, format: str, annotators: bool, real_names: bool, warn: Warn | None = None
+    member: Member, format: str, annotators: bool, real_names: bool, warn: Warn | None = None, **which: Any
 ) -> FileResponse:
-    chunks = exporting.export(member, format, annotators, real_names, warn)
+    chunks = exporting.export(member, format, annotators, real_names, warn, **which)
     return whole_file(chunks, member.project.name, FORMATS[format].suffix, FORMATS[format].media_type)
 
 

@@ -10,9 +10,12 @@ from annotator.annotation.marks import marks_of
 from annotator.annotation.models import Pin, Sheet
 from annotator.annotation.queries import counted_sheets
 from annotator.core.errors import Conflict
+from annotator.core.id_sets import among
+from annotator.curation.filtering import matching
 from annotator.curation.models import Gold
 from annotator.curation.records import Definitions, definitions_of, gold_batches
 from annotator.curation.worklist import visible_golds
+from annotator.documents.filters import Filter
 from annotator.documents.models import Document
 from annotator.formats.checks import Warn
 from annotator.formats.writing import FORMATS
@@ -35,12 +38,23 @@ def export(
     annotators: bool = False,
     real_names: bool = False,
     warn: Warn | None = None,
+    everything: bool = False,
+    wanted: Filter = Filter(),  # noqa: B008 (it is frozen)
 ) -> Iterator[bytes]:
     """The file's bytes, as a stream. A refusal comes before the first of them."""
     member.require(*([Role.MANAGER] if real_names else OVERSEERS))
-    wanted = exportable(Sight(member, frozenset()), annotators).values_list("pk", flat=True)
-    documents = exportable(reveal(member, wanted), annotators)
+    # Chosen before any sheet is closed, so that trying filters tells nothing of a hidden document.
+    chosen = among(matching(glance(member), wanted).values_list("pk", flat=True)) if wanted else None
+
+    def within(sight: Sight, everything: bool) -> QuerySet[Document]:
+        found = sight.documents if everything else exportable(sight, annotators)
+        return found.filter(pk__in=chosen) if chosen else found
+
+    shown = within(Sight(member, frozenset()), everything).values_list("pk", flat=True)
+    documents = within(reveal(member, shown), everything)
     if not documents.exists():
+        if everything:
+            raise Conflict(_("There is no document to export."), "no_documents")
         reason = _(
             "There is nothing to export yet. Gold is final once all sheets on a document are finished and "
             "no dispute is open."

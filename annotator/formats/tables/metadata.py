@@ -1,11 +1,13 @@
 """A table of facts about documents, with numbers as numbers and dates as 2019-03-01."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from annotator.formats import recognition
 from annotator.formats.checks import FormatError, Warn, check_size, clean_name
-from annotator.formats.tables.cells import is_missing, looks_like, parsers, read_table
+from annotator.formats.sources.encodings import doubt, sample
+from annotator.formats.tables.cells import Parser, is_missing, looks_like, parsers, read_table
 from segmenters.text.typed import Ambiguous
 from segmenters.translation import gettext as _
 
@@ -23,6 +25,14 @@ class MetadataTable:
     rows: list[MetadataRow]
 
 
+def _few_odd(parse: Parser, cells: list[str]) -> str | None:
+    """The first cell of another type, where at most one in ten is."""
+    if sum(not looks_like(parse, cell) for cell in cells[:20]) > 10:  # plainly text
+        return None
+    odd = list(islice((cell for cell in cells if not looks_like(parse, cell)), len(cells) // 10 + 1))
+    return odd[0] if 0 < len(odd) <= len(cells) // 10 else None
+
+
 def _typed(header: str, cells: list[str], warn: Warn) -> tuple[str, list[Any]]:
     """A column has a type only if all its cells do."""
     for kind, parse in parsers(cells).items():
@@ -31,6 +41,11 @@ def _typed(header: str, cells: list[str], warn: Warn) -> tuple[str, list[Any]]:
                 return kind, [parse(cell) for cell in cells]
             except Ambiguous as error:
                 warn(_('the column "{header}" stays text: {cause}').format(header=header, cause=error))
+        elif kind != "yes_no" and (odd := _few_odd(parse, cells)):
+            message = _(
+                'the column "{header}" stays text, because of "{cell}"; empty such cells to sort by it'
+            )
+            warn(message.format(header=header, cell=odd[:60]))
     return "text", [str(cell) for cell in cells]
 
 
@@ -40,6 +55,8 @@ def read(file_name: str, data: bytes, warn: Warn, encoding: str = "") -> Metadat
     if kind not in ("csv", "xlsx", "text"):
         raise FormatError(_("this is not a table; save it as .xlsx or .csv"))
     table = read_table(kind, data, lambda cells: 0, warn, encoding)
+    if kind != "xlsx" and not encoding and (message := doubt(sample(data))):
+        warn(message)
     if not table.rows:
         raise FormatError(_("the table has no row below its header"))
     rows = [

@@ -120,6 +120,9 @@ class ExportQuery(serializers.Serializer):
     format = serializers.ChoiceField(list(FORMATS), default="jsonl")
     annotators = serializers.BooleanField(default=False)
     real_names = serializers.BooleanField(default=False)
+    all = serializers.BooleanField(
+        source="everything", default=False, help_text="Add the documents without gold."
+    )
 
 
 class Export(APIView):

@@ -1,31 +1,20 @@
 from functools import partial
 
-from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.annotation.blindness import glance, held_back
-from annotator.core.web.pages import form_for, number, page_of, submit
-from annotator.curation.filter_bar import filter_bar
-from annotator.curation.filtering import matching
+from annotator.core.web.pages import form_for, number, submit
 from annotator.curation.state import gold_to_read
 from annotator.curation.worklist import visible_golds
 from annotator.documents.models import Document
 from annotator.documents.texts import for_browser
 from annotator.learning.applying.showing import run_to_read, runs_of
+from annotator.library.values import shown
 from annotator.projects.access import member_of, project_view
 from annotator.projects.models import OVERSEERS, Member, Role
 from annotator.projects.services import set_visible_meta
 from annotator.study.forms import VisibleMetaForm
-
-
-@project_view(*OVERSEERS)
-def documents(request: HttpRequest, member: Member) -> HttpResponse:
-    sight = glance(member)
-    bar = filter_bar(request, sight)
-    found = matching(sight, bar.filter).prefetch_related(Prefetch("golds", visible_golds(sight)))
-    context = {"bar": bar, "page": page_of(request, found), "hidden": sight.hidden}
-    return render(request, "study/documents.html", context)
 
 
 def document(request: HttpRequest, document_id: int) -> HttpResponse:
@@ -37,7 +26,7 @@ def document(request: HttpRequest, document_id: int) -> HttpResponse:
     sheets = found.sheets.all() if oversees else found.sheets.filter(member=member).exclude(held_back(member))
     context = {
         "document": found,
-        "meta": list(sight.meta(found).items()),
+        "meta": [(key, shown(value)) for key, value in sight.meta(found).items()],
         "oversees": oversees,
         "sheets": sheets.select_related("member", "layer", "round"),
         "golds": visible_golds(sight).filter(document=found) if oversees else [],

@@ -29,7 +29,7 @@ def home(request: HttpRequest) -> HttpResponse:
     if project := submit(form, partial(create_project, user)):
         return redirect("project", project.pk)
     memberships = user.memberships.filter(Q(is_annotator=True) | Q(is_expert=True) | Q(is_manager=True))
-    projects = memberships.select_related("project").order_by("project__name")
+    projects = memberships.select_related("project").order_by("project__archived", "project__name")
     context = {
         "memberships": [(member, queue_of(member).count()) for member in projects],
         "may_create": may_create_projects(user),

@@ -22,11 +22,19 @@ class Command(commands.DatabaseCommand):
         parser.add_argument(
             "--annotators", action="store_true", help="add the finished sheets, under pseudonyms"
         )
+        parser.add_argument("--all", action="store_true", help="add the documents without gold")
         parser.add_argument("--real-names", action="store_true", help="name the annotators instead")
 
     def handle(self, *args: Any, **options: Any) -> None:
         operator = operator_of(options["project"])
-        chunks = export(operator, options["format"], options["annotators"], options["real_names"], self.warn)
+        chunks = export(
+            operator,
+            options["format"],
+            options["annotators"],
+            options["real_names"],
+            self.warn,
+            options["all"],
+        )
         if options["output"] == "-":
             sys.stdout.buffer.writelines(chunks)
             sys.stdout.flush()

@@ -1,14 +1,27 @@
-"""Keeping the ids of rows in the bin free, since restoring gives them back the ones that they had."""
+"""What the rest of a project owes to the bin, so that its documents can come back as they were."""
 
 from typing import Any
 
 from django.db import connection
+from django.utils.translation import gettext as _
 
+from annotator.core.errors import Conflict
 from annotator.documents.models import Deletion
+from annotator.projects.models import Layer
+
+
+def require_none_in_bin(layer: Layer) -> None:
+    """Before a change that must reach every sheet of the layer."""
+    if layer.deletions.exists():
+        message = _(
+            "Documents in the bin hold work in “{layer}”, which this change would not reach. Restore them, "
+            "or delete them for good."
+        )
+        raise Conflict(message.format(layer=layer))
 
 
 def reserve_ids(**_signal: Any) -> None:
-    """Call after a restore or a migration: either may set a table's counter back to its highest row."""
+    """Rows come back under their old ids. A restore or a migration may set a counter back below those."""
     tables = connection.introspection.table_names()
     if Deletion._meta.db_table not in tables:
         return

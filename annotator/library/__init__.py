@@ -1,0 +1,1 @@
+"""The table of a project's documents, and what a manager does to them."""

@@ -1,0 +1,1 @@
+"""Deleted documents, which can be brought back with all the work on them."""
