@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from annotator.kinds.marks import Detail, Pinned, Ruled, Suggestion
 from segmenters.scoring.boundaries import Counts
-from segmenters.text.record import Record
+from segmenters.text.record import SENTENCES, Record
 
 RULES = "rules"  # the method whose models people write
 RIGHT, EXTRA, MISSED = "right", "extra", "missed"
@@ -83,6 +83,10 @@ class Offer:
     part: str | Promise = _LABEL
     all_parts: str | Promise = _ALL_LABELS
     crossvalidating: Crossvalidating | None = None
+
+    @property
+    def takes_prompts(self) -> bool:
+        return self.methods != SENTENCES
 
 
 PRECISION_AND_RECALL: dict[str, str | Promise] = {

@@ -12,6 +12,7 @@ from annotator.learning.applying import pasting
 from annotator.learning.catalogue.entries import best_method, methods_of, models_of
 from annotator.learning.evaluation.crossvalidating import PAPER, crossvalidating
 from annotator.learning.models import MAX_NAME
+from annotator.learning.training.distilling import teachers_of
 from annotator.learning.training.services import Order, offered_settings
 from annotator.learning.training.setting_titles import TITLES
 from annotator.projects.models import Layer, Member
@@ -58,7 +59,7 @@ def _seed_field() -> forms.Field:
     )
 
 
-def _field(name: str, setting: Setting) -> forms.Field:
+def setting_field(name: str, setting: Setting) -> forms.Field:
     """A technical setting goes by its name, under which the card and the manual list it."""
     kind: Any = type(setting.default)
     options: dict[str, Any] = {
@@ -91,7 +92,7 @@ class SettingsForm(forms.Form):
     def __init__(self, layer: Layer, method: Method, values: Settings, **options: Any) -> None:
         super().__init__(**options)
         for name, setting in offered_settings(method).items():
-            field = _target_field(layer) if name == "target" else _field(name, setting)
+            field = _target_field(layer) if name == "target" else setting_field(name, setting)
             if setting.check:
                 field.validators.append(partial(_validate, setting.check))
             self.fields[_PREFIX + name] = field
@@ -137,6 +138,18 @@ class TrainingForm(SettingsForm):
                 initial=next(iter(starts), ""),
                 required=False,
             )
+        if teachers := teachers_of(layer) if method.needs_gold else {}:
+            sources = {pk: _("The marks of {model}").format(model=run) for pk, run in teachers.items()}
+            self.fields["teacher"] = forms.TypedChoiceField(
+                label=_("Learn from"),
+                choices={0: _("Final gold"), **sources},
+                coerce=int,
+                empty_value=0,
+                required=False,
+                help_text=_(
+                    "A model that learns another's marks also learns its errors. Nothing is held out."
+                ),
+            )
         self.prefixes = layer.plugin.learning.OFFER.prefixes
         for prefix, title in self.prefixes.items():
             self.fields[prefix.rstrip("+")] = forms.BooleanField(label=str(title), required=False)
@@ -149,7 +162,13 @@ class TrainingForm(SettingsForm):
         method = "".join(prefix for prefix in self.prefixes if data[prefix.rstrip("+")]) + self.method.name
         settings = self.preset | self.settings()
         return Order(
-            data["name"], method, settings, data.get("start", ""), data["hold_out"] / 100, data["seed"]
+            data["name"],
+            method,
+            settings,
+            data.get("start", ""),
+            data["hold_out"] / 100,
+            data["seed"],
+            data.get("teacher", 0),
         )
 
 

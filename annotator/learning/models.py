@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import models
 from django.utils import timezone
 
@@ -13,6 +15,23 @@ from annotator.projects.models import Layer, Member
 MAX_NAME = 100
 
 
+class Endpoint(models.Model):
+    """A language model to which an administrator lets projects send their texts."""
+
+    name = models.CharField(max_length=80, unique=True)
+    url = models.CharField(max_length=500)
+    model = models.CharField(max_length=200)
+    key_name = models.UUIDField(default=uuid.uuid4)  # of the file that holds its key, if it has one
+    parallel = models.PositiveSmallIntegerField()
+    timeout = models.PositiveSmallIntegerField()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.url})"
+
+
 class StoredModel(models.Model):
     """A model that the project trained, or a version of its own rules. It never changes."""
 
@@ -24,6 +43,7 @@ class StoredModel(models.Model):
     file = models.CharField(max_length=200)  # the zipped model folder, in the default storage
     # One of a run's fold models, which no list of models shows.
     run = models.ForeignKey("Run", models.CASCADE, null=True, related_name="fold_models")
+    endpoint = models.ForeignKey(Endpoint, models.SET_NULL, null=True, related_name="stored_models")
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -86,6 +106,8 @@ class Run(models.Model):
     scope = models.ForeignKey("self", models.RESTRICT, null=True, related_name="scoped_runs")  # else gold's
     scope_labels: list[int] = stored(list[int], default=list)  # what limited the layer when it last read
     merges: list[Merge] = stored(list[Merge], default=list)  # of its layer's labels, since it began
+    budget = models.PositiveBigIntegerField(default=0)  # of tokens, for a language model
+    usage: dict[str, int] = stored(dict[str, int], default=dict)  # as its `Meter` counts
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # the latest
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from annotator.learning import api
-from annotator.learning.views import board, checking, crossvalidation, ranking, runs, training
+from annotator.learning.views import board, checking, crossvalidation, prompting, ranking, runs, training
 
 pages = [
     path("", board.leaderboard, name="models"),
@@ -9,6 +9,7 @@ pages = [
     path("train/", training.train, name="train"),
     path("train/<int:job_id>/", training.progress, name="training"),
     path("rules/", training.edit_rules, name="rules"),
+    path("prompt/", prompting.write_prompt, name="prompt"),
     path("audit/", checking.gold_audit, name="audit"),
     path("paste/", checking.paste, name="paste"),
     path("crossvalidation/", crossvalidation.crossvalidations, name="crossvalidations"),
@@ -34,6 +35,8 @@ pages = [
 ]
 
 urlpatterns = [
+    path("endpoints/", prompting.endpoint_list, name="endpoints"),
+    path("endpoints/<int:endpoint_id>/", prompting.one_endpoint, name="endpoint"),
     path("projects/<int:project_id>/models/", include(pages)),
     path("documents/<int:document_id>/evaluation/<int:layer_id>/", checking.evaluation, name="evaluation"),
     path(

@@ -12,6 +12,7 @@ from annotator.core.storage import delete_folder
 from annotator.documents.fulltext import index
 from annotator.exchange.models import Upload
 from annotator.learning.models import StoredModel
+from annotator.learning.prompting.endpoints import forget_answers
 from annotator.projects.models import Member, Project
 from annotator.projects.services import manage
 
@@ -23,11 +24,14 @@ def _delete_files_on_commit(project: Project) -> None:
     files += StoredModel.objects.filter(layer__project=project).values_list("file", flat=True)
     folders = [f"uploads/{upload.key}" for upload in Upload.objects.filter(member__project=project)]
 
+    project_id = project.pk
+
     def delete() -> None:
         for name in files:
             default_storage.delete(name)
         for folder in folders:
             delete_folder(folder)
+        forget_answers(project_id)
 
     transaction.on_commit(delete, robust=True)  # a failure is logged: the project is gone by then
 

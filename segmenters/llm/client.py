@@ -68,6 +68,24 @@ def _tokens(reply: dict[str, Any], key: str) -> int:
     return count if isinstance(count, int) and count > 0 else 0
 
 
+def _most(question: Question, body: dict[str, Any]) -> int:
+    return question.characters // CHARACTERS_A_TOKEN + body.get("max_tokens", _USUAL_ANSWER)
+
+
+def _checked(reply: dict[str, Any], schema: dict[str, Any]) -> Any:
+    """The answer, or what is wrong with it."""
+    try:
+        choice = reply["choices"][0]
+        content = choice["message"].get("content") or ""
+        if choice.get("finish_reason") == "length" or not content.strip():
+            return TooLong(_("The answer was empty or cut off."))
+        answer = json.loads(content)
+        jsonschema.Draft202012Validator(schema).validate(answer)
+    except (LookupError, TypeError, AttributeError, ValueError, RecursionError, jsonschema.ValidationError):
+        return Rejected(_("The answer does not have the form that was asked for."))
+    return answer
+
+
 class Client:
     def __init__(self, settings: Settings) -> None:
         access = _given.get() or _access(settings)
@@ -127,49 +145,31 @@ class Client:
             draft.replace(folder / f"{name}.json")
 
     def _post(self, question: Question, body: dict[str, Any]) -> dict[str, Any]:
-        most = question.characters // CHARACTERS_A_TOKEN + body.get("max_tokens", _USUAL_ANSWER)
-        with self._slots:
-            self.meter.reserve(most)
-            counts, started = {}, time.monotonic()
-            try:
-                reply = post(self.endpoint, body)
-                tokens = _tokens(reply, "prompt_tokens") + _tokens(reply, "completion_tokens") or most
-                counts = {
-                    "tokens": tokens,
-                    "requests": 1,
-                    "milliseconds": int(1000 * (time.monotonic() - started)),
-                }
-                return reply
-            finally:
-                self.meter.add(most, **counts)
+        started = time.monotonic()
+        reply = post(self.endpoint, body)
+        self.meter.add(
+            requests=1,
+            characters=len(question.text),
+            tokens=_tokens(reply, "prompt_tokens") + _tokens(reply, "completion_tokens")
+            or _most(question, body),
+            milliseconds=int(1000 * (time.monotonic() - started)),
+        )
+        return reply
 
     def _answer(self, question: Question, body: dict[str, Any]) -> Any:
-        for _try in range(_TRIES):
-            reply = self._post(question, body)
-            try:
-                content, ending = (
-                    reply["choices"][0]["message"].get("content"),
-                    reply["choices"][0].get("finish_reason"),
-                )
-                if ending == "length" or not content or not content.strip():
-                    fault: Exception = TooLong(_("The answer was empty or cut off."))
+        # With room for the check, so that no answer is paid for and then lost to the budget.
+        most = _most(question, body) + question.characters // CHARACTERS_A_TOKEN
+        for tries_left in reversed(range(_TRIES)):
+            with self._slots, self.meter.reserving(most):
+                reply = self._post(question, body)
+                answer = _checked(reply, question.schema)
+                if tries_left and isinstance(answer, Exception):
                     continue
-                answer = json.loads(content)
-                jsonschema.Draft202012Validator(question.schema).validate(answer)
-            except (
-                LookupError,
-                TypeError,
-                AttributeError,
-                ValueError,
-                RecursionError,
-                jsonschema.ValidationError,
-            ):
-                fault = Rejected(_("The answer does not have the form that was asked for."))
-                continue
-            self._refuse_if_cut(question, _tokens(reply, "prompt_tokens"))
-            return answer
-        self._refuse_if_cut(question, _tokens(reply, "prompt_tokens"))
-        raise fault
+                self._refuse_if_cut(question, _tokens(reply, "prompt_tokens"))
+                break
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
 
     def _refuse_if_cut(self, question: Question, read: int) -> None:
         """Ollama cuts a long prompt to its context, or to half of that, and reports only what is left.

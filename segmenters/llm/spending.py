@@ -2,6 +2,8 @@
 
 import threading
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from segmenters.errors import CannotGoOn
 from segmenters.translation import gettext as _
@@ -16,26 +18,35 @@ LOSSES = {
 
 
 class Meter:
-    """Counts `tokens`, `requests`, `milliseconds` and each of LOSSES, for several threads."""
+    """Counts `requests`, their `characters`, `tokens` and `milliseconds`, and LOSSES, for several threads."""
 
     def __init__(self, budget: int = 0) -> None:
         self.budget, self.counts = budget, Counter[str]()
         self._promised, self._changed = 0, threading.Condition()
 
-    def reserve(self, tokens: int) -> None:
-        """Before a request, with the most that it can cost. It waits for others that may cost less."""
+    @contextmanager
+    def reserving(self, tokens: int) -> Iterator[None]:
+        """Around a request, with the most that it can cost. It waits for others that may cost less."""
         with self._changed:
             while self.budget and self.counts["tokens"] + self._promised + tokens > self.budget:
                 if not self._promised:
                     raise out_of_budget(self.budget)
                 self._changed.wait()
             self._promised += tokens
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._promised -= tokens
+                self._changed.notify_all()
 
-    def add(self, reserved: int = 0, **counts: int) -> None:
+    def totals(self) -> dict[str, int]:
         with self._changed:
-            self._promised -= reserved
+            return dict(self.counts)
+
+    def add(self, **counts: int) -> None:
+        with self._changed:
             self.counts.update(counts)
-            self._changed.notify_all()
 
 
 def out_of_budget(budget: int) -> CannotGoOn:

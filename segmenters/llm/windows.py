@@ -1,6 +1,6 @@
 """Asking about a long document in overlapping parts. Each sentence is decided in exactly one."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from typing import Any, NamedTuple, TypeVar
@@ -54,7 +54,7 @@ def windows(sentences: Sequence[str], characters: int, most_sentences: int) -> I
         yield Window(first, len(sentences))
 
 
-def side_by_side(work: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
+def side_by_side(work: Callable[[Item], Result], items: Iterable[Item], count: int) -> Generator[Result]:
     """The results in order, reading only a few items ahead."""
     pool, waiting = ThreadPoolExecutor(count), list[Future[Result]]()
     try:

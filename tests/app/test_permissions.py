@@ -19,6 +19,7 @@ from annotator.exchange.releases import services as releases
 from annotator.learning.applying.ranking import request_ranking
 from annotator.learning.applying.runs import start_run
 from annotator.learning.evaluation.crossvalidating import request_crossvalidation
+from annotator.learning.models import Endpoint
 from annotator.learning.training.services import Order, request_training
 from annotator.projects.layers import add_scheme
 from annotator.projects.models import User
@@ -56,6 +57,9 @@ WHO = {
     "password/email/": SIGNED_IN,
     "password/forgotten/": EVERYONE,
     "password/reset/<uidb64>/<token>/": EVERYONE,
+    "endpoints/": ADMINISTRATOR,
+    "endpoints/<endpoint_id>/": ADMINISTRATOR,
+    P + "models/prompt/": MANAGER,
     "accounts/": ADMINISTRATOR,
     "accounts/<user_id>/": ADMINISTRATOR,
     "accounts/<user_id>/reset/": ADMINISTRATOR,
@@ -304,6 +308,9 @@ class World:
             "later": release,
             "run": layer.crossvalidations.get(),
             "job": training,
+            "endpoint": Endpoint.objects.create(
+                name="Local", url="http://127.0.0.1/v1", parallel=1, timeout=1
+            ),
         }
         self.values = {f"{name}_id": thing.pk for name, thing in named.items()}
         self.values |= {

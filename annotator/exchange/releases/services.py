@@ -35,6 +35,7 @@ from annotator.formats.checks import clean_name
 from annotator.formats.corpora import jsonl
 from annotator.jobs.models import Job
 from annotator.jobs.services import Attempt, enqueue
+from annotator.learning.prompting import versions
 from annotator.projects.layers import scheme_of
 from annotator.projects.models import OVERSEERS, Member, Project, Role
 from annotator.projects.services import log, manage
@@ -155,6 +156,7 @@ def _chunks(
         for part, chosen in split(documents, seed).items():
             yield f"{part}.jsonl", lines(part, chosen)
         yield release_file.SCHEME, [scheme_json.write(scheme).encode()]
+        yield from versions.for_a_release(project)
         for one in guidelines:
             yield release_file.guidelines_name(one.version), [one.text.encode()]
         reports = _agreement(manager, release)

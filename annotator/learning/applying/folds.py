@@ -18,7 +18,7 @@ from annotator.documents.models import Document
 from annotator.jobs.services import Attempt
 from annotator.jobs.sharing import Tick, share
 from annotator.learning.catalogue import archives
-from annotator.learning.catalogue.entries import Entry, entry_of, find_model, methods_of, models_of
+from annotator.learning.catalogue.entries import TAUGHT_BY, Entry, entry_of, find_model, methods_of, models_of
 from annotator.learning.catalogue.services import followed
 from annotator.learning.models import Run
 from annotator.learning.training import corpus
@@ -98,6 +98,10 @@ def train_fold(tick: Tick, run_id: int, fold: int) -> None:
 def _obstacle(entry: Entry, folds: Sequence[int]) -> str:
     if not entry.stored:
         return _("The model comes with Satzwerk, so it cannot be trained again here.")
+    if entry.is_prompted:
+        return _("They gave the prompt its examples, or served to improve it.")
+    if TAUGHT_BY in entry.card.data:
+        return _("Their gold went into the model whose labels it has learnt.")
     return _("The model was trained on too few documents to leave some out.") if len(folds) < 2 else ""
 
 

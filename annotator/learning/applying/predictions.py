@@ -53,7 +53,7 @@ def current(layer: Layer, documents: Sequence[Document], *entries: Entry) -> dic
     uploaded = {
         (entry.reference, document.pk): output
         for entry in entries
-        if entry.run
+        if entry.has_only_runs
         for document, output in apply_model(entry, documents, pins)
     }
     return uploaded | {
@@ -73,7 +73,7 @@ def at_hand(entry: Entry, document: Document) -> Output | None:
 
 def fill_in(entry: Entry, documents: Sequence[Document], progress: Progress) -> None:
     """Store the outputs that are missing. Safe to run again."""
-    if entry.run:
+    if entry.has_only_runs:
         return
     layer, setup, missing, pins = entry.layer, _setup(entry), [], dict[int, Pinned]()
     for batch in batches(documents):
@@ -126,8 +126,10 @@ def score_job(attempt: Attempt, layer_id: int) -> None:
 @transaction.atomic
 def request_outputs(member: Member, document: Document, layer: Layer, references: list[str]) -> Job:
     reveal_document(member, document)
-    for run in filter(None, (find_model(layer, reference).run for reference in references)):
-        if not run.sheets.filter(document=document).exists():
+    for entry in (find_model(layer, reference) for reference in references):
+        if entry.has_only_runs and not any(
+            run.sheets.filter(document=document).exists() for run in entry.runs
+        ):
             raise Conflict(_("This run has no sheet for this document."), "not_run")
     slow = not all(find_model(layer, reference).is_quick for reference in references)
     title = _("Running models on {document}").format(document=document)

@@ -50,7 +50,7 @@ def request_ranking(manager: Member, label: Label, reference: str) -> Job:
 
 def _run_to_rank_by(manager: Member, layer: Layer, reference: str) -> Run:
     whole = (run for run in layer.runs.filter(reference=reference) if not run.documents)
-    if run := find_model(layer, reference).run or next(whole, None):
+    if run := next(whole, None) or next(iter(find_model(layer, reference).runs), None):
         return run
     return create_run(manager, layer, reference, Filter(), None, for_findings=False)
 

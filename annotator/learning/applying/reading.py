@@ -4,6 +4,7 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
@@ -29,6 +30,7 @@ from annotator.learning.applying import folds, scopes, sheets
 from annotator.learning.applying.sheets import Result, State, encoded
 from annotator.learning.catalogue.entries import Entry
 from annotator.learning.models import Run
+from annotator.learning.prompting.metering import read_side_by_side
 from segmenters.errors import CannotGoOn, SatzwerkError
 from segmenters.text.record import Record
 from segmenters.text.words import Words
@@ -44,10 +46,10 @@ def _run(run_id: int) -> Run:
 
 
 @lru_cache(maxsize=1)
-def _loaded(run_id: int, reader: int, job_began: str) -> tuple[Entry, Predictor]:
+def _loaded(run_id: int, reader: int, job_began: str) -> tuple[Entry, Predictor | None]:
     """A process loads a model once for all the batches that it gets of a job."""
     entry = folds.readers_of(_run(run_id))[reader]
-    return entry, entry.load()
+    return entry, None if entry.is_prompted else entry.load()  # `read_side_by_side` connects that
 
 
 def _slimmed(run: Run, words: Words, output: Output) -> Output:
@@ -100,6 +102,7 @@ def _store(run: Run, basis: int, results: Sequence[Result]) -> None:
 
 
 def read_batch(tick: Tick, run_id: int, reader: int, job_began: str, documents: list[int]) -> None:
+    tick()
     run = _run(run_id)
     layer = run.layer.definition()
     basis = sheets.basis_of(run, layer)
@@ -110,15 +113,22 @@ def read_batch(tick: Tick, run_id: int, reader: int, job_began: str, documents: 
     sources, pins = sources_of(batch), scopes.pins_for(run, batch)
     results: list[Result] = []
     due = time.monotonic() + SECONDS_UNSTORED
+    batch = [one for one in batch if one.pk in sources]
+
+    def read(predict: Predictor, document: Any) -> Result:
+        found = _read(run, layer, predict, bare_record(document, sources[document.pk]), pins[document.pk])
+        found.setdefault("state", State.SEEN if entry.has_seen(document) else State.DONE)
+        return Result(document, scope_version=document.scope_version, **found)
+
+    coming = (read(predict, one) for one in batch) if predict else read_side_by_side(run, entry, read, batch)
     try:
-        for document in (one for one in batch if one.pk in sources):
-            tick()
-            found = _read(run, layer, predict, bare_record(document, sources[document.pk]), pins[document.pk])
-            found.setdefault("state", State.SEEN if entry.has_seen(document) else State.DONE)
-            results.append(Result(document, scope_version=document.scope_version, **found))
-            if time.monotonic() > due:
-                _store(run, basis, results)
-                results, due = [], time.monotonic() + SECONDS_UNSTORED
+        with closing(coming):
+            for result in coming:
+                tick()
+                results.append(result)
+                if time.monotonic() > due:
+                    _store(run, basis, results)
+                    results, due = [], time.monotonic() + SECONDS_UNSTORED
     except CannotGoOn:
         _store(run, basis, results)
         raise
@@ -174,7 +184,10 @@ def _read_the_unread(attempt: Attempt, run: Run) -> None:
         message = _("{run}: {done} of {total} documents")
         attempt.progress(done / total, message.format(run=run, done=done, total=total))
 
-    if parts:
+    if readers[0].is_prompted:  # one batch at a time, since they share a budget and an endpoint's limit
+        for part in parts:
+            share(attempt, read_batch, [part], report)
+    elif parts:
         share(attempt, read_batch, parts, report, alone=folds.is_heavy(readers[0]))
 
 

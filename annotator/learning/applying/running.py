@@ -9,7 +9,6 @@ from annotator.kinds.marks import Pinned
 from annotator.kinds.outputs import Output
 from annotator.learning.applying.sheets import outputs_of
 from annotator.learning.catalogue.entries import Entry
-from annotator.learning.models import Run
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Layer
 
@@ -29,11 +28,12 @@ def pinned_by_gold(layer: Layer, documents: Sequence[Document]) -> dict[int, Pin
     return {one.pk: Pinned(boundaries.get(one.pk), scopes.get(one.pk)) for one in documents}
 
 
-def _uploaded(
-    run: Run, batch: Sequence[Document], pinned: Mapping[int, Pinned] | None
+def _from_runs(
+    entry: Entry, batch: Sequence[Document], pinned: Mapping[int, Pinned] | None
 ) -> dict[Document, Output]:
     """Fitted to the sentences and the scope that a model of our own would have been given."""
-    layer, outputs, found = run.layer, outputs_of(run, batch), {}
+    layer, found = entry.layer, {}
+    outputs = {pk: output for run in reversed(entry.runs) for pk, output in outputs_of(run, batch).items()}
     definition, pins = layer.definition(), pinned_by_gold(layer, batch) if pinned is None else pinned
     for document in (one for one in batch if one.pk in outputs):
         output, pin = outputs[document.pk], pins.get(document.pk, Pinned())
@@ -51,13 +51,13 @@ def apply_model(
 
     `pinned` has sentences and scopes by document id; without it they are gold's. Where a kind needs
     sentences and there are none, the default segmenter finds them. The caller sees to blindness, and asks
-    `still_fits` inside the lock before it stores an output for good. An uploaded model leaves out
-    the documents for which it has no sheet.
+    `still_fits` inside the lock before it stores an output for good. An uploaded or prompted model leaves
+    out the documents for which it has no sheet.
     """
     predict = None
     for batch in batches(documents):
-        if entry.run:
-            yield from _uploaded(entry.run, batch, pinned).items()
+        if entry.has_only_runs:
+            yield from _from_runs(entry, batch, pinned).items()
             continue
         predict = predict or entry.load()
         sources, pins = sources_of(batch), pinned_by_gold(entry.layer, batch) if pinned is None else pinned

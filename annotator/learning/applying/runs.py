@@ -115,14 +115,19 @@ def create_run(
 
 
 @transaction.atomic
-def update_run(manager: Member, run: Run) -> Job:
-    """Have it read what is new or corrected, and try again where it failed."""
+def update_run(manager: Member, run: Run, budget: int | None = None) -> Job:
+    """Have it read what is new or corrected, and try again where it failed.
+
+    `budget` is the tokens that a language model may spend from now on.
+    """
     manage(manager)
     run.refresh_from_db()
     if not (run.job and run.job.active):
+        if budget:
+            run.budget = run.usage.get("tokens", 0) + budget
         title = _("Run of {model} in {layer}").format(model=run, layer=run.layer)
         run.job = enqueue(manager, title, run_job, slow=True, run_id=run.pk)
-        run.save(update_fields=["job"])
+        run.save(update_fields=["job", "budget"])
     return run.job
 
 
@@ -134,9 +139,10 @@ def start_run(
     documents: Filter,
     scope: Run | None = None,
     for_findings: bool = True,
+    budget: int | None = None,
 ) -> Run:
     run = create_run(manager, layer, reference, documents, scope, for_findings)
-    update_run(manager, run)
+    update_run(manager, run, budget)
     return run
 
 

@@ -42,7 +42,7 @@ def run_to_read(member: Member, document: Document, run: Run) -> dict[str, Any]:
     }
 
 
-def _records(run: Run, documents: QuerySet[Document]) -> Iterator[Record]:
+def records_of(run: Run, documents: QuerySet[Document], with_scope: bool = False) -> Iterator[Record]:
     layer = run.layer.definition()
     for batch in batches(documents.iterator()):
         outputs, sources = outputs_of(run, batch), sources_of(batch)
@@ -53,6 +53,9 @@ def _records(run: Run, documents: QuerySet[Document]) -> Iterator[Record]:
                 layer, record, [as_gold(one.mark, "") for one in output.marks]
             )
             record.provenance = {}  # only gold has one
+            if with_scope and (label := run.layer.scope) and output.pinned.scope is not None:
+                name = label.layer.labels.filter(pk__in=label.stands_for())[0].name
+                record.labels[label.layer.name] = [(*span, name) for span in output.pinned.scope]
             yield record
 
 
@@ -66,4 +69,4 @@ def export_run(member: Member, run: Run, format_name: str) -> Iterator[bytes]:
     scheme = scheme_of(member.project)
     if not run.layer.scope:
         scheme = {name: layer for name, layer in scheme.items() if name == run.layer.name}
-    return FORMATS[format_name].write(_records(run, documents), scheme)
+    return FORMATS[format_name].write(records_of(run, documents), scheme)

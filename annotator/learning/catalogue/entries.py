@@ -15,11 +15,13 @@ from annotator.kinds.outputs import Predictor
 from annotator.learning.catalogue import archives
 from annotator.learning.models import Favourite, Run, StoredModel
 from annotator.projects.models import Layer
+from segmenters.llm.settings import LLM
 from segmenters.method import Method
 from segmenters.store import registry
 from segmenters.store.folders import Card, Model
 
 MARKUP = "markup"  # not a model: the labels that a source's own markup implies
+TAUGHT_BY = "labelled_by_model"  # in a card's data: the model whose marks it learnt in place of gold
 UPLOADED = "uploaded"  # the method of a model that ran elsewhere
 
 
@@ -50,6 +52,22 @@ class Entry:
     @property
     def method(self) -> str:
         return self.card.method.removeprefix(registry.TEMPLATE_PREFIX)
+
+    @property
+    def is_prompted(self) -> bool:
+        return self.card.method == LLM
+
+    @property
+    def has_only_runs(self) -> bool:
+        """Whatever needs its output takes that from its runs: it ran elsewhere, or each text costs tokens."""
+        return bool(self.run) or self.is_prompted
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """Of a model that `has_only_runs`, the latest first."""
+        if self.is_prompted:
+            return list(self.layer.runs.filter(reference=self.reference))
+        return [self.run] if self.run else []
 
     @property
     def is_quick(self) -> bool:

@@ -17,7 +17,7 @@ from annotator.jobs.models import ACTIVE
 from annotator.kinds.definition import LayerDefinition
 from annotator.learning.applying.predictions import request_scores
 from annotator.learning.catalogue.entries import Entry, find_model, models_of
-from annotator.learning.models import Favourite, StoredModel
+from annotator.learning.models import Endpoint, Favourite, StoredModel
 from annotator.projects.models import OVERSEERS, Label, Layer, Member
 from annotator.projects.services import log, manage
 from segmenters.store.folders import Card, Model
@@ -47,7 +47,13 @@ def follow_merge(label: Label, into: Label) -> None:
 
 @transaction.atomic
 def add_model(
-    manager: Member, layer: Layer, name: str, card: Card, file: str, known: LayerDefinition
+    manager: Member,
+    layer: Layer,
+    name: str,
+    card: Card,
+    file: str,
+    known: LayerDefinition,
+    endpoint: Endpoint | None = None,
 ) -> StoredModel:
     """List a model whose file is stored, made when the layer was `known`. A taken name gets a number."""
     manage(manager)
@@ -59,11 +65,13 @@ def add_model(
         card=asdict(card),
         labels=followed(known, layer.definition()),
         file=file,
+        endpoint=endpoint,
         member_id=manager.pk,
     )
     log(manager, phrase("added the model {model} to {layer}", model=name, layer=layer))
-    with suppress(Conflict):  # no gold, or a full queue: the leaderboard offers it again
-        request_scores(manager, layer)
+    if not endpoint:
+        with suppress(Conflict):  # no gold, or a full queue: the leaderboard offers it again
+            request_scores(manager, layer)
     return stored
 
 

@@ -23,7 +23,7 @@ class Line:
     counts: dict[Document, dict[str, Counts]] = field(default_factory=dict)  # by the kind's measures
     seen: int = 0
     waiting: int = 0  # documents that the model has yet to be run on
-    missing: int = 0  # documents for which an uploaded model has no sheet
+    missing: int = 0  # documents that the runs of an uploaded or prompted model lack
     # Of the scored ones, those whose annotators started from its suggestions, so that gold leans its way.
     suggested: set[Document] = field(default_factory=set)
 
@@ -106,7 +106,7 @@ def board(member: Member, layer: Layer, label: Label | None = None, only: Entry 
                 key = (line.entry.reference, document.pk)
                 if line.entry.has_seen(document):
                     line.seen += 1
-                elif line.entry.run and key not in outputs:
+                elif line.entry.has_only_runs and key not in outputs:
                     line.missing += 1
                 elif key not in outputs or document.pk not in golds:
                     line.waiting += 1

@@ -16,9 +16,10 @@ from annotator.learning.applying.predictions import progress_of
 from annotator.learning.catalogue import archives
 from annotator.learning.catalogue.entries import find_model, method_for
 from annotator.learning.catalogue.services import add_model
-from annotator.learning.training import corpus
+from annotator.learning.training import corpus, distilling
 from annotator.projects.models import Layer, Member
 from annotator.projects.services import log, manage
+from segmenters.llm.settings import LLM
 from segmenters.method import Method, Point, Progress, Setting, Settings, part_of
 from segmenters.store import registry
 from segmenters.store.folders import Model
@@ -38,6 +39,7 @@ class Order:
     start: str = ""  # the reference of the model to fine-tune
     hold_out: float = 0.2
     seed: int = 0
+    teacher: int = 0  # the run whose sheets it learns in place of gold
 
 
 def offered_settings(method: Method) -> dict[str, Setting]:
@@ -61,11 +63,15 @@ def checked_settings(method: Method, settings: Settings) -> Settings:
 def request_training(manager: Member, layer: Layer, order: Order) -> Job:
     manage(manager)
     method = method_for(layer, order.method)
+    if method.name == LLM:
+        raise Refused(_("A language model is not trained. Write a prompt for it."))
     registry.require(method, to_train=True)
     checked_settings(method, order.settings)
     if order.start:
         choose_method(order.method, layer.name, Model(find_model(layer, order.start).card), method.kind)
-    if method.learns and method.needs_gold:
+    if order.teacher:
+        distilling.teacher(layer, order.teacher)
+    elif method.learns and method.needs_gold:
         corpus.require_gold(manager, layer)
     log(manager, phrase("started training the model {model} for {layer}", model=order.name, layer=layer))
     title = _("Training {model}").format(model=order.name)
@@ -93,10 +99,13 @@ def training_job(attempt: Attempt, layer_id: int, order: dict[str, Any]) -> None
             curve.append({key: float(value) for key, value in point.items()})
         attempt.progress(_LEARNING * fraction, message)
 
+    teacher = distilling.teacher(layer, wanted.teacher) if wanted.teacher else None
+    if teacher:
+        records = distilling.lessons(teacher, corpus.visible_documents(attempt.member))
+    else:
+        records = corpus.records_for(layer, layers, [one for one in texts if one.fingerprint not in held])
     model = segmenters.train(
-        corpus.records_for(
-            layer, layers, [document for document in texts if document.fingerprint not in held]
-        ),
+        records,
         wanted.method,
         wanted.settings,
         seed=wanted.seed,
@@ -105,6 +114,8 @@ def training_job(attempt: Attempt, layer_id: int, order: dict[str, Any]) -> None
         scheme=scheme,
         start=start.open() if start else None,
     )
+    if teacher:
+        model.card = distilling.marked(model.card, teacher, start)
     unseen = corpus.records_for(
         layer, layers, [document for document in gold if document.fingerprint in held]
     )

@@ -128,6 +128,7 @@ def card(request: HttpRequest, member: Member, layer_id: int, reference: str) ->
     settings = [
         (name, "\n".join(value) if isinstance(value, list) else str(value))
         for name, value in sorted(entry.card.settings.items())
+        if name != "prompt" or services.may_examine(member, entry)  # it can quote gold
     ]
     return show(
         request,

@@ -10,25 +10,41 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotator.annotation.blindness import glance
+from annotator.annotation.blindness import Sight, glance
 from annotator.core.web import pages
 from annotator.curation.filter_bar import filter_bar
 from annotator.curation.filtering import matching
+from annotator.documents.filters import Filter, LayerState
 from annotator.formats.writing import FORMATS
-from annotator.learning.applying import folds, runs, showing
+from annotator.learning.applying import folds, runs, scopes, showing
 from annotator.learning.applying.sheets import State
 from annotator.learning.applying.summaries import known_labels
-from annotator.learning.catalogue.entries import models_of
+from annotator.learning.catalogue.entries import Entry, models_of
+from annotator.learning.models import Run
+from annotator.learning.prompting.metering import forecast
+from annotator.learning.prompting.versions import versions_of
 from annotator.learning.views.common import layer_in, show
 from annotator.projects.access import project_view
 from annotator.projects.models import OVERSEERS, Layer, Member, Role
+from segmenters.llm.spending import losses
 
 
 class RunForm(forms.Form):
-    def __init__(self, layer: Layer, **options: Any) -> None:
+    def __init__(self, layer: Layer, prompted: Entry | None, **options: Any) -> None:
+        """A language model has the form to itself, as the page says what it will cost."""
         super().__init__(**options)
-        self.models = {reference: one.title for reference, one in models_of(layer).items() if not one.run}
+        offered = (
+            [prompted] if prompted else [one for one in models_of(layer).values() if not one.has_only_runs]
+        )
+        self.models = {one.reference: one.title for one in offered}
         self.fields["reference"] = forms.ChoiceField(label=_("Model"), choices=self.models)
+        if prompted:
+            self.fields["budget"] = forms.IntegerField(
+                label=_("Tokens, at most"),
+                min_value=1,
+                max_value=10**12,
+                help_text=_("The run stops there and keeps what it has. You can then let it go on."),
+            )
         if layer.scope:
             outer = layer.scope.layer
             self.fields["scope"] = forms.ModelChoiceField(
@@ -64,12 +80,33 @@ def run_list(request: HttpRequest, member: Member) -> HttpResponse:
 def new_run(request: HttpRequest, member: Member) -> HttpResponse:
     layer, sight = layer_in(request, member), glance(member)
     bar = filter_bar(request, sight)
-    form = pages.form_for(request, RunForm, layer=layer, initial={"reference": request.GET.get("model")})
+    documents, all_prompted = matching(sight, bar.filter), versions_of(layer)
+    model = next((one for one in all_prompted if one.reference == request.GET.get("model")), None)
+    cost = forecast(model, documents) if model else None
+    initial = {"reference": request.GET.get("model"), "budget": cost and cost.budget}
+    form = pages.form_for(request, RunForm, layer=layer, prompted=model, initial=initial)
     if run := pages.submit(form, partial(runs.start_run, member, layer, documents=bar.filter)):
         return redirect("run", member.project_id, run.pk)
     return show(
-        request, member, layer, "new_run", bar=bar, form=form, count=matching(sight, bar.filter).count()
+        request,
+        member,
+        layer,
+        "new_run",
+        bar=bar,
+        form=form,
+        count=documents.count(),
+        model=model,
+        forecast=cost,
+        prompted=all_prompted,
     )
+
+
+def _usage(sight: Sight, run: Run, model: Entry) -> dict[str, Any]:
+    return {
+        "forecast": forecast(model, scopes.unread(run, matching(sight, run.documents))),
+        "losses": losses(run.usage),
+        "with_gold": Filter(states=(LayerState(run.layer_id, ("final",)),)),
+    }
 
 
 @project_view(*OVERSEERS)
@@ -85,6 +122,7 @@ def one_run(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
     quantities = [
         one for one in run.layer.plugin.summaries.quantities(run.layer.definition()) if one.type != "share"
     ]
+    model = models_of(run.layer).get(run.reference or run.key)
     counted = {one.label for one in quantities if one.type == "count"}
     shown = [one for one in quantities if one.type == "count" or one.label not in counted]
     return show(
@@ -96,7 +134,8 @@ def one_run(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
         job=run.job if run.job and run.job.state != "done" else None,
         standing=runs.standing_of(sight, run),
         can_read=folds.can_read(run),
-        model=models_of(run.layer).get(run.reference or run.key),
+        model=model,
+        **(_usage(sight, run, model) if model and model.is_prompted else {}),
         described=run.documents.describe(member.project),
         formats=[FORMATS[name] for name in showing.EXPORT_FORMATS],
         rankable=run.layer.labels.filter(role="", pk__in=known) if ranks else [],
@@ -111,7 +150,8 @@ def one_run(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
 @require_POST
 @project_view(Role.MANAGER)
 def update(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
-    runs.update_run(member, get_object_or_404(showing.runs_of(member), pk=run_id))
+    run = get_object_or_404(showing.runs_of(member), pk=run_id)
+    runs.update_run(member, run, pages.number(request.POST.get("budget")))
     return redirect("run", member.project_id, run_id)
 
 

@@ -67,6 +67,7 @@ class RunInput(serializers.Serializer):
     filter = serializers.DictField(default=dict, help_text="As in the address of a filtered page.")
     scope = whole(required=False, help_text="The run that gives the scope. Without it, gold does.")
     for_findings = serializers.BooleanField(default=True)
+    budget = whole(required=False, help_text="The tokens that a language model may spend from now on.")
 
 
 class Runs(APIView):
@@ -83,7 +84,9 @@ class Runs(APIView):
         layer = get_object_or_404(manager.project.layers, pk=given["layer"])
         scope = get_object_or_404(runs_of(manager), pk=given["scope"]) if "scope" in given else None
         wanted = Filter.from_json(given["filter"])
-        run = runs.start_run(manager, layer, given["model"], wanted, scope, given["for_findings"])
+        run = runs.start_run(
+            manager, layer, given["model"], wanted, scope, given["for_findings"], given.get("budget")
+        )
         return Response(Run(run, context={"sight": glance(manager)}).data, 202)
 
 

@@ -1,0 +1,1 @@
+"""Language models as coders. They send nothing except in a run, which a manager starts with a budget."""
