@@ -97,6 +97,7 @@ INSTALLED_APPS = [
     "annotator.exchange",
     "annotator.library",
     "annotator.study",
+    "annotator.quality",
     "annotator.scripting",
     "annotator.operations",
     "django.contrib.auth",

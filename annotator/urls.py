@@ -6,7 +6,7 @@ from annotator.scripting import urls as scripting
 
 # Annotation comes first, as nearly every request is a save.
 STEPS = ["annotation", "study", "projects", "jobs", "documents", "curation", "agreement", "exchange"]
-STEPS += ["library", "learning"]
+STEPS += ["library", "learning", "quality"]
 
 urlpatterns: list[object] = [path("", include(f"annotator.{step}.urls")) for step in STEPS]
 urlpatterns += [*scripting.urlpatterns, *scripting.unknown_routes]

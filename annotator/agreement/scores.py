@@ -1,7 +1,10 @@
 """One person's sheets against final gold."""
 
+import math
+from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from django.db.models import QuerySet
 
 from annotator.agreement.measuring.figures import Figure, gold_measures
@@ -12,6 +15,25 @@ from annotator.annotation.models import Sheet
 from annotator.kinds.tallies import WHOLE_LAYER
 from annotator.projects.models import Layer
 from segmenters.scoring.alignment import DEFAULT_TOLERANCE
+from segmenters.scoring.counting import Counts, add
+from segmenters.scoring.measures import FORMULAS, Totals
+
+
+def personal_measure(layer: Layer) -> str:
+    """The one by which a person is judged: the layer's headline, in its form for a pair."""
+    headline = layer.plugin.agreement.subjects(layer.definition())[0].headline
+    return "cohen_kappa" if headline == "fleiss_kappa" else headline
+
+
+def value_of(measure: str, tallies: Iterable[Counts]) -> float | None:
+    """Pooled, and without an interval."""
+    counts: Counts = {}
+    for more in tallies:
+        add(counts, more)
+    if not counts:
+        return None
+    [value] = FORMULAS[measure](Totals(counts, np.array(list(counts.values()), float)[:, None]))
+    return None if math.isnan(value) else float(value)
 
 
 def worst_first(figure: Figure) -> float:

@@ -8,7 +8,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.annotation import sheets
+from annotator.annotation import sheets, worktime
 from annotator.annotation.access import own_sheet
 from annotator.annotation.state import sheet_state
 from annotator.core.web.api import described, validated
@@ -91,3 +91,19 @@ def changes(request: Request, sheet_id: int) -> Response:
     revision = sheets.apply_changes(found.member, found, validated(ChangesInput, request)["changes"])
     version = found.document.text_version
     return Response({"revision": revision, **({"text_version": version} if version else {})})
+
+
+class TimeInput(serializers.Serializer):
+    seconds = serializers.FloatField(min_value=0, max_value=worktime.MAX_REPORT)
+
+
+class CountedTime(serializers.Serializer):
+    seconds = serializers.FloatField(help_text="Never more than have passed since your last report.")
+
+
+@described("sheets_add_time", {200: CountedTime}, TimeInput)
+@api_view(["POST"])
+def time(request: Request, sheet_id: int) -> Response:
+    """Report active time on your sheet, as the editor does."""
+    found = own_sheet(request, sheet_id, saving=True)
+    return Response({"seconds": worktime.add_time(found, **validated(TimeInput, request))})

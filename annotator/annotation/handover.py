@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotator.annotation import dealing, history, pool, rounds
+from annotator.annotation import checks, dealing, history, pool, rounds
 from annotator.annotation.models import COUNTING, OPEN, Round, Sheet
 from annotator.core.database import atomic_in_turn, locked
 from annotator.core.errors import Conflict
@@ -17,7 +17,7 @@ from annotator.documents.models import Document
 from annotator.projects.models import Member
 from annotator.projects.services import log, manage
 
-_KEPT = ("document_id", "layer_id", "pin_id", "guidelines_version", "with_suggestions", "alone")
+_KEPT = ("document_id", "layer_id", "pin_id", "guidelines_version", "with_suggestions", "alone", "is_check")
 _TO_SOMEONE_ELSE = phrase("withdrew the sheet and gave the document to someone else")
 
 
@@ -153,6 +153,17 @@ def _relief(round_: Round, newcomer: Member, weight: float) -> dict[int, int]:
     return taken
 
 
+def _with_known_answers(round_: Round, newcomer: Member, taken_over: list[Sheet]) -> list[Sheet]:
+    """All of a practice round, or else the checks: by name, so that the sheets' ids do not tell which."""
+    if round_.is_practice:
+        others = round_.sheets.exclude(document__in=round_.sheets.filter(member=newcomer).values("document"))
+        return list({(sheet.document_id, sheet.layer_id): sheet for sheet in others}.values())
+    sheets = taken_over + (checks.for_newcomer(round_, newcomer) if taken_over else [])
+    documents = Document.objects.filter(pk__in=among(sheet.document_id for sheet in sheets))
+    names = dict(documents.values_list("pk", "name"))
+    return sorted(sheets, key=lambda sheet: (names[sheet.document_id], sheet.layer_id))
+
+
 def add_person(manager: Member, round_: Round, newcomer: Member, weight: float = 1) -> int:
     """Returns how many documents they take over from the others. From a pool they take their own."""
     relief = {} if round_.is_pool else _relief(round_, newcomer, weight)  # before the lock
@@ -166,7 +177,8 @@ def add_person(manager: Member, round_: Round, newcomer: Member, weight: float =
         offered = unopened.filter(document__in=among(relief)).values_list("pk", "document", "member")
         ids = [pk for pk, document, member in offered if relief[document] == member]
         sheets = locked_sheets(unopened.filter(pk__in=among(ids)))
-        _succeed(round_, [(sheet, newcomer.pk) for sheet in sheets])
+        given = _with_known_answers(round_, newcomer, sheets)
+        _succeed(round_, [(sheet, newcomer.pk) for sheet in given])
         history.withdraw([sheet.pk for sheet in sheets], manager, _TO_SOMEONE_ELSE)
         rounds.set_shares(round_, {**shares, newcomer.pk: rounds.new_share(weight)})
         rounds.announce(round_, [newcomer.pk])

@@ -41,6 +41,7 @@ class Round(models.Model):
     is_practice = models.BooleanField(default=False)  # on documents with gold, and with feedback at once
     pass_mark = models.FloatField(null=True)  # the agreement with gold that a practice round asks for
     checks_each = models.PositiveIntegerField(default=0)  # check documents for each person
+    check_documents = models.ManyToManyField(Document, related_name="+")  # from which those are drawn
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

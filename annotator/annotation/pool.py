@@ -10,7 +10,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotator.annotation import history, rounds
+from annotator.annotation import checks, history, rounds
 from annotator.annotation.blindness import vacancies_for
 from annotator.annotation.models import OPEN, Change, Round, Sheet, Vacancy
 from annotator.annotation.queries import awaiting_pass
@@ -70,6 +70,12 @@ def take(member: Member, round_: Round) -> list[Sheet]:
         had = round_.sheets.filter(member=member).values("document")
         if round_.closed_at or (first := free.exclude(document__in=had).first() or free.first()) is None:
             return []
+        if due := checks.due_from_pool(round_, member):
+            locked(due[0].document)
+            for sheet in due:
+                sheet.member, sheet.taken_at = member, timezone.now()
+                sheet.save()
+            return due
         document = locked(first.document)
         return [_fill(member, round_, vacancy) for vacancy in free.filter(document=document)]
 

@@ -6,7 +6,6 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet, Sum
@@ -54,12 +53,12 @@ class Deal:
     pooled: dict[int, int] = field(default_factory=dict)  # places, in the order in which they are taken
     alone: set[int] = field(default_factory=set)  # for which one annotator is asked
     unaided: set[int] = field(default_factory=set)  # without suggestions
+    checks: set[int] = field(default_factory=set)
 
 
 def annotators_of(project: Project) -> QuerySet[Member]:
-    return project.members.filter(is_annotator=True, user__isnull=False).exclude(
-        exclusions__whole_person=True
-    )
+    people = project.members.filter(is_annotator=True, user__isnull=False)
+    return people.exclude(exclusions__whole_person=True).exclude(exclusions__whole_person=True)
 
 
 def check_annotators(project: Project, people: Collection[int]) -> list[Member]:
@@ -166,7 +165,7 @@ def _store_pins(round_: Round, tasks: Sequence[Task]) -> dict[tuple[int, int], i
     return {(document, layer): pk for pk, document, layer in stored}
 
 
-def add_tasks(round_: Round, tasks: Sequence[Task], deal: Deal, **sheet_fields: Any) -> None:
+def add_tasks(round_: Round, tasks: Sequence[Task], deal: Deal) -> None:
     """The one place where a round gets its pins, sheets and vacancies. Call with the project locked."""
     corrected = round_.project.documents.filter(corrections__isnull=False)
     checksums = dict(corrected.values_list("pk", "checksum"))
@@ -182,12 +181,13 @@ def add_tasks(round_: Round, tasks: Sequence[Task], deal: Deal, **sheet_fields: 
         document, layer = task.document.pk, task.layer.pk
         aided = str(layer) in round_.suggesters and document not in deal.unaided
         shared = (document, layer, pins.get((document, layer)), document in deal.alone, aided)
-        sheets += [(*shared, person) for person in deal.teams.get(document, ())]
+        sheets += [(*shared, person, document in deal.checks) for person in deal.teams.get(document, ())]
         if document in deal.pooled:
             vacancies.append((*shared, deal.pooled[document], turns[document]))
     columns = ["document_id", "layer_id", "pin_id", "alone", "with_suggestions"]
-    sheet = Sheet(round=round_, guidelines_version=round_.guidelines_version, **sheet_fields)
-    insert_like(sheet, [*columns, "member_id"], sheets)
+    sheet = Sheet(round=round_, guidelines_version=round_.guidelines_version)
+    insert_like(sheet, [*columns, "member_id", "is_check"], sheets)
+    round_.check_documents.add(*deal.checks.intersection(task.document.pk for task in tasks))
     insert_like(Vacancy(round=round_), [*columns, "places", "turn"], vacancies)
 
 

@@ -14,4 +14,5 @@ urlpatterns = [
     path("sheets/<int:sheet_id>/history/", views.history, name="sheet_history"),
     path("api/v1/sheets/<int:sheet_id>/", api.sheet, name="api_sheet"),
     path("api/v1/sheets/<int:sheet_id>/changes/", api.changes, name="api_changes"),
+    path("api/v1/sheets/<int:sheet_id>/time/", api.time, name="api_time"),
 ]

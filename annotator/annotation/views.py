@@ -12,7 +12,7 @@ from annotator.annotation.answers import answered_notes
 from annotator.annotation.blindness import held_back, reveal_all, reveal_pin
 from annotator.annotation.models import Sheet
 from annotator.annotation.notices import mark_read, notices_for
-from annotator.annotation.queries import queue_of
+from annotator.annotation.queries import awaiting_pass, queue_of
 from annotator.annotation.state import pinned_sentences, sheet_state
 from annotator.core.web.pages import number, page_of
 from annotator.documents.texts import excerpt, for_browser, words_of
@@ -34,6 +34,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
             request, done.exclude(held_back(member)).order_by("-round", "document__name", "layer")
         ),
         "pools": pool.pools_for(member),
+        "to_pass": list(dict.fromkeys(awaiting_pass(member).values())),
         "feedback_rounds": member.project.rounds.filter(feedback_open=True, sheets__member=member).distinct(),
     }
     return render(request, "annotation/queue.html", context)
@@ -79,6 +80,8 @@ def editor(request: HttpRequest, sheet_id: int) -> HttpResponse:
         "sheet": state,
         "next": reverse("next_sheet", args=[member.project_id]),
     }
+    if sheet.round.is_practice:
+        data["next"] = reverse("after_practice", args=[sheet.pk])
     if not member.guidelines_read:  # there is nothing to compare with yet, and they are open beside the text
         confirm_guidelines(member, guidelines.version)
     context = {

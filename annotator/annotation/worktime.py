@@ -16,7 +16,7 @@ IN_TRANSIT = timedelta(seconds=10)  # one report may take this much longer to ar
 SHEETS_FOR_PACE = 3
 
 
-def add_time(sheet: Sheet, seconds: float) -> None:
+def add_time(sheet: Sheet, seconds: float) -> float:
     """Never more than has passed since the person's last report, so that two tabs do not count twice."""
     sheet.member.require(Role.ANNOTATOR)
     with atomic_in_turn():
@@ -30,6 +30,7 @@ def add_time(sheet: Sheet, seconds: float) -> None:
         )
         row.seconds, row.until = row.seconds + seconds, until
         row.save()
+    return seconds
 
 
 def words_a_minute(layer: Layer) -> float | None:

@@ -33,6 +33,10 @@ class RevisionInput(serializers.Serializer):
     reason = serializers.CharField(max_length=MAX_TEXT, allow_blank=True, default="")
 
 
+class MajorityInput(RevisionInput):
+    weighted = serializers.BooleanField(default=False, help_text="Take the `proposal` where it is sure.")
+
+
 class UndoInput(serializers.Serializer):
     revision = serializers.IntegerField(min_value=0, required=False)
 
@@ -52,6 +56,7 @@ class CaseState(serializers.Serializer):
     ready = serializers.BooleanField()
     final = serializers.BooleanField(help_text="Final gold stands even while a later dispute is open.")
     awaits_confirmation = serializers.BooleanField(help_text="A lone sheet, where several were expected.")
+    recalled = serializers.BooleanField(help_text="Gold rested on a sheet that was excluded or sent back.")
     scope_changed = serializers.BooleanField(help_text="Whether the pinned scope differs from today's gold.")
     annotators = serializers.ListField(child=serializers.CharField())
     places = serializers.ListField(
@@ -59,7 +64,9 @@ class CaseState(serializers.Serializer):
         "whether it is open], and then its detail if it has one"
     )
     disputes = serializers.ListField(
-        child=serializers.DictField(), help_text="Each has `open`, and `places` as indices into that list."
+        child=serializers.DictField(),
+        help_text="Each has `open`, and `places` as indices into that list. An open one may have a "
+        "`proposal` from votes weighted by competence, with `values`, `chance` and `is_sure`.",
     )
     comments = serializers.ListField(child=serializers.DictField())
 
@@ -82,12 +89,12 @@ def decide(request: Request, document_id: int, layer_id: int) -> Response:
     return Response(case_state(member, services.decide(member, document, layer, **data)))
 
 
-@described("gold_accept_majority", {200: CaseState}, RevisionInput)
+@described("gold_accept_majority", {200: CaseState}, MajorityInput)
 @api_view(["POST"])
 def accept_majority(request: Request, document_id: int, layer_id: int) -> Response:
     """Settle every open dispute that has a majority, is not under discussion, and has no gold yet."""
     member, document, layer = overseen(request, document_id, layer_id)
-    data = validated(RevisionInput, request)
+    data = validated(MajorityInput, request)
     return Response(case_state(member, services.accept_majority(member, document, layer, **data)))
 
 

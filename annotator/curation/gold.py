@@ -7,7 +7,7 @@ from annotator.annotation.models import Sheet
 from annotator.core.errors import Conflict
 from annotator.core.phrases import phrase
 from annotator.curation.case import Case, load_case, turnout_of
-from annotator.curation.models import Gold
+from annotator.curation.models import Gold, Recall
 from annotator.curation.queries import gold_of
 from annotator.curation.sentence_counts import count_sentences
 from annotator.documents.models import Document
@@ -48,6 +48,8 @@ def work_out(case: Case, marks_changed: bool = False) -> None:
     gold.discussions = sum(dispute.discussed for dispute in still_open)
     gold.marks, gold.sheets = case.comparison.gold, turnout.ids
     gold.revision += 1
+    if marks_changed and gold.recall:
+        gold.recall = Recall(gold.recall.revision, gold.recall.sheets, gold.recall.majorities)
     if other_sheets or marks_changed:
         gold.sheets_revision = gold.revision
 

@@ -24,6 +24,12 @@ class Recall(NamedTuple):
     revision: int  # gold's last before that
     sheets: list[int]  # the excluded ones
     majorities: list[int]  # the decisions that fell with them
+    # Gold as it was, in case the exclusion is taken back.
+    compared: list[int] | None = None  # None once the text or the labels have changed
+    was_final: bool = False
+    standing: list[GoldMark] | None = None
+    standing_since: int = 0
+    standing_on: list[int] | None = None
 
 
 class Gold(models.Model):
@@ -102,3 +108,13 @@ class SentenceCounts(models.Model):
     )
     counts: list[tuple[list[int], int]] = stored(list[tuple[list[int], int]])  # label ids, sentences
     pinned_layers: list[int] = stored(list[int], default=list)  # those whose scope a round has fixed
+
+
+class Digest(models.Model):
+    """A stored result of a `digests.Digester`. Deleting one loses nothing."""
+
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="digests")
+    key = models.CharField(max_length=64)
+    basis = models.CharField(max_length=64)
+    content = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now)

@@ -37,6 +37,13 @@ def final_marks(layer: Layer, documents: Iterable[Document]) -> dict[int, list[M
     }
 
 
+def with_final_gold(documents: QuerySet[Document], layers: Iterable[int]) -> QuerySet[Document]:
+    """In all of these layers."""
+    for layer in layers:
+        documents = documents.filter(pk__in=Gold.objects.filter(layer=layer, final=True).values("document"))
+    return documents
+
+
 def final_boundaries(document: Document) -> list[int] | None:
     golds = document.golds.filter(layer__kind__in=stored_names(built_in=True), final=True)
     marks = golds.values_list("marks", flat=True).first()
@@ -45,7 +52,7 @@ def final_boundaries(document: Document) -> list[int] | None:
 
 def working_pins(document: Document) -> QuerySet[Pin]:
     """Without those for practice and checks, which must change nothing about gold."""
-    return document.pins.filter(round__is_practice=False).exclude(sheets__is_check=True)
+    return document.pins.filter(round__is_practice=False).exclude(round__check_documents=document)
 
 
 def last_pinned(document: Document) -> list[int] | None:

@@ -8,13 +8,14 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotator.annotation.blindness import reveal, reveal_document
+from annotator.annotation.checks import checks_following
 from annotator.annotation.history import lock_finished
 from annotator.annotation.notices import notify
 from annotator.annotation.queries import counted_sheets
 from annotator.core.database import locked
 from annotator.core.errors import Conflict
 from annotator.core.phrases import nphrase, phrase
-from annotator.curation import worklist
+from annotator.curation import weighing, worklist
 from annotator.curation.case import Case, load_case
 from annotator.curation.gold import import_gold, refresh
 from annotator.curation.models import Gold, Provenance
@@ -102,8 +103,9 @@ def _record(expert: Member, case: Case, places: list[Ruled], **fields: Any) -> C
     gold.decisions.create(
         member_id=expert.pk, places=places, rounds=rounds, revision=gold.revision + 1, **fields
     )
-    compared = gold.document.sheets.filter(layer=gold.layer, round__in=rounds)
-    lock_finished(compared, expert, phrase("locked the sheet, as adjudication began"))
+    compared = gold.document.sheets.filter(layer=gold.layer, round__in=rounds, is_check=False)
+    for sheets in (compared, checks_following(compared)):
+        lock_finished(sheets, expert, phrase("locked the sheet, as adjudication began"))
     return refresh(gold)
 
 
@@ -122,11 +124,19 @@ def decide(
 
 @transaction.atomic
 def accept_majority(
-    expert: Member, document: Document, layer: Layer, revision: int, reason: str = ""
+    expert: Member, document: Document, layer: Layer, revision: int, reason: str = "", weighted: bool = False
 ) -> Case:
-    """Settle every open dispute that has a majority, is not under discussion, and has no gold yet."""
+    """Settle every open dispute that has a majority, is not under discussion, and has no gold yet.
+
+    The `weighted` majority counts only where it is sure.
+    """
     case, adjudication = _begin(expert, document, layer), layer.plugin.adjudication
-    waiting = [one for one in case.comparison.disputes if one.is_open and not one.discussed]
+    disputes = case.comparison.disputes
+    if weighted:
+        proposals = weighing.proposals_for(expert, case)
+        disputes = [one for one in proposals if one and one.is_sure]
+        reason = reason or _("Votes weighted by competence.")
+    waiting = [one for one in disputes if one.is_open and not one.discussed]
     if not (places := [place for dispute in waiting for place in adjudication.majority(dispute)]):
         raise Conflict(
             _("No open dispute has a majority. Ties and disputes under discussion need a decision.")

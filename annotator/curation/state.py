@@ -11,6 +11,7 @@ from annotator.annotation.state import describe_note, describe_units
 from annotator.curation.case import Case, load_case
 from annotator.curation.models import Comment, Decision
 from annotator.curation.queries import gold_of, scope_changed
+from annotator.curation.weighing import proposals_for
 from annotator.documents.models import Document
 from annotator.kinds.marks import sent
 from annotator.kinds.places import Comparison, Place, Value
@@ -66,8 +67,14 @@ def _comment(one: Comment) -> dict[str, Any]:
 def case_state(member: Member, case: Case) -> dict[str, Any]:
     gold = case.gold
     own = [one for one in case.decisions if one.member_id == member.pk and one.revision > gold.standing_since]
+    described = describe_comparison(case.comparison, [one.member.name for one in case.sheets], case.decisions)
+    for dispute, proposal in zip(described["disputes"], proposals_for(member, case), strict=True):
+        if proposal:
+            values, chance = [_sorted(value) for value in proposal.version], proposal.sureness
+            dispute["proposal"] = {"values": values, "chance": chance, "is_sure": proposal.is_sure}
     return {
-        **describe_comparison(case.comparison, [sheet.member.name for sheet in case.sheets], case.decisions),
+        **described,
+        "recalled": case.is_recalled,
         "revision": gold.revision,
         "text_version": gold.document.text_version,
         "ready": gold.ready,

@@ -24,8 +24,12 @@ def disputes(request: HttpRequest, member: Member) -> HttpResponse:
     sight = reveal(member)
     golds = worklist.visible_golds(sight)
     lone = dict(worklist.lone_sheets(sight).order_by().values_list("layer").annotate(Count("pk")))
+    urgency = worklist.Urgency(member)
+    page = page_of(request, sorted(worklist.disputed(sight).defer("document__meta"), key=urgency))
     context = {
-        "page": page_of(request, worklist.disputed(sight)),
+        "page": page,
+        "lines": [(gold, urgency.sureness(gold)) for gold in page],
+        "is_weighed": any(map(urgency.sureness, page)),
         "lone_sheets": [(layer, lone[layer.pk]) for layer in member.project.layers.filter(pk__in=lone)],
         "final_count": golds.filter(final=True, open_disputes=0).count(),
         "waiting_count": golds.filter(ready=False).count(),
@@ -62,14 +66,13 @@ def notes(request: HttpRequest, member: Member) -> HttpResponse:
 def next_case(request: HttpRequest, member: Member) -> HttpResponse:
     """From the list, its first. After a document, the next that is not just waiting for a discussion."""
     sight = reveal(member)
-    disputed = worklist.disputed(sight)
+    disputed, urgency = worklist.disputed(sight).defer("document__meta"), worklist.Urgency(member)
     golds = disputed.filter(Q(open_disputes__gt=F("discussions")) | Q(awaits_confirmation=True))
     if left := worklist.visible_golds(sight).filter(pk=number(request.GET.get("after"))).first():
         # Past the last comes the list, or two documents that were skipped would lead to each other for ever.
-        later = Q(layer__gt=left.layer_id) | Q(layer=left.layer_id, document__name__gt=left.document.name)
-        gold = golds.filter(later).first()
+        gold = min((one for one in golds if urgency(one) > urgency(left)), key=urgency, default=None)
     else:
-        gold = golds.first() or disputed.first()
+        gold = min(golds or disputed, key=urgency, default=None)
     return (
         redirect("adjudicate", gold.document_id, gold.layer_id)
         if gold

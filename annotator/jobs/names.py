@@ -7,6 +7,8 @@ from django.utils.module_loading import import_string
 FUNCTIONS = {
     "agreement-report": "annotator.agreement.services.report_job",
     "copy-documents": "annotator.library.projects.copying_job",
+    "annotator-profiles": "annotator.quality.report.profiles_job",
+    "annotator-weights": "annotator.curation.weighing.weights_job",
     "crossvalidation": "annotator.learning.evaluation.crossvalidating.crossvalidation_job",
     "end-round": "annotator.study.rounds.ending.ending_job",
     "delete-documents": "annotator.library.bin.services.deletion_job",

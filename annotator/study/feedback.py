@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.agreement.scores import against_gold
 from annotator.annotation.blindness import reveal
+from annotator.annotation.checks import leaders
 from annotator.annotation.marks import marks_of
-from annotator.annotation.models import Round, Sheet
-from annotator.annotation.queries import counted_sheets
+from annotator.annotation.models import COUNTING, Round, Sheet
 from annotator.curation.models import Gold
 from annotator.curation.queries import gold_of
 from annotator.curation.state import describe_comparison
@@ -22,7 +22,12 @@ from annotator.projects.models import Member
 
 def sheets_with_feedback(member: Member) -> QuerySet[Sheet]:
     final = Gold.objects.filter(document=OuterRef("document"), layer=OuterRef("layer"), final=True)
-    return counted_sheets().filter(Exists(final), member=member, round__feedback_open=True)
+    own = member.sheets.filter(round__feedback_open=True)
+    settled = own.filter(Exists(final), exclusion=None)
+    real = set(settled.filter(is_check=False).values_list("pk", flat=True))
+    due = [check for check, leader in leaders(own).items() if leader in real]
+    shown = COUNTING | Q(round__is_practice=True) | Q(pk__in=due)
+    return settled.filter(shown, state=Sheet.State.FINISHED)
 
 
 def revealed(member: Member, sheets: QuerySet[Sheet]) -> QuerySet[Sheet]:
@@ -60,5 +65,8 @@ def differences(sheet: Sheet) -> dict[str, Any]:
     for place in comparison.places:
         if same := decided.get((place.start, place.end, place.detail)):
             place.decision, place.provenance = same.decision, same.provenance
+        if sheet.round.checks_each:  # how gold came about would tell a check, so only reasons are given
+            place.provenance = ""
+            place.decision = place.decision if place.decision and place.decision.reason else None
     shown = {place.decision for dispute in comparison.disputes for place in dispute.places}
     return describe_comparison(comparison, [_("You"), _("Gold")], [one for one in decisions if one in shown])

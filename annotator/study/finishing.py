@@ -7,6 +7,7 @@ from annotator.annotation.models import Sheet
 from annotator.core.database import locked
 from annotator.curation import gold
 from annotator.projects.models import Member
+from annotator.study import practice
 
 
 @transaction.atomic
@@ -16,6 +17,7 @@ def finish(member: Member, sheet: Sheet, revision: int | None = None) -> Sheet:
     sheets.finish(member, sheet, revision)
     if was_open:
         gold.sheet_finished(sheet)
+        practice.sheet_finished(sheet)
     return locked(sheet)
 
 

@@ -22,6 +22,7 @@ from annotator.learning.suggesting.services import request_suggestions
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Member, Project, Role
 from annotator.projects.services import log, manage
+from annotator.study.rounds import known_answers
 from annotator.study.rounds.pinning import pinned
 from annotator.study.rounds.plan import Choice, Plan, choose
 
@@ -92,7 +93,10 @@ def _new_round(project: Project, plan: Plan) -> Round:
         is_pool=plan.pool,
         return_after_days=plan.return_after_days,
         deadline=deadline,
-        **plan.round_fields,
+        is_practice=plan.practice,
+        feedback_open=plan.practice,
+        pass_mark=plan.pass_mark if plan.practice else None,
+        checks_each=0 if plan.practice else plan.checks_each,
     )
 
 
@@ -105,7 +109,8 @@ def extension_of(round_: Round, **choice: Any) -> Plan:
         round_.name,
         list(round_.layers.values_list("pk", flat=True)),
         people,
-        round_.annotators_each or 1,
+        len(people) if round_.is_practice else round_.annotators_each or 1,
+        practice=round_.is_practice,
         suggesters=round_.suggesters,
         segmenter=round_.segmenter,
         shares={str(person): shares[person].weight for person in people},
@@ -127,11 +132,17 @@ def _checked(manager: Member, plan: Plan) -> tuple[Round, Choice]:
 
 def draft(manager: Member, plan: Plan) -> Draft:
     """What opening would deal. The same plan gives the same deal, while the project stays as it is."""
-    return _drafted(plan, *_checked(manager, plan))
+    return _drafted(manager, plan, *_checked(manager, plan))
 
 
-def _drafted(plan: Plan, round_: Round, choice: Choice) -> Draft:
-    return Draft(round_, choice, rounds.work_out_deal(round_, choice.tasks, plan.weights, choice.strata))
+def _drafted(manager: Member, plan: Plan, round_: Round, choice: Choice) -> Draft:
+    if plan.practice:
+        known_answers.on_gold_s_sentences(choice.tasks)
+        return Draft(round_, choice, Deal({task.document.pk: plan.annotators for task in choice.tasks}))
+    deal = rounds.work_out_deal(round_, choice.tasks, plan.weights, choice.strata)
+    if plan.checks_each:
+        known_answers.mix_in_checks(glance(manager), plan, round_, choice, deal)
+    return Draft(round_, choice, deal)
 
 
 def open_round(manager: Member, plan: Plan) -> Round | Job:
@@ -140,7 +151,7 @@ def open_round(manager: Member, plan: Plan) -> Round | Job:
     if any(layer.is_pinned for layer in {task.layer for task in choice.tasks}):
         title = _("Adding documents to {round}") if plan.extends else _("Opening {round}")
         return enqueue(manager, title.format(round=plan.name), open_label_round, plan=asdict(plan))
-    drafted = _drafted(plan, round_, choice)
+    drafted = _drafted(manager, plan, round_, choice)
     with atomic_in_turn():
         return _store(manager, plan, drafted, choice.tasks)
 
@@ -160,7 +171,7 @@ def _store(manager: Member, plan: Plan, drafted: Draft, tasks: list[Task]) -> Ro
     if project.documents.filter(pk__in=among(documents)).count() != len(documents):
         raise Conflict(_("A document was deleted meanwhile. Try again."), "stale")
     rounds.admit(round_, plan.annotators)
-    round_ = (_extend if plan.extends else _begin)(manager, plan, drafted, documents)
+    round_ = (_extend if plan.extends else _begin)(manager, plan, drafted, documents - drafted.deal.checks)
     round_.layers.add(*{task.layer for task in tasks})
     rounds.add_tasks(round_, tasks, drafted.deal)
     request_suggestions(manager, round_, added=max(documents) if plan.extends else 0)

@@ -44,6 +44,7 @@ urlpatterns = [
     path("projects/<int:project_id>/", include(in_project)),
     path("documents/<int:document_id>/", documents.document, name="document"),
     path("sheets/<int:sheet_id>/feedback/", feedback.sheet_feedback, name="sheet_feedback"),
+    path("sheets/<int:sheet_id>/practised/", feedback.after_practice, name="after_practice"),
     path("api/v1/sheets/<int:sheet_id>/finish/", api.finish, name="api_finish"),
     path("api/v1/sheets/<int:sheet_id>/reopen/", api.reopen, name="api_reopen"),
 ]

@@ -32,8 +32,9 @@ export function refusal(error) {
  * GET, or with a body POST.
  * @param {string} url
  * @param {object} [body]
+ * @param {RequestInit} [options]
  */
-export async function request(url, body) {
+export async function request(url, body, options) {
   // Read each time: signing in again, in any tab, changes it.
   const name = `${document.documentElement.dataset.csrfCookie}=`;
   const token =
@@ -49,6 +50,7 @@ export async function request(url, body) {
       body: body && JSON.stringify(body),
       redirect: "error", // a network's login page must not pass for the server's answer
       signal: AbortSignal.timeout(TIMEOUT),
+      ...options,
     });
     answer = await response.json();
   } catch {

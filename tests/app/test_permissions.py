@@ -91,6 +91,7 @@ WHO = {
     API + P + "rounds/preview/": MANAGER,
     SHEET: OWNER,
     SHEET + "feedback/": OWNER,
+    SHEET + "practised/": OWNER,
     SHEET + "history/": OWNER | OVERSEERS,
     GOLD: {"read": OVERSEERS, "write": EXPERT},
     GOLD + "history/": OVERSEERS,
@@ -146,6 +147,13 @@ WHO = {
             P + page
             for page in (
                 "activity/",
+                "annotators/",
+                "annotators/hours.csv",
+                "annotators/<member_id>/",
+                "annotators/<member_id>/reinstate/",
+                "annotators/sheets/<sheet_id>/",
+                "rounds/practice/",
+                "rounds/<round_id>/practice/",
                 "delete/",
                 "documents/bin/",
                 "documents/delete/",
@@ -201,7 +209,7 @@ WHO = {
     API + "projects/": {"read": SIGNED_IN, "write": CREATORS},
     API + "documents/<document_id>/": MEMBERS,
     **dict.fromkeys(
-        (API + SHEET + end for end in ("", "changes/", "finish/", "reopen/", "evaluation/")), OWNER
+        (API + SHEET + end for end in ("", "changes/", "finish/", "reopen/", "evaluation/", "time/")), OWNER
     ),
     API + GOLD: OVERSEERS,
     **dict.fromkeys(
@@ -323,9 +331,11 @@ class World:
         self.values["uidb64"] = urlsafe_base64_encode(str(study.a.user_id).encode())
         add_scheme(manager, coding.scheme())
         form = {"layer_id": study.layer("coding").pk, "field_id": study.label("outcome").pk}
+        practice = study.project.rounds.create(name="Practice", annotators_each=1, is_practice=True)
         self.special = {
             **{route: run for route in WHO if route.startswith((RUN, API_RUN))},
             RUN + "ranking/<label_id>/": run | {"label_id": study.label("merits").pk},
+            P + "rounds/<round_id>/practice/": {"round_id": practice.pk},
             **{f"{P}layers/<layer_id>/form/{page}": form for page in ("", "new/", "<field_id>/")},
             "setup/<token>/": {"token": setup_token()},
             "password/reset/<uidb64>/<token>/": {"token": default_token_generator.make_token(study.a.user)},
@@ -336,7 +346,7 @@ class World:
         self.body |= {"text": "Ein Satz.", "token": invitation.token, "seed": 1, "methods": "majority"}
         self.body |= {"places": [{"start": 0, "end": after("zulässig"), "labels": []}], "changes": []}
         self.body |= {"model": model.reference}
-        self.body |= {"field": form["field_id"]}
+        self.body |= {"field": form["field_id"], "admit": study.a.pk}
         self.query = f"?layer={layer.pk}&old={release.pk}&new={release.pk}"
 
     @staticmethod

@@ -116,9 +116,9 @@ def _suggest_the_rest(attempt: Attempt, round_: Round, layer: Layer) -> bool:
     served = round_.suggestions.filter(layer=layer).values("document")
     turns = dict(pooled.values_list("document", "turn"))
     # In the order in which people come to them: by name in a queue, and by turn in a pool.
-    documents = sorted(
-        _documents_of(waiting, pooled).exclude(pk__in=served), key=lambda one: turns.get(one.pk, 0)
-    )
+    checks = Document.objects.filter(pk__in=round_.check_documents.values("pk"))
+    wanted = (_documents_of(waiting, pooled) | checks).exclude(pk__in=served)
+    documents = sorted(wanted, key=lambda one: turns.get(one.pk, 0))
     pins = {pin.document_id: pin.pinned for pin in round_.pins.filter(layer=layer)}
     if reference == MARKUP:
         outputs = _from_markup(layer, documents, pins)

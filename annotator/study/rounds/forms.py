@@ -126,6 +126,17 @@ class RoundForm(DocumentsForm):
         initial=7,
         required=False,
     )
+    checks_each = forms.IntegerField(
+        label=gettext_lazy("Check documents for each person"),
+        min_value=0,
+        max_value=100,
+        initial=0,
+        required=False,
+        help_text=gettext_lazy(
+            "Documents with final gold, mixed in unnoticed. They show who works carefully, and count towards "
+            "neither agreement nor gold."
+        ),
+    )
 
     percent_without_suggestions = forms.IntegerField(
         label=gettext_lazy("Percent of documents without suggestions"),
@@ -206,6 +217,7 @@ class RoundForm(DocumentsForm):
             share_without_suggestions=data["percent_without_suggestions"] / 100,
             shares={str(pk): data[f"share_{pk}"] or 1 for pk in data["annotators"]},
             double_share=(data["percent_double"] or 100) / 100,
+            checks_each=data["checks_each"] or 0,
             return_after_days=data["return_after_days"] or Plan.return_after_days,
         )
 

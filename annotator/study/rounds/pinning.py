@@ -22,7 +22,7 @@ from segmenters.text.words import Words
 def pinned(
     project: Project, tasks: Sequence[Task], reference: str, progress: Callable[[float, str], None]
 ) -> list[Task]:
-    """On gold sentences, or else the segmenter's. Tasks with no sentence in scope are left out."""
+    """On gold's sentences, else a task's own, else the segmenter's. Tasks with none in scope are left out."""
     sentences = sentence_layer(project)
     segmenter = cache(lambda: load_segmenter(sentences, reference or next(iter(suggesters(sentences)))))
     layers_of = defaultdict(list)
@@ -30,6 +30,7 @@ def pinned(
         layers_of[task.document].append(task.layer)
     limits = {layer: layer.scope for layer in {task.layer for task in tasks} if layer.scope}
     wanted = {layer: label.stands_for() for layer, label in limits.items()}
+    given = {task.document.pk: task.boundaries for task in tasks if task.boundaries is not None}
     found: list[Task] = []
     for batch in batches(layers_of):
         # Before the texts, so that a correction in between shows as an outdated checksum.
@@ -39,7 +40,9 @@ def pinned(
         for pk, document in documents.items():
             progress(len(found) / len(tasks), document.name)
             record = bare_record(document, sources[pk])
-            boundaries = [mark.end for mark in ends[pk]] if pk in ends else suggest(segmenter(), record)
+            boundaries = [mark.end for mark in ends[pk]] if pk in ends else given.get(pk)
+            if boundaries is None:
+                boundaries = suggest(segmenter(), record)
             for layer in layers_of[document]:
                 if layer not in limits:
                     found.append(Task(document, layer, boundaries))

@@ -12,11 +12,12 @@ from django.utils.translation import ngettext
 
 from annotator.annotation import dealing
 from annotator.annotation.blindness import Sight
-from annotator.annotation.models import COUNTING, Pin, Sheet, Vacancy
+from annotator.annotation.models import Pin, Round, Sheet, Vacancy
 from annotator.annotation.rounds import Task
 from annotator.core.errors import Refused
 from annotator.core.phrases import Phrase, phrase
 from annotator.curation.filtering import matching, values_of
+from annotator.curation.queries import with_final_gold
 from annotator.documents.filters import Filter
 from annotator.documents.models import Document
 from annotator.projects.models import Layer, Project
@@ -50,7 +51,9 @@ class Plan:
     pool: bool = False
     return_after_days: int = 7
     deadline: str | None = None  # as 2027-03-31
-    round_fields: dict[str, Any] = field(default_factory=dict)  # further ones of the `Round`
+    practice: bool = False  # on documents with final gold
+    pass_mark: float | None = None
+    checks_each: int = 0  # check documents for each person
     extends: int | None = None  # the round to which the documents are added
 
     @property
@@ -63,6 +66,7 @@ class Plan:
             *([phrase("chosen by hand")] if self.documents is not None else []),
             *([phrase("with “{part}” in the name", part=self.name_contains)] if self.name_contains else []),
             *(phrase("with {key} = {value}", key=key, value=value) for key, value in self.meta.items()),
+            *([phrase("with final gold")] if self.practice else []),
             *([phrase("in no earlier round")] if self.only_new else []),
         ]
         if not self.sample_size:
@@ -109,6 +113,11 @@ def _dealt(*conditions: Any, **equal: Any) -> set[int]:
     return {*sheets, *Vacancy.objects.filter(**equal).values_list("document", flat=True)}
 
 
+def _picks_by_state(plan: Plan) -> bool:
+    wanted = Filter.from_json(plan.filter)
+    return bool(wanted.states) or wanted.documents is not None
+
+
 def _conditions(plan: Plan, scopes: Scopes) -> Iterator[tuple[str, Callable[[Document], bool]]]:
     """Each in words, and as a test."""
     if plan.documents is not None:
@@ -123,8 +132,19 @@ def _conditions(plan: Plan, scopes: Scopes) -> Iterator[tuple[str, Callable[[Doc
         pins = Pin.objects.filter(round=plan.extends)
         present = _dealt(round=plan.extends).union(pins.values_list("document", flat=True))
         yield _("not in this round yet"), lambda one: one.pk not in present
+        stock = set(Round.objects.filter(pk=plan.extends).values_list("check_documents", flat=True))
+        yield _("no check document of this round"), lambda one: one.pk not in stock
+    if plan.practice or (plan.checks_each and plan.documents is None and not _picks_by_state(plan)):
+        known = set(with_final_gold(Document.objects.all(), plan.layers).values_list("pk", flat=True))
+        if not plan.practice:
+            yield _("without final gold, as the others serve as checks"), lambda one: one.pk not in known
+        else:
+            yield _("with final gold"), lambda one: one.pk in known
+            theirs = Sheet.objects.filter(member__in=plan.annotators, round__is_practice=True)
+            seen = set(theirs.filter(layer__in=plan.layers).values_list("document", flat=True))
+            yield _("in no earlier practice of these people"), lambda one: one.pk not in seen
     if plan.only_new:
-        had = _dealt(COUNTING, ~Q(state=Sheet.State.WITHDRAWN), layer__in=list(scopes))
+        had = _dealt(Q(exclusion=None), ~Q(state=Sheet.State.WITHDRAWN), layer__in=list(scopes))
         yield _("Only documents that no round has had in these layers"), lambda one: one.pk not in had
     if None not in scopes.values():
         in_scope = set().union(*(ids for ids in scopes.values() if ids))

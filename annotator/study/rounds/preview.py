@@ -62,6 +62,7 @@ def preview(manager: Member, plan: Plan) -> Preview:
             if portion.hours is not None and (pace := paces[task.layer]):
                 portion.hours += part * task.words / pace / 60
         documents.add(document)
+    documents -= deal.checks
     return Preview(
         documents=len(documents),
         alone=len(deal.alone & documents),

@@ -20,12 +20,13 @@
  * @property {Dispute} [dispute]
  * @property {Detail} [detail] What tells it from other places on the same words.
  *
- * @typedef {Span & {places: Place[], open: boolean, index: number}} Dispute
+ * @typedef {{values: Value[], chance: number, is_sure: boolean}} Proposal From votes weighted by competence.
+ * @typedef {Span & {places: Place[], open: boolean, index: number, proposal?: Proposal}} Dispute
  *
  * @typedef {object} CaseState Feedback has only the first four.
  * @property {string[]} annotators
  * @property {[number, number, (Value | null)[], Value | null, string, number, boolean?, Detail?][]} places
- * @property {{places: number[], open: boolean}[]} disputes
+ * @property {{places: number[], open: boolean, proposal?: Proposal}[]} disputes
  * @property {Record<number, Decision>} decisions
  * @property {number} [text_version]
  * @property {number} [revision]
@@ -78,9 +79,9 @@ export class Case {
     this.places = state.places.map(([start, end, votes, value, provenance, decision, open = !value, detail]) => {
       return { start, end, votes, value, provenance, decision: state.decisions[decision], open, detail };
     });
-    this.disputes = state.disputes.map(({ places: indices, open }, index) => {
+    this.disputes = state.disputes.map(({ places: indices, open, proposal }, index) => {
       const places = indices.map((at) => this.places[at]);
-      const dispute = { places, open, index, ...stretchOf(places) };
+      const dispute = { places, open, index, proposal, ...stretchOf(places) };
       for (const place of places) place.dispute = dispute;
       return dispute;
     });
@@ -98,6 +99,17 @@ export class Case {
   /** @returns {boolean} */
   get hidesNames() {
     return !this.isFeedback && stored.get("hide-names", false);
+  }
+
+  /** Whether the work goes by how unsure the proposals are, and not by the text. @returns {boolean} */
+  get leastSureFirst() {
+    return this.open.some(({ proposal }) => proposal) && stored.get("least-sure-first", true);
+  }
+
+  /** All disputes, in the order of the work. */
+  get inOrder() {
+    const chance = (/** @type {Dispute} */ { open, proposal }) => proposal?.chance ?? (open ? 0 : 2);
+    return this.leastSureFirst ? [...this.disputes].sort((a, b) => chance(a) - chance(b)) : this.disputes;
   }
 
   /** @param {string} annotator */

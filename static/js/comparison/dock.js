@@ -44,6 +44,9 @@ function title(theCase, mode) {
   return dispute.open || theCase.isFeedback ? whole : t("{dispute}: settled", { dispute: whole });
 }
 
+/** Rounded down, as no proposal is certain. @param {number} chance */
+const proposed = (chance) => t("proposed, {percent}% sure", { percent: Math.min(99, Math.floor(100 * chance)) });
+
 /** @param {string} by @param {(string | false)[]} content */
 const remark = (by, ...content) => h("p", { className: "remark" }, h("strong", {}, `${by}: `), ...content);
 
@@ -79,6 +82,7 @@ function remarks(theCase, mode) {
 export function showPlace(theCase, mode, choose) {
   const { dispute } = mode;
   const [gold, canDecide] = [goldAt(mode.places), theCase.state.can_decide];
+  const proposal = dispute?.proposal;
   $("#dispute h2").textContent = title(theCase, mode);
   const rows = versionsOf(theCase, mode).map(({ values, who }, index) => {
     const chosen = same(values, gold);
@@ -86,6 +90,7 @@ export function showPlace(theCase, mode, choose) {
       canDecide && index < 9 && h("kbd", {}, String(index + 1)),
       h("span", { className: "excerpt" }, ...mode.show(values)),
       h("span", { className: "muted" }, who.join(", ") || (theCase.annotators.length > 0 && !chosen && t("nobody"))),
+      proposal && same(values, proposal.values) && h("span", { className: "tag nowrap" }, proposed(proposal.chance)),
       chosen && !theCase.isFeedback && h("strong", {}, dispute?.open && canDecide ? t("keep gold") : `✓ ${t("gold")}`),
     ];
     const className = chosen ? "version chosen" : "version";
@@ -96,7 +101,7 @@ export function showPlace(theCase, mode, choose) {
   $("#versions").replaceChildren(...rows);
   $("#remarks").replaceChildren(...remarks(theCase, mode));
   document.querySelector("#disputes [aria-current]")?.removeAttribute("aria-current");
-  if (dispute) $("#disputes ol").children[dispute.index]?.firstElementChild?.setAttribute("aria-current", "true");
+  if (dispute) document.querySelector(`#disputes [value="${dispute.index + 1}"] button`)?.setAttribute("aria-current", "true");
   const spoken = [$("#dispute h2"), ...(dispute ? rows : []), ...$("#remarks").children];
   return spoken.map(spokenText).join(". ");
 }
@@ -116,7 +121,7 @@ export function showLists(theCase, mode) {
   const { workspace } = mode;
   const list = $("#disputes ol");
   list.replaceChildren();
-  for (const dispute of theCase.disputes) {
+  for (const dispute of theCase.inOrder) {
     const discussed = theCase.commentsOn(dispute.places).length > 0;
     const open = discussed ? ["bad", t("in discussion")] : ["attention", t("open")];
     const [tone, state] = dispute.open ? open : ["good", t("settled")];
@@ -125,7 +130,7 @@ export function showLists(theCase, mode) {
       workspace.focus();
       mode.select(dispute);
     };
-    list.append(h("li", {}, h("button", { onclick }, tag, ` ${mode.summary(dispute)}`)));
+    list.append(h("li", { value: dispute.index + 1 }, h("button", { onclick }, tag, ` ${mode.summary(dispute)}`)));
   }
   if (!theCase.disputes.length) list.append(h("li", { className: "muted" }, h("span", {}, t("None."))));
   if (!has("#notes")) return;

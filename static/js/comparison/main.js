@@ -63,6 +63,10 @@ function showState() {
   $("#keep-gold").hidden = !can_decide || !stands;
   $("#majority").hidden = !can_decide || stands;
   $("#majority", HTMLButtonElement).disabled = !theCase.open.length;
+  const sure = theCase.open.filter(({ proposal, places }) => proposal?.is_sure && !goldAt(places)).length;
+  $("#weighing").hidden = !theCase.open.some(({ proposal }) => proposal);
+  $("#weighted").textContent = tn("Accept {count} sure proposal", "Accept {count} sure proposals", sure);
+  $("#weighted", HTMLButtonElement).disabled = !sure;
   $("#go-on").classList.toggle("primary", Boolean(final && !theCase.open.length && !awaits_confirmation));
   $("#lone-sheet").hidden = !awaits_confirmation;
   $("#scope-changed").hidden = !scope_changed;
@@ -128,6 +132,7 @@ async function decide(places, thenGoOn) {
   const here = mode.dispute;
   if (!mayAct() || !(await actWithReason("decisions", { places }))) return;
   if (!thenGoOn || !here?.open || !theCase.open.length) return;
+  if (theCase.leastSureFirst) return mode.select(theCase.inOrder[0]);
   // Disputes can start at the same offset. This one comes again if a part of it is still open.
   const next = theCase.open.find(
     ({ start, index }) => start > here.start || (start === here.start && index >= here.index),
@@ -153,7 +158,11 @@ function choose(index) {
 function step(direction) {
   const [list, here] = [theCase.open.length ? theCase.open : theCase.disputes, mode.dispute];
   if (!list.length) hint(t("The sheets do not differ anywhere."));
-  else if (here) mode.select(neighbour(list, here.index, direction, ({ index }) => index));
+  else if (theCase.leastSureFirst) {
+    const open = theCase.inOrder.filter((dispute) => dispute.open);
+    const at = here ? open.indexOf(here) : -1;
+    mode.select(open[at < 0 ? 0 : (at + direction + open.length) % open.length]);
+  } else if (here) mode.select(neighbour(list, here.index, direction, ({ index }) => index));
   else mode.select(neighbour(list, cursor.offset, direction, ({ start }) => start));
 }
 
@@ -172,6 +181,20 @@ async function acceptMajority() {
   );
   if (!theCase.open.length || !mayAct() || !confirm(question)) return;
   if ((await actWithReason("majority")) && theCase.open.length) step(1);
+}
+
+function setUpProposals() {
+  const order = $("#least-sure-first", HTMLInputElement);
+  order.checked = stored.get("least-sure-first", true);
+  order.addEventListener("change", () => {
+    stored.set("least-sure-first", order.checked);
+    showState();
+  });
+  $("#weighted").addEventListener("click", async () => {
+    const question = t("Settle each dispute with three or more votes whose proposal is at least 90% sure? The others stay open.");
+    if (!mayAct() || !confirm(question)) return;
+    if ((await actWithReason("majority", { weighted: true })) && theCase.open.length) step(1);
+  });
 }
 
 function setUpComments() {
@@ -201,6 +224,7 @@ function setUpDeciding() {
     workspace.focus();
   });
   setUpComments();
+  setUpProposals();
   keys.add(["z", "Ctrl+z"], t("Undo your last decision"), undo, { button: "#undo" });
   keys.add(["m"], t("Accept the majority for all the rest"), acceptMajority, { button: "#majority" });
   keys.add(["Ctrl+Enter"], t("Go on to the next document"), () => $("#go-on").click());
@@ -250,7 +274,7 @@ keys.add(["n"], t("Next dispute"), () => step(1), { button: "#next-dispute" });
 keys.add(["p"], t("Previous dispute"), () => step(-1), { button: "#previous-dispute" });
 if (!theCase.isFeedback) setUpDeciding();
 
-const first = location.hash ? null : (theCase.open[0] ?? theCase.disputes[0]);
+const first = location.hash ? null : (theCase.inOrder.find(({ open }) => open) ?? theCase.disputes[0]);
 showState();
 workspace.start(0, { resume: false });
 if (first) mode.select(first);

@@ -12,6 +12,7 @@ import { loadKind } from "../text/workspace.js";
 import { Notes } from "./notes.js";
 import { Sheet } from "./sheet.js";
 import { showStatus } from "./status.js";
+import { countTime } from "./time.js";
 import { Undo } from "./undo.js";
 
 const Marks = await loadKind("editor");
@@ -144,3 +145,4 @@ workspace.start(data.sheet.position);
 sheet.sync();
 if (sheet.queue.finishing) keepTrying(() => sheet.keepPromise());
 sendLeftovers(data.sheet.id);
+countTime(data.sheet.id, () => !sheet.closed);

@@ -1,0 +1,1 @@
+"""How well each annotator works, and what the manager can do about it."""
