@@ -94,6 +94,7 @@ INSTALLED_APPS = [
     "annotator.curation",
     "annotator.agreement",
     "annotator.learning",
+    "annotator.findings",
     "annotator.exchange",
     "annotator.library",
     "annotator.study",

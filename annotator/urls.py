@@ -6,7 +6,7 @@ from annotator.scripting import urls as scripting
 
 # Annotation comes first, as nearly every request is a save.
 STEPS = ["annotation", "study", "projects", "jobs", "documents", "curation", "agreement", "exchange"]
-STEPS += ["library", "learning", "quality"]
+STEPS += ["library", "learning", "quality", "findings"]
 
 urlpatterns: list[object] = [path("", include(f"annotator.{step}.urls")) for step in STEPS]
 urlpatterns += [*scripting.urlpatterns, *scripting.unknown_routes]

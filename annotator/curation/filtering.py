@@ -24,6 +24,9 @@ def matching(sight: Sight, wanted: Filter) -> QuerySet[Document]:
     found = project.documents.all()
     if wanted.documents is not None:
         found = found.filter(pk__in=among(wanted.documents))
+    if wanted.sample is not None:
+        drawn = project.samples.filter(pk=wanted.sample).values_list("documents", flat=True).first()
+        found = found.filter(pk__in=among(drawn or ()))
     if wanted.name:  # in Python, since SQLite folds the case of ASCII letters only
         part, names = _folded(wanted.name), found.order_by().values_list("pk", "name")
         found = found.filter(pk__in=among(pk for pk, name in names if part in fold(name)))

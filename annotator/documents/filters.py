@@ -61,6 +61,7 @@ class Filter(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     meta: tuple[Condition, ...] = ()
     states: tuple[LayerState, ...] = ()
     documents: tuple[int, ...] | None = None  # chosen by hand
+    sample: int | None = None  # those that it has drawn
 
     def __bool__(self) -> bool:
         return self != Filter()
@@ -80,6 +81,7 @@ class Filter(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise _unreadable() from None
         ids = [*(found.documents or ()), *(state.layer for state in found.states)]
+        ids += [] if found.sample is None else [found.sample]
         too_much = len(found.meta) + len(found.states) > 50 or any(not 0 < pk < 2**63 for pk in ids)
         if too_much or "\\u0000" in str(found):
             raise _unreadable()
@@ -91,6 +93,10 @@ class Filter(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
         found = []
         if self.documents is not None:
             found.append((phrase("chosen by hand"), without(self, documents=None)))
+        if self.sample is not None:
+            name = project.samples.filter(pk=self.sample).values_list("name", flat=True).first()
+            words = phrase("in the sample “{name}”", name=name) if name else phrase("in a deleted sample")
+            found.append((words, without(self, sample=None)))
         if self.name:
             found.append((phrase("with “{part}” in the name", part=self.name), without(self, name="")))
         if self.words:

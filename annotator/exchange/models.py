@@ -40,7 +40,7 @@ class Release(models.Model):
     size = models.PositiveBigIntegerField()
     sha256 = models.CharField(max_length=64)
     documents = models.JSONField()  # their ids, to keep it from people who are blind on one
-    measured = models.JSONField(default=list)  # likewise those that only its agreement figures rest on
+    measured = models.JSONField(default=list)  # likewise those that only its agreement or findings rest on
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -2,7 +2,7 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from annotator.scripting import views
-from annotator.scripting.routes import documents, projects, queues, results, rounds, runs
+from annotator.scripting.routes import documents, findings, projects, queues, results, rounds, runs
 
 in_project = {
     "members/": projects.Members,
@@ -27,6 +27,13 @@ in_project = {
     "notices/": queues.Notices,
     "agreement/": results.Agreement,
     "gold/": results.Golds,
+    "samples/": findings.Samples,
+    "samples/<int:sample_id>/": findings.OneSample,
+    "samples/<int:sample_id>/documents/": findings.SampleDocuments,
+    "samples/<int:sample_id>/extend/": findings.ExtendSample,
+    "outcomes/": findings.Outcomes,
+    "findings/": findings.Findings,
+    "findings/<int:finding_id>/": findings.OneFinding,
     "jobs/": results.Jobs,
     "jobs/<int:job_id>/": results.OneJob,
     "jobs/<int:job_id>/cancel/": results.CancelJob,

@@ -17,6 +17,7 @@ from annotator.learning.suggesting.services import request_suggestions
 from annotator.projects.layers import sentence_layer
 from annotator.projects.models import Project, User
 from annotator.projects.services import create_project, give_pseudonyms
+from annotator.study.sample_finding import add_finding
 
 YOUR_ROUND = gettext_noop("Your turn")  # in the file, a simulated annotator has finished these documents
 
@@ -46,4 +47,5 @@ def create_sample(user: User) -> Project:
         )
         sheets_changed(partner.document, partner.layer)
     request_suggestions(member, yours)
+    add_finding(member)
     return project

@@ -39,7 +39,7 @@ class Estimate:
 
 def _numbers(values: Sequence[float | None], count: int) -> Floats:
     try:
-        found = np.array([math.nan if value is None else value for value in values], dtype=np.float64)
+        found = np.array(values, dtype=np.float64)  # None becomes NaN
     except (TypeError, ValueError):
         found = np.array(math.inf)
     if found.shape != (count,) or np.isinf(found).any():

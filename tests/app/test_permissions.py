@@ -16,6 +16,9 @@ from annotator.annotation.rounds import set_feedback
 from annotator.documents.filters import Filter
 from annotator.exchange.imports import uploads
 from annotator.exchange.releases import services as releases
+from annotator.findings.estimates.question import Question
+from annotator.findings.samples.services import draw_sample
+from annotator.findings.services import save_finding
 from annotator.learning.applying.ranking import request_ranking
 from annotator.learning.applying.runs import start_run
 from annotator.learning.evaluation.crossvalidating import request_crossvalidation
@@ -41,6 +44,7 @@ NOBODY = set()
 P, API, MODEL = "projects/<project_id>/", "api/v1/", "projects/<project_id>/models/<layer_id>/<reference>/"
 GOLD, SHEET = "documents/<document_id>/gold/<layer_id>/", "sheets/<sheet_id>/"
 RUN, API_RUN = P + "models/runs/<run_id>/", API + P + "runs/<run_id>/"
+SAMPLE, FINDING = "samples/<sample_id>/", "findings/<finding_id>/"
 
 # A set holds for every method that the route takes. A dict tells reading (GET) from writing.
 WHO = {
@@ -135,6 +139,19 @@ WHO = {
     **dict.fromkeys((API + P + "models/", API_RUN + "export/"), OVERSEERS),
     **{route: {"read": OVERSEERS, "write": MANAGER} for route in (API + P + "runs/", API_RUN)},
     API_RUN + "update/": MANAGER,
+    **dict.fromkeys((P + page for page in ("samples/", "findings/", "findings/documents/")), OVERSEERS),
+    **dict.fromkeys(
+        (P + page for page in ("samples/new/", SAMPLE + "delete/", FINDING + "delete/")), MANAGER
+    ),
+    **dict.fromkeys((API + P + route for route in ("outcomes/", SAMPLE + "documents/")), OVERSEERS),
+    API + P + SAMPLE + "extend/": MANAGER,
+    **{
+        route: {"read": OVERSEERS, "write": MANAGER}
+        for route in (
+            *(P + page for page in (SAMPLE, FINDING, "findings/ask/")),
+            *(API + P + route for route in ("samples/", SAMPLE, "findings/", FINDING)),
+        )
+    },
     MODEL: OVERSEERS,
     MODEL + "download/": OVERSEERS,
     P + "agreement/rounds/": MANAGER,
@@ -300,7 +317,11 @@ class World:
         create_token(study.a.user, "script")
         invitation, release = invite(manager, "annotator", 1, 9), study.project.releases.get()
         upload = uploads.receive(manager, [SimpleUploadedFile("neu.txt", b"Ein Satz.")])
+        sample = draw_sample(manager, "sample", 6, 1)
+        question = Question(layer.pk, f"any:{study.label('merits').pk}", sample.pk)
         named = {
+            "sample": sample,
+            "finding": save_finding(manager, "finding", question),
             "project": study.project,
             "document": document,
             "layer": layer,

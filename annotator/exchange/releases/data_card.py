@@ -169,5 +169,13 @@ def write(manifest: dict[str, Any], counts: Counts, agreement: list[Report]) -> 
             "Shared suggestions raise agreement.",
             _table(header, _rounds(manifest, counts)),
         ]
+    if findings := manifest.get("findings"):
+        places = ([one["name"], one["folder"] or f"left out: {one['reason']}"] for one in findings)
+        blocks += [
+            "## Findings",
+            "Each folder has the table, the plot, a paragraph on the method, and each document's numbers. "
+            "From these, `satzwerk recompute_findings` works the table out again.",
+            _table(["Finding", "Folder"], places),
+        ]
     blocks += ["## Agreement", *_agreement(agreement), "## Files", _FILES]
     return "\n\n".join(filter(None, blocks)) + "\n"

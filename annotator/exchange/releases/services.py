@@ -30,6 +30,7 @@ from annotator.exchange.methods.facts import facts_of
 from annotator.exchange.models import Release
 from annotator.exchange.releases import data_card
 from annotator.exchange.releases import package as release_file
+from annotator.findings.services import frozen_findings
 from annotator.formats import scheme_json
 from annotator.formats.checks import clean_name
 from annotator.formats.corpora import jsonl
@@ -142,6 +143,8 @@ def _chunks(
         "rounds": [{"name": round_.name, "guidelines": round_.guidelines_version} for round_ in rounds],
     }
     counts = data_card.Counts(scheme)
+    findings = frozen_findings(manager)
+    manifest |= {"findings": findings.listed} if findings.listed else {}
 
     def lines(part: str, chosen: list[Document]) -> Iterator[bytes]:
         for record in records(project, chosen, annotators=True):
@@ -166,6 +169,8 @@ def _chunks(
             facts_of(reveal(manager, release.documents), layers, reports)
         ).items():
             yield name, [text.encode()]
+        yield from ((name, [data]) for name, data in findings.files.items())
+        release.measured = sorted(findings.documents.union(release.measured).difference(release.documents))
 
     return release_file.write(members(), manifest)
 

@@ -1,0 +1,1 @@
+"""From a coded sample to a statement about the whole corpus."""

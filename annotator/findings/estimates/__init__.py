@@ -1,0 +1,1 @@
+"""A question, the numbers that it rests on, and its answer."""

@@ -1,0 +1,1 @@
+"""An answer as a plot, a table and words."""

@@ -1,0 +1,1 @@
+"""Drawing documents so that each one's chance is known."""
