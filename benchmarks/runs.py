@@ -28,16 +28,18 @@ from annotator.learning.applying import runs, summaries
 from annotator.learning.catalogue import archives
 from annotator.learning.catalogue.services import add_model
 from annotator.learning.models import Run
-from annotator.projects.layers import add_scheme
-from annotator.projects.models import Member
+from annotator.projects.layers import add_scheme, sentence_layer
+from annotator.projects.models import Layer, Member
 from benchmarks import large_corpus, load
 from benchmarks.reporting import Target, argument_parser, corpora_folder, print_table, summarise
 from segmenters.labels import loading
-from segmenters.store.folders import Model
 from segmenters.text.scheme import infer_scheme
 from tests.operations.installation import Installation, wait_for
 
-LAYER, TRAINING_DOCUMENTS, LIBRARY_SAMPLE = "part", 20, 2000
+LAYER, TRAINING_DOCUMENTS = "part", 20
+LIBRARY_SAMPLE = 0.05  # of the documents, before the run and again after it
+
+Library = Callable[[segmenters.Record], object]
 
 
 class Meter(Thread):
@@ -50,7 +52,7 @@ class Meter(Thread):
         self.megabytes: list[float] = []
 
     def run(self) -> None:
-        while not self.stopping.wait(0.5):
+        while not self.stopping.wait(1):
             memory = 0
             for process in self.worker.children(recursive=True):
                 with suppress(psutil.Error):
@@ -63,24 +65,30 @@ class Meter(Thread):
         return max(self.megabytes[int(start * count) : int(end * count) + 1])
 
 
-def add_trained_model(manager: Member, corpora: str | None) -> tuple[Model, str]:
+def add_trained_model(manager: Member, corpora: str | None) -> tuple[Layer, str, Library]:
     """The default labeller, trained on other decisions than the corpus has."""
     path = corpora_folder("labels/german-decision-parts.jsonl", corpora)
     records = list(read_bytes(path.name, path.read_bytes(), lambda message: None))[:TRAINING_DOCUMENTS]
     add_scheme(manager, infer_scheme(records))
     layer, model = manager.project.layers.get(name=LAYER), segmenters.train(records, layer=LAYER)
     with archives.storing(model) as file:
-        return model, add_model(manager, layer, "Parts", model.card, file, layer.definition()).reference
+        stored = add_model(manager, layer, "Parts", model.card, file, layer.definition())
+    return layer, stored.reference, loading.load(model).predict
 
 
-def library_seconds(model: Model, text_of: Callable[[int], str], numbers: range) -> float:
-    """Processor seconds a document, to segment and label texts that are in memory, with the model loaded."""
-    classifier, records = loading.load(model), [segmenters.Record(str(n), text_of(n)) for n in numbers]
+def built_in_segmenter(manager: Member, name: str) -> tuple[Layer, str, Library]:
+    segmenter = segmenters.load(name)
+    return sentence_layer(manager.project), name, lambda record: segmenter.segment(record.text)
+
+
+def library_seconds(predict: Library, text_of: Callable[[int], str], numbers: range) -> float:
+    """Processor seconds a document, with the texts in memory and the model loaded."""
+    records = [segmenters.Record(str(n), text_of(n)) for n in numbers]
     with threadpool_limits(1):
-        classifier.predict(records[0])
+        predict(records[0])
         started = time.process_time()
         for record in records:
-            classifier.predict(record)
+            predict(record)
         return (time.process_time() - started) / len(records)
 
 
@@ -94,6 +102,7 @@ def reading_seconds(manager: Member, run: Run) -> tuple[float, float]:
 def main() -> int:
     parser = argument_parser(__doc__)
     parser.add_argument("--documents", type=int, default=100_000)
+    parser.add_argument("--segmenter", help="apply this built-in segmenter, not a trained labeller")
     parser.add_argument("--annotators", type=int, default=30)
     parser.add_argument("--seconds", type=float, default=20, help="how long the annotators work each time")
     options = parser.parse_args()
@@ -103,9 +112,12 @@ def main() -> int:
     ).seed(options.annotators)
     text_of = large_corpus.real_sentences(options.corpora)
     manager = large_corpus.build(count, text_of, index_words=False)
-    model, reference = add_trained_model(manager, options.corpora)
-    half = min(count, LIBRARY_SAMPLE) // 2
-    before = library_seconds(model, text_of, range(half))
+    if options.segmenter:
+        layer, reference, predict = built_in_segmenter(manager, options.segmenter)
+    else:
+        layer, reference, predict = add_trained_model(manager, options.corpora)
+    half = max(1, int(count * LIBRARY_SAMPLE))
+    before = library_seconds(predict, text_of, range(half))
     with installation.server() as server:
         clients = [load.Client(server.port, **person) for person in installation.cast["annotators"]]
         load.drive(server, clients, 2 * load.PAUSE_SECONDS, load.PAUSE_SECONDS)
@@ -113,7 +125,7 @@ def main() -> int:
         [worker] = (process for process, answers in server.workers().items() if not answers)
         meter, started = Meter(worker), time.monotonic()
         meter.start()
-        run = runs.start_run(manager, manager.project.layers.get(name=LAYER), reference, Filter())
+        run = runs.start_run(manager, layer, reference, Filter())
         wait_for(run.sheets.exists, 600)
         busy = load.drive(server, clients, options.seconds, load.PAUSE_SECONDS)
         outlasted = installation.job(run.job_id).state == "running"
@@ -121,7 +133,7 @@ def main() -> int:
             time.sleep(0.5)
         wall = time.monotonic() - started
         meter.stopping.set()
-    library = count * (before + library_seconds(model, text_of, range(half, 2 * half))) / 2
+    library = count * (before + library_seconds(predict, text_of, range(half, 2 * half))) / 2
     cpu, (reading, reading_cpu) = sum(meter.seconds.values()), reading_seconds(manager, run)
     figures = {
         "The library, processor seconds, from a sample": library,

@@ -132,6 +132,8 @@ def test_a_filter_limits_it_and_a_double_click_makes_one_run(study, steps):
     assert study.project.jobs.filter(function="run").count() == 1
     run_jobs()
     assert list(numbers(study, steps.runs.get(), "any", "necessity")) == [wanted.pk]
+    page = client_of(study.expert).get(study.url(f"models/runs/?layer={steps.pk}"), HTTP_ACCEPT_LANGUAGE="de")
+    assert wanted.name in page.text and "in the name" not in page.text
     with pytest.raises(Refused, match="No document fits"):
         runs.start_run(study.manager, steps, SHIPPED, Filter(name="nothing"))
 
@@ -306,12 +308,12 @@ def test_uploaded_marks_move_with_a_correction(study, steps):
 
 
 def test_a_ranking_has_no_cap(study, steps):
-    add(study, 110, steps=None)
+    add(study, 101, steps=None)
     job = ranking.request_ranking(study.manager, study.label("necessity"), SHIPPED)
     run_jobs()
     job.refresh_from_db()
     page = client_of(study.manager).get(job.result["url"], {"page": 3})
-    assert (page.context["page"].paginator.count, len(page.context["rows"])) == (110, 10)
+    assert (page.context["page"].paginator.count, len(page.context["rows"])) == (101, 1)
 
 
 def test_nobody_sees_a_runs_marks_on_a_document_that_they_annotate(study, steps):

@@ -16,11 +16,12 @@ from annotator.jobs.models import Job
 
 JOB, PART = "job", "part"  # the tasks, which `workers` defines
 QUICK, SLOW, PARTS = "quick", "slow", "parts"  # the queues
+_TASKS = ProcrastinateJob._default_manager
 _UNFINISHED = ("todo", "doing")
 
 
 def _unfinished(task: str) -> QuerySet[ProcrastinateJob]:
-    return ProcrastinateJob.objects.filter(task_name=task, status__in=_UNFINISHED)
+    return _TASKS.filter(task_name=task, status__in=_UNFINISHED)
 
 
 def defer(job: Job) -> None:
@@ -37,11 +38,11 @@ def defer_forgotten() -> None:
 
 def share(job: Job, function: str, parts: Sequence[dict[str, Any]], tick: Callable[[], None]) -> None:
     """Waits until the workers have done them. They skip the parts of an attempt that has ended."""
-    own = {"job_id": job.pk, "attempt": job.attempt, "function": function}
+    own: dict[str, Any] = {"job_id": job.pk, "attempt": job.attempt, "function": function}
     with transaction.atomic():
         for some in in_parts(parts, 200):
             app.configure_task(PART, queue=PARTS).batch_defer(*(own | {"part": part} for part in some))
-    left = ProcrastinateJob.objects.filter(task_name=PART, args__contains=own)
+    left = _TASKS.filter(task_name=PART, args__contains=own)
     while states := set(left.exclude(status="succeeded").values_list("status", flat=True).distinct()):
         if not states <= {*_UNFINISHED}:
             raise Conflict(_("A part of the job failed several times. The workers' logs have the details."))

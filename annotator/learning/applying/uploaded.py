@@ -15,6 +15,7 @@ from annotator.kinds.marks import AnyMark, Pinned, Suggestion
 from annotator.kinds.outputs import Output
 from annotator.learning.applying import sheets
 from annotator.learning.applying.running import pinned_by_gold
+from annotator.learning.applying.scopes import all_have_sentences
 from annotator.learning.applying.summaries import with_sentences
 from annotator.learning.catalogue.entries import models_of
 from annotator.learning.models import Run
@@ -35,7 +36,8 @@ def uploaded_run(manager: Member, layer: Layer, name: str) -> Run:
         message = _("“{layer}” already has a model called “{name}”. Choose another name.")
         raise Conflict(message.format(layer=layer, name=name))
     log(manager, phrase("uploaded marks of the model {model} to {layer}", model=name, layer=layer))
-    return layer.runs.create(title=name, member_id=manager.pk)
+    gold_sentences = all_have_sentences(layer, layer.project.documents.all())
+    return layer.runs.create(title=name, gold_sentences=gold_sentences, member_id=manager.pk)
 
 
 def _suggestion(mark: AnyMark) -> Suggestion:
@@ -51,8 +53,9 @@ def add_sheets(manager: Member, run: Run, given: Sequence[Given]) -> int:
     if any(checksums.get(one.pk) != one.checksum for one in documents):
         raise corrected_meanwhile()
     layer, definition = run.layer, run.layer.definition()
-    # Without gold's scope: only coded documents have one, and a finding needs all to be counted alike.
-    pins = {pk: Pinned(pin.boundaries) for pk, pin in pinned_by_gold(layer, documents).items()}
+    # A finding needs all documents to be counted alike, so none gets what only the coded ones have.
+    by_gold = pinned_by_gold(layer, documents)
+    pins = {pk: Pinned(pin.boundaries if run.gold_sentences else None) for pk, pin in by_gold.items()}
     if layer.plugin.needs_sentences:
         pins |= {document.pk: Pinned(cuts) for document, _marks, cuts in given if cuts is not None}
     pins = with_sentences(layer, documents, pins)

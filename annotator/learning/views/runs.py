@@ -123,6 +123,7 @@ def one_run(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
         one for one in run.layer.plugin.summaries.quantities(run.layer.definition()) if one.type != "share"
     ]
     model = models_of(run.layer).get(run.reference or run.key)
+    by_sentences = run.layer.plugin.needs_sentences or run.layer.plugin.built_in
     counted = {one.label for one in quantities if one.type == "count"}
     shown = [one for one in quantities if one.type == "count" or one.label not in counted]
     return show(
@@ -137,7 +138,7 @@ def one_run(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
         model=model,
         **(_usage(sight, run, model) if model and model.is_prompted else {}),
         described=run.documents.describe(member.project),
-        formats=[FORMATS[name] for name in showing.EXPORT_FORMATS],
+        formats=[FORMATS[name] for name in showing.EXPORT_FORMATS if name != "csv" or by_sentences],
         rankable=run.layer.labels.filter(role="", pk__in=known) if ranks else [],
         only=only if only in states else "",
         page=page,
