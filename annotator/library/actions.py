@@ -16,6 +16,7 @@ class Link(NamedTuple):
 
 LINKS = [
     Link(gettext_lazy("Deal into a round"), "new_round"),
+    Link(gettext_lazy("Draw a sample"), "new_sample"),
     Link(gettext_lazy("Tag"), "tag_documents"),
     Link(gettext_lazy("Edit metadata"), "edit_metadata"),
     Link(gettext_lazy("Rename"), "rename_documents"),
