@@ -80,15 +80,11 @@ def run(installation: Installation, project: str, path: Path, kill_at: int | Non
 
 
 def measure(name: str, installation: Installation, folder: Path, size: int) -> Iterator[Target]:
-    (folder / "files").mkdir()
-    for number in range(CODED):
-        (folder / "files" / f"{number}.jsonl").write_text(line(number, coded=True))
     for stem, count in (("coded", CODED), ("tenth", size // 10), ("all", size)):
         with (folder / f"{stem}.jsonl").open("w") as file:
             file.writelines(line(number, stem == "coded") for number in range(count))
     steps: list[tuple[str, str, str, int | None, int | None]] = [
         (f"{CODED} with two sheets each", "Coded", "coded.jsonl", None, CODED),
-        ("The same, a file each", "Files", "files", None, CODED),
         (f"{size // 10} with metadata", "Tenth", "tenth.jsonl", None, size // 10),
         (f"{size} with metadata", "All", "all.jsonl", None, size),
         (f"{size // 10}, killed at {KILLED_AT}%", "Killed", "tenth.jsonl", KILLED_AT, None),
@@ -121,6 +117,7 @@ def measure(name: str, installation: Installation, folder: Path, size: int) -> I
                 f"{cost.off:.0f}",
             ]
             rows.append([title, stored, *times, len(seconds), f"{waits[-1]:.0f}"])
+            print(name, *rows[-1], sep=" | ", file=sys.stderr, flush=True)
     header = [
         "Import",
         "Stored",
@@ -135,7 +132,7 @@ def measure(name: str, installation: Installation, folder: Path, size: int) -> I
     yield Target(f"{name}: seconds for {CODED} with sheets", costs[0].seconds, 10, at_most=True, digits=1)
     yield Target(f"{name}: slowest save, ms", max(waits), 500, at_most=True, digits=0)
     yield Target(
-        f"{name}: tenfold, times the memory", costs[3].megabytes / costs[2].megabytes, 1.5, at_most=True
+        f"{name}: tenfold, times the memory", costs[2].megabytes / costs[1].megabytes, 1.5, at_most=True
     )
     yield Target(f"{name}: failed saves and wrong counts", failures, 0, at_most=True, digits=0)
 

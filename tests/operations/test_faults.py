@@ -39,7 +39,7 @@ def job_page(installation, url, job):
 
 def test_an_import_whose_machine_dies_is_finished_by_another_worker_once(on_either):
     with web_server(on_either) as url:
-        job = on_either.start_import(url, "new", documents=60, sentences=20)
+        job = on_either.start_import(url, "new", documents=600, sentences=2)
         with on_either.process("worker") as worker:
             wait_for(lambda: on_either.count("documents_document") > 4)
             for process in [psutil.Process(worker.pid), *psutil.Process(worker.pid).children()]:
@@ -50,8 +50,8 @@ def test_an_import_whose_machine_dies_is_finished_by_another_worker_once(on_eith
     with on_either.process("worker"), on_either.process("worker"):
         outcome = on_either.outcome(job)
     assert (outcome.state, outcome.attempt) == ("done", 2)
-    assert on_either.count("documents_document") == 4 + 60
-    assert on_either.count("curation_gold WHERE final") == 60
+    assert on_either.count("documents_document") == 4 + 600
+    assert on_either.count("curation_gold WHERE final") == 600
 
 
 def test_a_training_stops_with_its_killed_worker_and_gives_one_model(on_either):
@@ -82,7 +82,7 @@ def test_a_training_stops_with_its_killed_worker_and_gives_one_model(on_either):
 def test_a_database_crash_is_explained_and_outlived(on_postgres, cluster):
     with on_postgres.server() as server, Class(on_postgres, server.url) as students:
         students.wait_for_saves()
-        job = on_postgres.start_import(server.url, "new", documents=60, sentences=20)
+        job = on_postgres.start_import(server.url, "new", documents=600, sentences=2)
         wait_for(lambda: on_postgres.count("documents_document") > 4)
         cluster.crash()
         try:
@@ -100,7 +100,7 @@ def test_a_database_crash_is_explained_and_outlived(on_postgres, cluster):
         (503, "database_unavailable")
     }
     assert on_postgres.marks() == students.confirmed()
-    assert on_postgres.count("documents_document") == 4 + 60
+    assert on_postgres.count("documents_document") == 4 + 600
 
 
 @pytest.fixture
