@@ -77,7 +77,8 @@ def test_queries_grow_with_the_turns_and_not_with_documents_or_files(study):
         )
         < 100
     )
-    assert study.sentences.sheets.count() == 300
+    assert queries(study, *((f"{n}.jsonl", coded([n])) for n in range(300, 400))) < 130
+    assert study.sentences.sheets.count() == 500
 
 
 def test_gold_that_is_worked_out_before_the_lock_is_what_adjudication_comes_to(study):

@@ -40,7 +40,8 @@ class Fitting:
             if isinstance(result, ModelResult):
                 _check_layers(self._known[0], result.records)
                 return result
-            result.warnings += recognise_people(self.project, result.records, self.people)
+            if any(sheet.annotator not in self._known[1] for one in result.records for sheet in one.sheets):
+                result.warnings += recognise_people(self.project, result.records, self.people)
             if not isinstance(result, ReleaseResult):
                 _check_layers(self._known[0], result.records)
                 _check_annotators(self._known[1], result.records)
