@@ -105,7 +105,8 @@ def coverage_of(layer: Layer, tolerance: int, hidden: Collection[int]) -> Covera
     waiting = layer.sheets.filter(COUNTING, state__in=OPEN, round__set_aside=None).exclude(
         document__in=hidden
     )
-    unfinished = Counter(waiting.values_list("document", flat=True))
+    in_pool = layer.vacancies.filter(round__set_aside=None).exclude(document__in=hidden)
+    unfinished = Counter(pk for rows in (waiting, in_pool) for pk in rows.values_list("document", flat=True))
 
     notices = []
     if pending := unfinished.keys() - compared:

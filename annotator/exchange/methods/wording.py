@@ -158,7 +158,7 @@ class _Quoting:
 
     def figures(self, headline: str, found: dict[str, Figure]) -> str:
         measures = dict.fromkeys([headline, *(one for one in _ALSO_QUOTED if one in found)])
-        return ", ".join(self.figure(measure, found[measure]) for measure in measures)
+        return "; ".join(self.figure(measure, found[measure]) for measure in measures)
 
 
 def _agreement(report: Report, quoting: _Quoting) -> Iterator[str]:

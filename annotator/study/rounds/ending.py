@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 
 from annotator.annotation import handover, history, rounds
 from annotator.annotation.blindness import Sight
-from annotator.annotation.models import COUNTING, OPEN, Change, Mark, Note, Pin, Round, Sheet
+from annotator.annotation.models import COUNTING, OPEN, Change, Exclusion, Mark, Note, Pin, Round, Sheet
 from annotator.core.database import atomic_in_turn, locked
 from annotator.core.errors import Conflict, Refused
 from annotator.core.id_sets import in_parts
@@ -168,7 +168,7 @@ def _delete_sheets(round_: Round, documents: list[int]) -> None:
     sheets = round_.sheets.filter(document__in=documents)
     ids = list(sheets.select_for_update().values_list("pk", flat=True))
     _golds(sheets).exclude(_rests_on_other_rounds(round_)).delete()
-    golds = list(_golds(sheets))
+    golds = list(_golds(sheets.filter(state=Sheet.State.FINISHED)))
     for model in (Mark, Change):  # in one statement each
         model.objects.filter(sheet__in=ids).delete()
     for rows in (round_.sheets, round_.vacancies, round_.suggestions):
@@ -194,6 +194,7 @@ def _delete(manager: Member, round_: Round, progress: Progress) -> None:
     with transaction.atomic():
         manage(manager)
         if Round.objects.filter(pk=round_.pk).delete()[0]:
+            Exclusion.objects.filter(member__project=project, whole_person=False, sheets=None).delete()
             log(manager, phrase("deleted the round {round}", round=round_))
 
 

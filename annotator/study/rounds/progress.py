@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotator.annotation.blindness import Sight
 from annotator.annotation.models import OPEN, Round, Sheet, Vacancy
-from annotator.annotation.rounds import WORDS, shares_of
+from annotator.annotation.rounds import WORDS, annotators_of, shares_of
 from annotator.curation.models import Gold
 from annotator.curation.worklist import visible_golds
 from annotator.documents.models import Document
@@ -65,6 +65,9 @@ def time_passed(deadline: datetime.date, since: float) -> float:
 
 def by_person(sight: Sight, round_: Round) -> list[Standing]:
     shares, sheets = shares_of(round_), _visible(sight, round_.sheets).order_by()
+    if round_.is_pool:  # whoever is no annotator any more can take nothing
+        able = annotators_of(round_.project).filter(pk__in=shares).values_list("pk", flat=True)
+        shares = {person: shares[person] for person in able}
     counts = sheets.values("member").annotate(
         total=Count("id", filter=Q(state__in=_COUNTED)),
         finished=Count("id", filter=_FINISHED),
