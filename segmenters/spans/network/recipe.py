@@ -31,9 +31,9 @@ from segmenters.store.folders import Card, Model, fingerprint
 from segmenters.text.record import Record
 from segmenters.text.scheme import SPANS
 
-TEACHERS = 2
-EPOCHS = 12
-GUESSES = 9000  # unlabelled sentences drawn for each epoch
+TEACHERS = 3
+EPOCHS = 16
+GUESSES = 12_000  # unlabelled sentences drawn for each epoch
 TEMPERATURE = 2.0  # divides the scores; chosen on a held-out fold
 
 NOTES = (

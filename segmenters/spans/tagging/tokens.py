@@ -12,7 +12,9 @@ from segmenters.text.words import SOFT_HYPHEN, Ints, code_points
 # What lies before a token. JOINED is for the hyphen of a compound, which is no dash.
 NOTHING, LINE_BREAK, BLANK_LINE, JOINED = GAPS = range(4)
 
-_TOKEN = re.compile(r"([^\W_]+(?:(?:\u00ad\s*\n\s*|[\u0300-\u036f\u00ad]+)[^\W_]*)*|[^\s\ufeff])")
+_TOKEN = re.compile(
+    r"([^\W_]+(?:(?:\u00ad[ \t\r]*\n[ \t]*(?=\w)|[\u0300-\u036f\u00ad]+)[^\W_]*)*|[^\s\ufeff])"
+)
 _HYPHEN = re.compile(r"[-‐‑](?<=[^\W\d_].)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _PLAIN = str.maketrans("‐‑–—‒", "-----", SOFT_HYPHEN + " \t\r\n")
