@@ -5,6 +5,9 @@ import json
 import pytest
 
 from annotator.annotation.models import Sheet
+from annotator.exchange.imports.preview import findings
+from annotator.exchange.imports.reading import read_all
+from annotator.formats.options import MODEL, Options
 from tests.app.test_upload import send, storage  # noqa: F401
 from tests.span_study import BGH, LAW, TEXT, SpanStudy
 
@@ -75,6 +78,19 @@ def test_the_preview_names_what_the_import_would_refuse(db, given, said):
     study = SpanStudy()
     study.load({"text": TEXT, "spans": {"entity": [LAW]}, **line("a", coder=[LAW])})
     assert said in take(study, lines(given))["error"]
+
+
+def test_a_model_s_marks_do_not_conflict_with_gold_but_its_unknown_labels_do(db):
+    study = SpanStudy()
+    study.document("a", text=TEXT, spans={"entity": [LAW]})
+
+    def error(mark):
+        file = "model.jsonl", lines({"name": "a", "spans": {"entity": [mark]}}).encode()
+        [found] = findings(study.project, read_all([file], Options(whose=MODEL, author="mine")))
+        return found.error
+
+    assert error(BGH) is None
+    assert "lacks these labels" in error((*BGH[:2], "judge"))
 
 
 def test_the_preview_names_new_labels_and_replaced_metadata_and_changes_nothing(db):

@@ -8,6 +8,8 @@ from django.utils.translation import gettext as _
 from annotator.core.errors import Refused
 from annotator.core.id_sets import in_parts
 from annotator.documents.metadata import differs
+from annotator.exchange.imports.authorship import ModelResult
+from annotator.exchange.imports.layers import open_to_models
 from annotator.exchange.imports.storing import PART_DOCUMENTS, File, Import
 from annotator.formats.reading import FileResult
 from annotator.kinds.definition import LINK
@@ -27,11 +29,15 @@ class Conflicts:
 
     def of(self, result: FileResult) -> tuple[str | None, list[str]]:
         """Why the import would refuse this file, or else what it would change."""
-        work = Import(operator(self.project), [File(result.name, result.records)], result.scheme)
+        of_models = isinstance(result, ModelResult)
+        scheme = open_to_models(self.project, result.scheme) if of_models else result.scheme
+        work = Import(
+            operator(self.project), [File(result.name, result.records)], scheme, of_models=of_models
+        )
         meets_documents = any(one.name in self.names for one in result.records)
         meets_form = any(spec.fields for name, spec in work.inferred.items() if name in self.layers)
         try:
-            if meets_documents or meets_form:
+            if meets_documents or meets_form or of_models:
                 work.check()
         except Refused as error:
             return str(error), []
