@@ -134,3 +134,7 @@ class TableForm(forms.Form):
     )
     key = forms.CharField(required=False)
     encoding = forms.ChoiceField(label=gettext_lazy("Encoding"), choices=ENCODINGS, required=False)
+
+    def clean_encoding(self) -> str:
+        """The first preview is made before the choice is offered, and must count as made with its first."""
+        return self.cleaned_data["encoding"].removeprefix("cp1252")

@@ -91,5 +91,11 @@ def test_the_page_joins_only_what_it_has_shown(study, join):
     preview = send(confirm="Datei")
     assert "Row 4: “unknown”" in preview.text and "2019" not in preview.text
     assert meta(study, "a") == {"year": 2019}
-    send(confirm="Datei", file=preview.context["file"], offered=["Nr", "Year"], taken=["Year"])
+    send(
+        confirm="Datei",
+        encoding="cp1252",
+        file=preview.context["file"],
+        offered=["Nr", "Year"],
+        taken=["Year"],
+    )
     assert meta(study, "a")["year"] == 2018 and "Nr" not in meta(study, "a")

@@ -49,6 +49,13 @@ SCRIPTS = {
         {"kind": "multi", "labels": TWO_LABELS},
         lambda study: [on("label", FIRST, study, "x"), on("label", THIRD, study, "y")],
     ),
+    "fields": Script(
+        {"kind": "fields", "fields": [{"name": "x", "type": "number"}, {"name": "y", "type": "yes_no"}]},
+        lambda study: [
+            on("answer", FIRST, study, "x", detail=[5]),
+            on("answer", THIRD, study, "y", detail=[True]),
+        ],
+    ),
 }
 
 

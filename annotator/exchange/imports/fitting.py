@@ -1,7 +1,6 @@
 """Holding what the files gave against the project, for the preview and for the import alike."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import PurePosixPath
 
 from django.utils.translation import gettext as _
 
@@ -11,12 +10,12 @@ from annotator.exchange.imports.authorship import ModelResult
 from annotator.exchange.imports.people import recognise_people
 from annotator.exchange.releases.package import ReleaseResult
 from annotator.formats.checks import MAX_ANNOTATORS, MAX_LABELS, MAX_LAYERS
-from annotator.formats.reading import SUFFIXES, FileResult
+from annotator.formats.names import NameMatcher
+from annotator.formats.reading import FileResult
 from annotator.projects.layers import scheme_of
 from annotator.projects.models import Project
 from segmenters.text.record import SENTENCES, Record
 from segmenters.text.scheme import MULTI, SINGLE, Scheme, gold_sheets, kind_of
-from segmenters.text.values import folded
 
 
 class Fitting:
@@ -58,24 +57,15 @@ def fitted(project: Project, results: Iterable[FileResult]) -> Iterator[FileResu
         yield result
 
 
-def _plain(name: str) -> str:
-    path = PurePosixPath(name)
-    return folded(name.removesuffix(path.suffix) if path.suffix.lower() in SUFFIXES else name)
-
-
 def _join(project: Project, result: FileResult, earlier: set[str]) -> None:
     """A coding table has no texts. Its rows get those of the documents that they name."""
     documents = {one.name: one for one in project.documents.only("name", "length", "project")}
-    names = documents.keys() | earlier
-    alike: dict[str, list[str]] = {}
-    for name in names:
-        alike.setdefault(_plain(name), []).append(name)
+    names = NameMatcher(documents.keys() | earlier)
     rows: dict[str, list[Record]] = {}
     unknown = set()
     for record in (record for record in result.records if not record.text):
-        found = [record.name] if record.name in names else alike.get(_plain(record.name), [])
-        if len(found) == 1:
-            record.name = found[0]
+        if found := names.find(record.name):
+            record.name = found
             rows.setdefault(record.name, []).append(record)
         else:
             unknown.add(record.name)

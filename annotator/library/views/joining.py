@@ -6,9 +6,11 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotator.annotation.blindness import glance
+from annotator.core.errors import Refused
 from annotator.core.web.languages import thousands
 from annotator.core.web.pages import form_for, submit
 from annotator.formats.checks import check_size
@@ -40,6 +42,10 @@ def join_table(request: HttpRequest, member: Member) -> HttpResponse:
         if same_file and "confirm" in sent and sent["confirm"] == join.key:
             apply_join(member, join, table.name)
             return join
+        if "HX-Request" not in request.headers:
+            raise Refused(
+                _("Nothing was joined, as the preview was of another table. Choose the file again.")
+            )
         context.update(
             join=join,
             columns=[(column, TYPES[column.type]) for column in join.columns],
