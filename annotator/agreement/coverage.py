@@ -46,6 +46,11 @@ def changed_scope(layer: Layer, documents: Iterable[int]) -> list[Notice]:
     return [notice(layer, changed, text)]
 
 
+def exclusions(layer: Layer, hidden: Collection[int]) -> list[Notice]:
+    documents = set(excluded_sheets(layer, hidden).values_list("document", flat=True))
+    return [notice(layer, documents, text) for text in excluded_in(layer, hidden)] if documents else []
+
+
 def hidden_phrases(count: int) -> list[Phrase]:
     text = nphrase(
         "{count} document is left out, as the person who asked for these figures is still annotating it.",
@@ -64,6 +69,7 @@ class Coverage:
     tolerance: int | None  # None where no measure has one
     hidden: int
     notices: list[Notice]
+    excluded: list[Phrase]  # among the notices, and true of every figure
 
     @property
     def basis(self) -> list[Phrase]:
@@ -130,8 +136,7 @@ def coverage_of(layer: Layer, tolerance: int, hidden: Collection[int]) -> Covera
             len(alone),
         )
         notices.append(notice(layer, alone, text))
-    excluded = set(excluded_sheets(layer, hidden).values_list("document", flat=True))
-    notices += [notice(layer, excluded, text) for text in excluded_in(layer, hidden)]
+    excluded = exclusions(layer, hidden)
     return Coverage(
         documents=len(compared),
         annotators=len({member for document in compared for member in people[document]}),
@@ -139,5 +144,6 @@ def coverage_of(layer: Layer, tolerance: int, hidden: Collection[int]) -> Covera
         set_aside=[name for pk, name in rounds.items() if pk in used - counted],
         tolerance=tolerance if layer.plugin.agreement.TAKES_TOLERANCE else None,
         hidden=layer.sheets.filter(document__in=hidden).values("document").distinct().count(),
-        notices=notices + changed_scope(layer, measured),
+        notices=notices + excluded + changed_scope(layer, measured),
+        excluded=[one.text for one in excluded],
     )

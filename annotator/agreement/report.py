@@ -42,9 +42,9 @@ class Report:
         yield from (line for line in self.summary.lines if line.where.document)
 
     def _covers(self) -> Callable[[Slice], str]:
-        whole, hidden = str(self.coverage), hidden_phrases(self.coverage.hidden)
+        whole, lacking = str(self.coverage), self.coverage.excluded + hidden_phrases(self.coverage.hidden)
         part = f"Each person's latest finished sheet in: {', '.join(self.coverage.rounds)}."
-        part, round_ = (" ".join([text, *hidden]) for text in (part, "The round's finished sheets."))
+        part, round_ = (" ".join([text, *lacking]) for text in (part, "The round's finished sheets."))
         return lambda where: round_ if where.round else part if any(where) else whole
 
     def rows(self) -> Iterator[Row]:

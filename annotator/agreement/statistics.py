@@ -9,7 +9,7 @@ import numpy as np
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
-from annotator.agreement.coverage import Notice, changed_scope, hidden_phrases, notice
+from annotator.agreement.coverage import Notice, changed_scope, exclusions, hidden_phrases, notice
 from annotator.core.phrases import Phrase, nphrase
 from annotator.curation.models import SentenceCounts
 from annotator.curation.sentence_counts import documents_with_empty_scope, final_documents, out_of_scope
@@ -25,10 +25,11 @@ class Extent:
     hidden: int
     left_out: dict[str, Notice]  # by its name in files
     changed_scope: list[Notice]
+    excluded: list[Notice]
 
     @property
     def notices(self) -> list[Notice]:
-        return [*self.left_out.values(), *self.changed_scope]
+        return [*self.left_out.values(), *self.changed_scope, *self.excluded]
 
     @property
     def phrases(self) -> list[Phrase]:
@@ -38,6 +39,7 @@ class Extent:
     def counts(self) -> Iterator[tuple[str, int]]:
         yield from ((name, one.documents) for name, one in self.left_out.items())
         yield from (("changed scope", one.documents) for one in self.changed_scope)
+        yield from (("with an excluded sheet", one.documents) for one in self.excluded)
         if self.hidden:
             yield "hidden", self.hidden
 
@@ -62,7 +64,9 @@ def _extent(layer: Layer, counted: set[int], hidden: Collection[int]) -> Extent:
             len(uncountable),
         )
         left_out["without sentences"] = notice(layer, uncountable, text)
-    return Extent(len(counted), len(hidden), left_out, changed_scope(layer, counted))
+    return Extent(
+        len(counted), len(hidden), left_out, changed_scope(layer, counted), exclusions(layer, hidden)
+    )
 
 
 def _settled(layer: Layer, hidden: Collection[int]) -> set[int]:

@@ -71,7 +71,8 @@ def _rounds_file(shown: Presentation) -> str:
         layer=shown.report.layer,
         sizes=sizes,
     )
-    foot = charts.caption([covers, *coverage.setting, *hidden_phrases(coverage.hidden)], shown.plot["height"])
+    lacking = coverage.excluded + hidden_phrases(coverage.hidden)
+    foot = charts.caption([covers, *coverage.setting, *lacking], shown.plot["height"])
     return render_to_string("agreement/rounds.svg", {"shown": shown, "plot": shown.plot, "foot": foot})
 
 

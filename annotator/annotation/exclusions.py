@@ -27,3 +27,10 @@ def excluded_in(layer: Layer, hidden: Collection[int] = ()) -> list[Phrase]:
         people=nphrase("{count} annotator", "{count} annotators", found["people"]),
     )
     return [text] if found["sheets"] else []
+
+
+def not_counted(layer: Layer, hidden: Collection[int] = ()) -> list[int]:
+    """How many finished sheets are practice, checks, and excluded."""
+    finished = layer.sheets.filter(state=Sheet.State.FINISHED).exclude(document__in=hidden)
+    apart = finished.filter(round__is_practice=True), finished.filter(is_check=True)
+    return [sheets.count() for sheets in (*apart, excluded_sheets(layer, hidden))]

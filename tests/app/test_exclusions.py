@@ -68,6 +68,7 @@ def test_what_an_expert_confirmed_after_an_exclusion_outlasts_its_end(study):
     run_jobs()
     card = releases.card_of(study.manager, study.project.releases.get())
     assert "excluded 2 finished sheets by 2 annotators" in card and "private" not in card
+    assert "| own | 0 | 0 | 2 |" in card
     for exclusion in Exclusion.objects.all():
         take_back(study.manager, exclusion)
     assert room.gold(document).final and room.is_true(document)

@@ -122,7 +122,9 @@ def _rounds(manifest: dict[str, Any], counts: Counts) -> Iterable[list[object]]:
 
 
 @translation.override("en")
-def write(manifest: dict[str, Any], counts: Counts, agreement: list[Report]) -> str:
+def write(
+    manifest: dict[str, Any], counts: Counts, agreement: list[Report], not_counted: dict[str, list[int]]
+) -> str:
     parts = {**counts.parts, "all": sum(counts.parts.values(), Counter())}
     blocks = [
         f"# {_plain(manifest['project'])}: {_plain(manifest['name'])}",
@@ -176,6 +178,13 @@ def write(manifest: dict[str, Any], counts: Counts, agreement: list[Report]) -> 
             "Each folder has the table, the plot, a paragraph on the method, and each document's numbers. "
             "From these, `satzwerk recompute_findings` works the table out again.",
             _table(["Finding", "Folder"], places),
+        ]
+    if left_out := [[layer, *sheets] for layer, sheets in not_counted.items() if any(sheets)]:
+        blocks += [
+            "## Sheets that do not count",
+            "They are no part of agreement, of gold or of this release. Gold that had rested on an excluded "
+            "sheet went back to an expert.",
+            _table(["Layer", "Practice", "Checks", "Excluded by the manager"], left_out),
         ]
     blocks += ["## Agreement", *_agreement(agreement), "## Files", _FILES]
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -18,7 +18,8 @@ from django.utils.translation import gettext as _
 from annotator.agreement.measuring.loading import measured_sheets
 from annotator.agreement.report import Report, build_report
 from annotator.agreement.services import sight_of
-from annotator.annotation.blindness import reveal, reveal_all, unfinished_documents
+from annotator.annotation.blindness import glance, reveal, reveal_all, unfinished_documents
+from annotator.annotation.exclusions import not_counted
 from annotator.annotation.queries import counted_sheets
 from annotator.core.errors import Conflict
 from annotator.core.phrases import phrase
@@ -163,7 +164,9 @@ def _chunks(
         for one in guidelines:
             yield release_file.guidelines_name(one.version), [one.text.encode()]
         reports = _agreement(manager, release)
-        yield release_file.CARD, [data_card.write(manifest, counts, reports).encode()]
+        hidden = glance(manager).hidden
+        apart = {layer.name: not_counted(layer, hidden) for layer in project.layers.all()}
+        yield release_file.CARD, [data_card.write(manifest, counts, reports, apart).encode()]
         layers = list(project.layers.filter(pk__in=_final_golds(project).values("layer")))
         for name, text in wording.files(
             facts_of(reveal(manager, release.documents), layers, reports)

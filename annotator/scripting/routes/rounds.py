@@ -48,6 +48,11 @@ class ChoiceInput(serializers.Serializer):
 
 class PlanInput(ChoiceInput):
     name = serializers.CharField(max_length=200)
+    practice = serializers.BooleanField(
+        default=False, help_text="Everyone gets the same documents with gold."
+    )
+    pass_mark = serializers.FloatField(min_value=0, max_value=1, required=False, help_text="For practice.")
+    checks_each = whole(max_value=100, default=0, help_text="Check documents for each person.")
     layers = serializers.ListField(child=whole(), min_length=1, max_length=100)
     annotators = serializers.ListField(
         child=whole(), min_length=1, max_length=1000, help_text="Members' ids."
