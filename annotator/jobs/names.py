@@ -14,6 +14,7 @@ FUNCTIONS = {
     "delete-documents": "annotator.library.bin.services.deletion_job",
     "examine-upload": "annotator.exchange.imports.uploads.examine_job",
     "import-upload": "annotator.exchange.imports.uploads.import_job",
+    "model-comparison": "annotator.learning.evaluation.good_enough.comparison_job",
     "model-outputs": "annotator.learning.applying.predictions.output_job",
     "near-duplicates": "annotator.library.duplicates.near_copies_job",
     "open-round": "annotator.study.opening.open_label_round",

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from annotator.learning import api
-from annotator.learning.views import board, checking, crossvalidation, prompting, ranking, runs, training
+from annotator.learning.views import board, checking, crossvalidation, good_enough, prompting, ranking, runs, training
 
 pages = [
     path("", board.leaderboard, name="models"),
@@ -10,6 +10,7 @@ pages = [
     path("train/<int:job_id>/", training.progress, name="training"),
     path("rules/", training.edit_rules, name="rules"),
     path("prompt/", prompting.write_prompt, name="prompt"),
+    path("good-enough/", good_enough.page, name="good_enough"),
     path("audit/", checking.gold_audit, name="audit"),
     path("paste/", checking.paste, name="paste"),
     path("crossvalidation/", crossvalidation.crossvalidations, name="crossvalidations"),

@@ -125,6 +125,7 @@ WHO = {
                 "models/score/",
                 "models/paste/",
                 "models/audit/",
+                "models/good-enough/",
                 "models/train/<job_id>/",
                 "models/crossvalidation/<run_id>/",
                 "models/crossvalidation/<run_id>/table.<suffix>",

@@ -34,7 +34,7 @@ def _release() -> list[str]:
     return [one.version for one in metadata.distributions(name="satzwerk")][:1]
 
 
-def _setup(entry: Entry) -> str:
+def setup_of(entry: Entry) -> str:
     """All but the document that an output rests on. An upgrade can change what a built-in model says."""
     labels = [(one.id, one.name, one.former_names) for one in entry.known.labels.values()]
     built_in = None if entry.stored else (entry.card.settings, entry.card.data, entry.card.scores)
@@ -47,7 +47,7 @@ def _basis(setup: str, document: Document, pinned: Pinned) -> str:
 
 def current(layer: Layer, documents: Sequence[Document], *entries: Entry) -> dict[tuple[str, int], Output]:
     """The stored outputs that still hold, by reference and document id. Ask for a batch at a time."""
-    pins, setups = pinned_by_gold(layer, documents), {entry.reference: _setup(entry) for entry in entries}
+    pins, setups = pinned_by_gold(layer, documents), {entry.reference: setup_of(entry) for entry in entries}
     by_id = {document.pk: document for document in documents}
     rows = layer.predictions.filter(document__in=documents, reference__in=setups)
     uploaded = {
@@ -75,7 +75,7 @@ def fill_in(entry: Entry, documents: Sequence[Document], progress: Progress) -> 
     """Store the outputs that are missing. Safe to run again."""
     if entry.has_only_runs:
         return
-    layer, setup, missing, pins = entry.layer, _setup(entry), [], dict[int, Pinned]()
+    layer, setup, missing, pins = entry.layer, setup_of(entry), [], dict[int, Pinned]()
     for batch in batches(documents):
         known = current(layer, batch, entry)
         if new := [document for document in batch if (entry.reference, document.pk) not in known]:

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from django.db.models import QuerySet
+
+from annotator.annotation.models import Sheet
 from annotator.annotation.queries import counted_sheets
 from annotator.curation.queries import final_marks
 from annotator.documents.models import Document
@@ -81,14 +84,15 @@ class Board:
         return first.entry if first and first.suggested.isdisjoint(self.shared) else None
 
 
-def _suggested_on(layer: Layer, entries: Iterable[Entry]) -> set[tuple[str | None, int]]:
-    """References and document ids. An imported sheet knows its model only by name."""
-    by_title = {entry.title: entry.reference for entry in entries}
-    by_round = {one.pk: one.suggesters.get(str(layer.pk)) for one in layer.project.rounds.all()}
-    aided = counted_sheets().filter(layer=layer).exclude(suggested_by="")
+def aided_by(entry: Entry, sheets: QuerySet[Sheet]) -> dict[int, int]:
+    """The documents of the sheets that started from this model's suggestions, by sheet id."""
+    by_round = {one.pk: one.suggesters.get(str(entry.layer.pk)) for one in entry.layer.project.rounds.all()}
+    aided = sheets.exclude(suggested_by="").values_list("pk", "document", "round", "suggested_by")
     return {
-        (by_round.get(round_) or by_title.get(title), document)
-        for round_, title, document in aided.values_list("round", "suggested_by", "document")
+        pk: document
+        for pk, document, round_, title in aided
+        # An imported sheet knows its model only by name.
+        if (by_round[round_] == entry.reference if by_round[round_] else title == entry.title)
     }
 
 
@@ -97,7 +101,8 @@ def board(member: Member, layer: Layer, label: Label | None = None, only: Entry 
     entries = [only] if only else list(models_of(layer).values())
     lines = [Line(entry) for entry in entries if entry.only_label in (None, label and label.pk)]
     documents, definition = list(gold_documents(member, layer)), layer.definition()
-    suggested, asked = _suggested_on(layer, entries), [label.pk] if label else None
+    sheets, asked = counted_sheets().filter(layer=layer), [label.pk] if label else None
+    suggested = {(one.reference, pk) for one in entries for pk in aided_by(one, sheets).values()}
     for batch in batches(documents):
         golds = final_marks(layer, batch)
         outputs = predictions.current(layer, batch, *(line.entry for line in lines))
