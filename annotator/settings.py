@@ -140,6 +140,7 @@ TEMPLATES = [
                 "annotator.core.web.filters",
                 "annotator.annotation.jobs",
                 "annotator.annotation.notices",
+                "annotator.study.navigation",
                 "django.templatetags.static",
                 "django.templatetags.i18n",
                 "django.templatetags.l10n",

@@ -7,11 +7,10 @@ from typing import Any
 import msgspec
 from django.db import transaction
 from django.db.models import Count
-from django.utils.translation import gettext as _
 
 from annotator.agreement.coverage import coverage_of
 from annotator.agreement.measuring.collecting import measure
-from annotator.agreement.measuring.figures import Line, Summary
+from annotator.agreement.measuring.figures import Figure, Line, Summary
 from annotator.agreement.measuring.loading import measured_sheets
 from annotator.agreement.models import RoundSetAside, StoredReport
 from annotator.agreement.report import Report
@@ -22,10 +21,11 @@ from annotator.jobs.models import Job
 from annotator.jobs.services import Attempt, enqueue
 from annotator.projects.models import OVERSEERS, Layer, Member
 from annotator.projects.services import log, manage
+from segmenters.scoring.alignment import DEFAULT_TOLERANCE
 from segmenters.scoring.resampling import MIN_DOCUMENTS
 
 VERSION = 2  # raise it whenever a report's content or a formula changes
-MAX_INLINE_SECONDS = 2.0
+MAX_INLINE_SECONDS, MAX_PASSING_SECONDS = 2.0, 0.2
 REPORTS_KEPT = 8  # a layer
 
 
@@ -92,7 +92,7 @@ def report_for(member: Member, layer: Layer, tolerance: int) -> Report | Job:
     if expected_seconds(layer, hidden) > MAX_INLINE_SECONDS:
         return enqueue(
             member,
-            _("Agreement in {layer}").format(layer=layer),
+            phrase("Agreement in {layer}", layer=layer),
             report_job,
             layer_id=layer.pk,
             tolerance=tolerance,
@@ -100,6 +100,22 @@ def report_for(member: Member, layer: Layer, tolerance: int) -> Report | Job:
     summary, pairs = measure(layer, tolerance, hidden)
     _store(layer, fingerprint, summary, pairs)
     return Report(layer, coverage_of(layer, tolerance, hidden), summary, pairs.__getitem__)
+
+
+def headline_for(sight: Sight, layer: Layer) -> Figure | None:
+    """For a page that a person passes on the way. None unless it is stored or next to no work."""
+    fingerprint = _fingerprint(layer, DEFAULT_TOLERANCE, sight.hidden)
+    stored = StoredReport.objects.filter(layer=layer, fingerprint=fingerprint)
+    first: Any = stored.values_list("content__0__0", flat=True).first()
+    if first:
+        line = msgspec.convert(first, Line)
+    elif expected_seconds(layer, sight.hidden) <= MAX_PASSING_SECONDS:
+        summary, pairs = measure(layer, DEFAULT_TOLERANCE, sight.hidden)
+        _store(layer, fingerprint, summary, pairs)
+        line = summary.lines[0]
+    else:
+        return None
+    return line.figures[layer.plugin.agreement.subjects(layer.definition())[0].headline]
 
 
 def report_job(attempt: Attempt, layer_id: int, tolerance: int) -> None:

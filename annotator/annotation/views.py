@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from annotator.annotation import pool
 from annotator.annotation.access import own_sheet
 from annotator.annotation.answers import answered_notes
-from annotator.annotation.blindness import held_back, reveal_all, reveal_pin
+from annotator.annotation.blindness import Sight, held_back, reveal_all, reveal_pin
 from annotator.annotation.models import Sheet
 from annotator.annotation.notices import mark_read, notices_for
 from annotator.annotation.queries import awaiting_pass, queue_of
@@ -88,6 +88,7 @@ def editor(request: HttpRequest, sheet_id: int) -> HttpResponse:
         "sheet": sheet,
         "document": sheet.document,
         "layer": sheet.layer,
+        "about": Sight(member, frozenset([sheet.document_id])).meta(sheet.document),
         "guidelines": guidelines,
         "changes": last_read and changed_paragraphs(last_read.text, guidelines.text),
         "data": data,

@@ -50,8 +50,11 @@ class CommentInput(SpanInput):
     text = serializers.CharField(max_length=MAX_TEXT)
 
 
-class CaseState(serializers.Serializer):
+class Revision(serializers.Serializer):
     revision = serializers.IntegerField()
+
+
+class CaseState(Revision):
     text_version = serializers.IntegerField()
     ready = serializers.BooleanField()
     final = serializers.BooleanField(help_text="Final gold stands even while a later dispute is open.")
@@ -77,6 +80,15 @@ def case(request: Request, document_id: int, layer_id: int) -> Response:
     """The sheets compared, and gold. Reading it locks your own finished sheets on the document."""
     member, document, layer = overseen(request, document_id, layer_id)
     return Response(case_state(member, load_case(gold_of(document, layer))))
+
+
+@described("gold_revision", {200: Revision})
+@api_view(["GET"])
+def revision(request: Request, document_id: int, layer_id: int) -> Response:
+    """It grows with every decision, comment and change of the sheets. Asking for it is cheap."""
+    _member, document, layer = overseen(request, document_id, layer_id)
+    found = layer.golds.filter(document=document).values_list("revision", flat=True).first()
+    return Response({"revision": found or 0})
 
 
 @described("gold_decide", {200: CaseState}, DecisionInput)

@@ -5,6 +5,7 @@ from annotator.curation.filter_bar import views as filter_views
 
 case_routes = [
     path("", api.case, name="api_case"),
+    path("revision/", api.revision, name="api_revision"),
     path("decisions/", api.decide, name="api_decide"),
     path("majority/", api.accept_majority, name="api_majority"),
     path("confirm/", api.confirm, name="api_confirm"),

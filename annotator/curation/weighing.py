@@ -6,12 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from django.utils.translation import gettext as _
-
 from annotator.annotation.blindness import glance
 from annotator.annotation.marks import marks_of
 from annotator.annotation.queries import counted_sheets, latest_of_each
 from annotator.core.errors import Conflict
+from annotator.core.phrases import phrase
 from annotator.curation.case import Case
 from annotator.curation.digests import Digester
 from annotator.documents.texts import batches, sources_of
@@ -133,7 +132,7 @@ def weights_for(member: Member, layer: Layer) -> Weights:
     found = WEIGHTS.find(layer, glance(member).hidden)
     if found.needs_job:
         with suppress(Conflict):  # the queue is full, and adjudication must go on
-            title = _("Weighing the annotators of {layer}").format(layer=layer)
+            title = phrase("Weighing the annotators of {layer}", layer=layer)
             enqueue(member, title, weights_job, layer_id=layer.pk)
     return found.content or Weights(None, {})
 

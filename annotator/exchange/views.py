@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 
 from annotator.annotation.blindness import glance
 from annotator.core.web.pages import form_for, number, page_of, submit
@@ -18,9 +19,9 @@ from annotator.exchange.imports import uploads
 from annotator.exchange.models import Upload
 from annotator.exchange.releases import changes as release_changes
 from annotator.exchange.releases import services as releasing
-from annotator.formats.writing import FORMATS
+from annotator.formats.writing import FORMATS, ExportFormat
 from annotator.projects.access import project_view
-from annotator.projects.models import OVERSEERS, Member, Role
+from annotator.projects.models import OVERSEERS, Member, Project, Role
 
 
 @project_view(Role.MANAGER)
@@ -70,6 +71,19 @@ def upload_report(request: HttpRequest, member: Member, upload_id: int) -> HttpR
     return render(request, f"exchange/{template}.html", context)
 
 
+def _by_purpose(project: Project) -> list[tuple[str, list[ExportFormat]]]:
+    """Without the formats that would hold nothing of this project."""
+    kinds = [layer.plugin for layer in project.layers.all()]
+    tables = ["documents", "documents-xlsx", "documents-codebook"] * any(not kind.built_in for kind in kinds)
+    stretches = ["iob", "brat"] * any(kind.passages for kind in kinds)
+    purposes = {
+        _("To archive"): ["jsonl"],
+        _("For statistics"): [*tables, "csv", "xlsx"],
+        _("For training a model, or another tool"): ["text", "conllu", *stretches, "xmi", "thesis"],
+    }
+    return [(purpose, [FORMATS[name] for name in names]) for purpose, names in purposes.items()]
+
+
 @project_view(*OVERSEERS)
 def export(request: HttpRequest, member: Member) -> HttpResponseBase:
     sight = glance(member)
@@ -80,7 +94,7 @@ def export(request: HttpRequest, member: Member) -> HttpResponseBase:
     chosen = matching(sight, bar.filter).values("pk")
     context = {
         "bar": bar,
-        "formats": FORMATS.values(),
+        "purposes": _by_purpose(member.project),
         "documents": sight.of(chosen, "pk").count(),
         "with_gold": exporting.exportable(sight, annotators=False).filter(pk__in=chosen).count(),
         "with_sheets": exporting.exportable(sight, annotators=True).filter(pk__in=chosen).count(),

@@ -18,7 +18,8 @@ class Job(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
     title = models.TextField()
-    language = models.CharField(max_length=10, default="en")  # of its title and messages
+    wording = models.JSONField(null=True)  # for the title in the reader's language
+    language = models.CharField(max_length=10, default="en")  # of its messages
     function = models.CharField(max_length=200)  # as in `names.FUNCTIONS`; never set by a user
     arguments = models.JSONField(default=dict)
     slow = models.BooleanField(default=False)  # slow jobs have a lane of their own and hold up no others

@@ -22,7 +22,7 @@ from django.utils.translation import gettext as _
 from annotator.core.database import locked
 from annotator.core.errors import Conflict
 from annotator.core.faults import fault_behind
-from annotator.core.phrases import phrase
+from annotator.core.phrases import phrase, stored_phrase, wording_of
 from annotator.jobs import engine
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.names import function_named, name_of
@@ -95,6 +95,7 @@ def enqueue(
     job = member.project.jobs.create(
         member_id=member.pk,
         title=title,
+        wording=wording_of(title),
         function=name,
         arguments=arguments,
         slow=slow,
@@ -110,7 +111,7 @@ def cancel(member: Member, job: Job) -> None:
     if job.member_id != member.pk:
         member.require(Role.MANAGER)
     if Job.objects.filter(pk=job.pk, state__in=ACTIVE).update(state=Job.State.CANCELLED, message=""):
-        log(member, phrase("cancelled the job “{title}”", title=job.title))
+        log(member, phrase("cancelled the job “{title}”", title=stored_phrase(job.title, job.wording)))
 
 
 @transaction.atomic
@@ -118,7 +119,8 @@ def retry(member: Member, job: Job) -> Job:
     member.require(Role.MANAGER)
     if job.state not in (Job.State.FAILED, Job.State.CANCELLED):
         raise Conflict(_("Only a failed or cancelled job can be started again."))
-    return enqueue(member, job.title, function_named(job.function), job.slow, **job.arguments)
+    title = stored_phrase(job.title, job.wording)
+    return enqueue(member, title, function_named(job.function), job.slow, **job.arguments)
 
 
 def fail(job: Job, message: str) -> None:

@@ -1,7 +1,16 @@
 from django.urls import include, path
 
 from annotator.learning import api
-from annotator.learning.views import board, checking, crossvalidation, good_enough, prompting, ranking, runs, training
+from annotator.learning.views import (
+    board,
+    checking,
+    crossvalidation,
+    good_enough,
+    prompting,
+    ranking,
+    runs,
+    training,
+)
 
 pages = [
     path("", board.leaderboard, name="models"),

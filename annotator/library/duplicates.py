@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import Count, Min
 from django.urls import reverse
-from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from annotator.core.id_sets import among, in_parts
+from annotator.core.phrases import phrase
 from annotator.documents.fulltext.queries import words_in
 from annotator.documents.models import Source
 from annotator.documents.texts import batches, sources_of
@@ -98,7 +98,7 @@ def near_copies(project: Project, progress: Callable[[float], None]) -> Iterator
 
 def request_search(manager: Member) -> Job:
     manager.require(Role.MANAGER)
-    return enqueue(manager, _("Looking for near-duplicates"), near_copies_job)
+    return enqueue(manager, phrase("Looking for near-duplicates"), near_copies_job)
 
 
 def near_copies_job(attempt: Attempt) -> None:

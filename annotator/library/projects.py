@@ -78,7 +78,7 @@ def copy_project(manager: Member, name: str, with_documents: bool) -> tuple[Proj
     for saved in source.saved_filters.all():
         if (one := saved.filter) == Filter(one.name, one.words, one.meta):  # it names no ids
             copy.saved_filters.create(name=saved.name, filter=saved.filter)
-    return copy, enqueue(owner, _("Copying documents"), copying_job, source=source.pk)
+    return copy, enqueue(owner, phrase("Copying documents"), copying_job, source=source.pk)
 
 
 def copying_job(attempt: Attempt, source: int) -> None:

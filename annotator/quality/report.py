@@ -14,6 +14,7 @@ from annotator.agreement.scores import personal_measure
 from annotator.annotation.blindness import reveal
 from annotator.annotation.exclusions import excluded_in
 from annotator.annotation.models import Exclusion, Sheet, WorkTime
+from annotator.core.phrases import phrase
 from annotator.jobs.models import Job
 from annotator.jobs.services import Attempt, enqueue
 from annotator.projects.models import Layer, Member, Role
@@ -146,7 +147,7 @@ def reports_for(manager: Member, hidden: Collection[int]) -> Iterator[LayerRepor
         report = build(layer, found.content or {}, hidden)
         report.outdated_since = found.outdated_since
         if found.needs_job:
-            title = _("Annotators in {layer}").format(layer=layer)
+            title = phrase("Annotators in {layer}", layer=layer)
             report.job = enqueue(manager, title, profiles_job, layer_id=layer.pk)
         yield report
 

@@ -149,8 +149,11 @@ def open_round(manager: Member, plan: Plan) -> Round | Job:
     """A label round reads every text to pin its sentences, so a job opens it."""
     round_, choice = _checked(manager, plan)
     if any(layer.is_pinned for layer in {task.layer for task in choice.tasks}):
-        title = _("Adding documents to {round}") if plan.extends else _("Opening {round}")
-        return enqueue(manager, title.format(round=plan.name), open_label_round, plan=asdict(plan))
+        adding, opening = (
+            phrase("Adding documents to {round}", round=plan.name),
+            phrase("Opening {round}", round=plan.name),
+        )
+        return enqueue(manager, adding if plan.extends else opening, open_label_round, plan=asdict(plan))
     drafted = _drafted(manager, plan, round_, choice)
     with atomic_in_turn():
         return _store(manager, plan, drafted, choice.tasks)

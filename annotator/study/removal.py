@@ -69,8 +69,9 @@ def _erase_name(project: Project, name: str, pseudonym: str) -> None:
         result = {
             key: value if key == "url" else _renamed(value, rename) for key, value in job.result.items()
         }
+        wording = job.wording and _reworded(job.wording, rename)
         Job.objects.filter(pk=job.pk).update(
-            title=rename(job.title), message=rename(job.message), result=result
+            title=rename(job.title), wording=wording, message=rename(job.message), result=result
         )
     StoredReport.objects.filter(layer__project=project).delete()
 

@@ -96,7 +96,9 @@ class CountTable:
     def contrast(self, rows: Sequence[tuple[int, int]], measure: str) -> list[Estimate]:
         """A measure on the first rows, on the second, and their difference. A pair is drawn as one."""
         sides = [[pair[side] for pair in rows] for side in (0, 1)]
-        first, second = (found[0] for found in self.samples(sides, lambda sums: FORMULAS[measure](sums)[None]))
+        first, second = (
+            found[0] for found in self.samples(sides, lambda sums: FORMULAS[measure](sums)[None])
+        )
         return summarise(np.array([first, second, first - second]))
 
 

@@ -12,6 +12,27 @@ document.addEventListener("click", async (event) => {
   if (button.id === "show-menu") button.ariaExpanded = String(button.ariaExpanded !== "true");
 });
 
+for (const menu of document.querySelectorAll("details.account")) {
+  document.addEventListener("click", (event) => around(event, ".account") || menu.removeAttribute("open"));
+  document.addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape" || !menu.hasAttribute("open")) return;
+    menu.removeAttribute("open");
+    menu.querySelector("summary")?.focus();
+  });
+}
+
+// A form that saves by itself must not look saved while it is not.
+for (const form of all("form[data-saves]")) {
+  const show = (/** @type {string} */ words, tone = "") =>
+    Object.assign($("output", HTMLElement, form), { textContent: words, className: `tag ${tone}` });
+  form.addEventListener("htmx:beforeRequest", () => show(t("Saving…")));
+  form.addEventListener("htmx:afterRequest", (event) => {
+    const saved = event instanceof CustomEvent && event.detail.xhr.status === 204;
+    if (saved) show(t("Saved"), "good");
+    else show(t("Not saved. Load the page again."), "bad");
+  });
+}
+
 // Only after a pointer: with arrow keys, every step through a list is a change.
 for (const form of document.forms) {
   if (!form.hasAttribute("data-submit-on-change")) continue;

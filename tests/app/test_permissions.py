@@ -230,6 +230,7 @@ WHO = {
         (API + SHEET + end for end in ("", "changes/", "finish/", "reopen/", "evaluation/", "time/")), OWNER
     ),
     API + GOLD: OVERSEERS,
+    API + GOLD + "revision/": OVERSEERS,
     **dict.fromkeys(
         (API + GOLD + end for end in ("decisions/", "majority/", "confirm/", "undo/", "comments/")), EXPERT
     ),

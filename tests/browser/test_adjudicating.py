@@ -54,6 +54,7 @@ def test_the_same_key_on_the_last_dispute_keeps_its_reason(study, document, adju
 
 def test_a_refused_decision_shows_the_unseen_comment_and_its_reason_stays_there(study, document, adjudicate):
     page = adjudicate([ONE, TWO], [])
+    page.route("**/revision/", lambda route: route.abort())
     services.comment(study.second_expert, document, study.sentences, start=ONE, end=ONE, text="Warte!")
     give_reason(page, "Nur hier")
     press(page, "1")
@@ -65,6 +66,19 @@ def test_a_refused_decision_shows_the_unseen_comment_and_its_reason_stays_there(
     press(page, "1")
     status(page, "Gold is final")
     assert reasons(study, document) == ["", "Nur hier"]
+
+
+def test_a_colleagues_comment_appears_by_itself_and_cannot_be_passed_unread(study, document, adjudicate):
+    page = adjudicate([ONE], [])
+    page.evaluate("performance.now = () => 1e6")  # however slow the machine, the next key comes at once
+    services.comment(study.second_expert, document, study.sentences, start=ONE, end=ONE, text="Warte!")
+    expect(page.locator("#remarks")).to_contain_text("Warte!")
+    press(page, "1")
+    expect(page.locator("#notices")).to_contain_text("Look again")
+    page.evaluate("performance.now = () => 2e6")
+    look(page)
+    press(page, "1")
+    status(page, "Gold is final")
 
 
 def test_the_majority_takes_the_typed_reason(study, document, adjudicate):

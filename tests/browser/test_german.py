@@ -34,6 +34,7 @@ def test_a_study_runs_in_german_until_someone_switches(study, page_of):
     expert.get_by_role("link", name="← Streitpunkte").click()
     expert.get_by_role("link", name="Übereinstimmung").click()
     expect(expert.locator(".figure").first).to_have_text("0,800")
+    expert.locator(".account summary").click()
     expert.get_by_role("button", name="English").click()
     expect(expert.locator("h1")).to_have_text("Agreement")
     expect(expert.locator(".figure").first).to_have_text("0.800")

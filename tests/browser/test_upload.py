@@ -25,7 +25,8 @@ def test_a_manager_maps_a_table_imports_it_and_releases_it(study, page_of):
     expect(page.get_by_role("row", name="tabelle.csv")).to_contain_text("added 2 documents")
     assert study.export()[0]["labels"] == {"thema": [[0, 23, "Prozess"], [24, 44, "Sache"]]}
 
-    page.get_by_role("link", name="Releases").click()
+    page.get_by_role("link", name="Export and releases").click()
+    page.get_by_role("link", name="Releases", exact=True).click()
     page.get_by_label("Name").fill("1.0")
     page.get_by_role("button", name="Make the release").click()
     with page.expect_download(timeout=60_000) as download:

@@ -43,7 +43,7 @@ def create_account(page, link, name):
     for field in ("password1", "password2"):
         page.locator(f"[name={field}]").fill("lange-Losung-7")
     page.get_by_role("button", name="Create account").click()
-    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+    expect(page.locator(".account summary")).to_be_visible()
     return page
 
 

@@ -43,7 +43,7 @@ class Confused(NamedTuple):
 class Summary(NamedTuple):
     """All of a report but the pairs."""
 
-    lines: list[Line]
+    lines: list[Line]  # the first is that of the whole layer over all rounds
     against_gold: list[tuple[str, int, Figures]]  # annotator, subject
     confusion: list[Confused]
 

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from annotator.core.database import locked
 from annotator.core.errors import Conflict, Refused
+from annotator.core.phrases import phrase
 from annotator.core.storage import delete_folder
 from annotator.exchange.imports.files import import_results, read_all
 from annotator.exchange.imports.preview import findings
@@ -105,7 +106,9 @@ def examine(
             current.tables = None  # their headers may read differently now
         current.state, current.options = Upload.State.UNREAD, options
         if current.large:
-            current.job = enqueue(manager, _("Reading uploaded files"), examine_job, upload_id=current.pk)
+            current.job = enqueue(
+                manager, phrase("Reading uploaded files"), examine_job, upload_id=current.pk
+            )
         current.save()
     if not current.large:
         _examine(current, lambda fraction, message: None)
@@ -116,7 +119,9 @@ def confirm(manager: Member, upload: Upload, as_job: bool = False) -> Job | None
         current = _current(manager, upload, Upload.State.UNREAD, Upload.State.READ, Upload.State.CONFIRMED)
         current.state, current.job = Upload.State.CONFIRMED, None
         if current.large or as_job or _is_much(current.report):
-            current.job = enqueue(manager, _("Importing uploaded files"), import_job, upload_id=current.pk)
+            current.job = enqueue(
+                manager, phrase("Importing uploaded files"), import_job, upload_id=current.pk
+            )
         current.save()
     if current.job is None:
         _import(manager, current, lambda fraction, message: None)

@@ -68,7 +68,7 @@ def _check_new(manager: Member, name: str) -> None:
 def request_release(manager: Member, name: str, description: str = "", seed: int = 1) -> Job:
     name = clean_name(name, _("A release's name"))
     _check_new(manager, name)
-    title = _("Making the release {name}").format(name=name)
+    title = phrase("Making the release {name}", name=name)
     description = description.replace("\r\n", "\n")
     return enqueue(manager, title, release_job, name=name, description=description, seed=seed)
 

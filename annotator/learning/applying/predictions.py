@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from annotator.annotation.blindness import reveal_document
 from annotator.core.errors import Conflict
+from annotator.core.phrases import phrase
 from annotator.documents.models import Document
 from annotator.documents.texts import batches, checksum
 from annotator.jobs.models import Job
@@ -101,7 +102,7 @@ def progress_of(attempt: Attempt) -> Progress:
 def request_scores(member: Member, layer: Layer) -> Job:
     member.require(*OVERSEERS)
     require_gold(member, layer)
-    title = _("Scoring the models of {layer}").format(layer=layer)
+    title = phrase("Scoring the models of {layer}", layer=layer)
     return enqueue(member, title, score_job, slow=True, layer_id=layer.pk)
 
 
@@ -132,7 +133,7 @@ def request_outputs(member: Member, document: Document, layer: Layer, references
         ):
             raise Conflict(_("This run has no sheet for this document."), "not_run")
     slow = not all(find_model(layer, reference).is_quick for reference in references)
-    title = _("Running models on {document}").format(document=document)
+    title = phrase("Running models on {document}", document=document)
     return enqueue(
         member, title, output_job, slow, document_id=document.pk, layer_id=layer.pk, references=references
     )

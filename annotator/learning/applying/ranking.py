@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from annotator.annotation.blindness import reveal
 from annotator.annotation.models import COUNTING, Sheet
 from annotator.core.errors import Conflict, Refused
+from annotator.core.phrases import phrase
 from annotator.documents.filters import Filter
 from annotator.documents.models import Document
 from annotator.documents.texts import excerpt, words_of
@@ -44,7 +45,7 @@ def request_ranking(manager: Member, label: Label, reference: str) -> Job:
     entry = find_model(label.layer, reference)
     if not unannotated(manager, label.layer).exists():
         raise Conflict(_("Every document is annotated or dealt in this layer. Upload more documents first."))
-    title = _("Ranking by “{label}” with {model}").format(label=label, model=entry.title)
+    title = phrase("Ranking by “{label}” with {model}", label=label, model=entry.title)
     return enqueue(manager, title, ranking_job, slow=True, label_id=label.pk, reference=reference)
 
 

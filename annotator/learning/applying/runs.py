@@ -125,7 +125,7 @@ def update_run(manager: Member, run: Run, budget: int | None = None) -> Job:
     if not (run.job and run.job.active):
         if budget:
             run.budget = run.usage.get("tokens", 0) + budget
-        title = _("Run of {model} in {layer}").format(model=run, layer=run.layer)
+        title = phrase("Run of {model} in {layer}", model=run, layer=run.layer)
         run.job = enqueue(manager, title, run_job, slow=True, run_id=run.pk)
         run.save(update_fields=["job", "budget"])
     return run.job

@@ -112,7 +112,9 @@ class Beside:
         for person, counts in of_model.items():
             others = {one: pairs[person, one][subject.id] for one in of_model if one != person}
             self._keep(subject, person, False, counts, _pooled(list(others.values()), 1 / (count - 1)))
-            if not is_blank and (scores := _scores(subject, [(of_model[one], others[one]) for one in others])):
+            if not is_blank and (
+                scores := _scores(subject, [(of_model[one], others[one]) for one in others])
+            ):
                 self._scores[subject.id, person].append(scores)
 
     def standings(self) -> dict[int, dict[int, Standing]]:

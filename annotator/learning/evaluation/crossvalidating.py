@@ -54,7 +54,7 @@ def request_crossvalidation(
         registry.require(method, to_train=True)
     plan = [[method.name, _settings(layer, method, target, paper)] for method in chosen]
     log(manager, phrase("started a cross-validation in {layer}", layer=layer))
-    title = _("Cross-validation in {layer}").format(layer=layer)
+    title = phrase("Cross-validation in {layer}", layer=layer)
     return enqueue(manager, title, crossvalidation_job, slow=True, layer_id=layer.pk, plan=plan, seed=seed)
 
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import Count, Max, QuerySet, Sum
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from annotator.agreement.measuring.loading import Annotated, annotated_documents, pooled_sheets
 from annotator.agreement.services import sight_of
 from annotator.annotation.models import Sheet
 from annotator.annotation.queries import latest_of_each
+from annotator.core.phrases import phrase
 from annotator.curation.digests import Digester
 from annotator.documents.models import Document
 from annotator.documents.texts import batches
@@ -81,7 +81,9 @@ def _documents(sheets: QuerySet[Sheet]) -> list[Document]:
     return list(Document.objects.filter(pk__in=sheets.values("document")))
 
 
-def _with_outputs(entry: Entry, sheets: QuerySet[Sheet], found: Comparison) -> Iterator[tuple[Annotated, Output]]:
+def _with_outputs(
+    entry: Entry, sheets: QuerySet[Sheet], found: Comparison
+) -> Iterator[tuple[Annotated, Output]]:
     for batch in batches(_documents(sheets)):
         seen = [one for one in batch if entry.has_seen(one)]
         own = predictions.current(entry.layer, [one for one in batch if one not in seen], entry)
@@ -126,7 +128,9 @@ def compare(entry: Entry, layer: Layer, hidden: Collection[int]) -> Comparison:
 
 
 def _outputs_and_gold(entry: Entry, layer: Layer, hidden: Collection[int]) -> object:
-    golds = layer.project.layers.aggregate(Count("golds"), Sum("golds__revision"))  # they pin the model's input
+    golds = layer.project.layers.aggregate(
+        Count("golds"), Sum("golds__revision")
+    )  # they pin the model's input
     read = RunSummary.objects.filter(run__in=entry.runs) if entry.has_only_runs else _fold_runs(entry)
     return (
         golds,
@@ -146,8 +150,10 @@ def digester(entry: Entry) -> Digester[Comparison]:
 @transaction.atomic
 def request_comparison(member: Member, entry: Entry) -> Job:
     member.require(*OVERSEERS)
-    title = _("Comparing {model} with the annotators").format(model=entry.title)
-    return enqueue(member, title, comparison_job, slow=True, layer_id=entry.layer.pk, reference=entry.reference)
+    title = phrase("Comparing {model} with the annotators", model=entry.title)
+    return enqueue(
+        member, title, comparison_job, slow=True, layer_id=entry.layer.pk, reference=entry.reference
+    )
 
 
 def comparison_job(attempt: Attempt, layer_id: int, reference: str) -> None:

@@ -5,12 +5,11 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils.translation import gettext as _
 
 from annotator.annotation.models import OPEN, Round, Sheet, Suggestions, Vacancy
 from annotator.core.database import locked
 from annotator.core.id_sets import among
-from annotator.core.phrases import nphrase
+from annotator.core.phrases import nphrase, phrase
 from annotator.documents.models import Document, Source
 from annotator.documents.texts import words_of
 from annotator.jobs.models import Job
@@ -56,7 +55,7 @@ def request_suggestions(manager: Member, round_: Round, added: int = 0) -> list[
     return [
         enqueue(
             manager,
-            _("Suggestions for {round}, {layer}").format(round=round_, layer=layer),
+            phrase("Suggestions for {round}, {layer}", round=round_, layer=layer),
             suggest_job,
             round_id=round_.pk,
             layer_id=layer.pk,

@@ -74,7 +74,7 @@ def request_training(manager: Member, layer: Layer, order: Order) -> Job:
     elif method.learns and method.needs_gold:
         corpus.require_gold(manager, layer)
     log(manager, phrase("started training the model {model} for {layer}", model=order.name, layer=layer))
-    title = _("Training {model}").format(model=order.name)
+    title = phrase("Training {model}", model=order.name)
     return enqueue(manager, title, training_job, slow=True, layer_id=layer.pk, order=asdict(order))
 
 

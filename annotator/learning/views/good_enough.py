@@ -93,7 +93,9 @@ def page(request: HttpRequest, member: Member) -> HttpResponse:
         return redirect(request.get_full_path())
     hidden = sight_of(member, layer).hidden
     found = good_enough.digester(entry).find(layer, hidden)
-    jobs = member.project.jobs.filter(member=member, function="model-comparison", arguments__layer_id=layer.pk)
+    jobs = member.project.jobs.filter(
+        member=member, function="model-comparison", arguments__layer_id=layer.pk
+    )
     job = jobs.filter(arguments__reference=entry.reference).order_by("pk").last()
     if found.needs_job and not (job and job.state != "done"):
         job = good_enough.request_comparison(member, entry)

@@ -88,7 +88,7 @@ def delete_documents(manager: Member, ids: Collection[int]) -> Job | None:
         deletion = project.deletions.create(member_id=manager.pk)
         log(manager, nphrase("deleted {count} document", "deleted {count} documents", len(ids)))
         if len(ids) > WITHOUT_A_JOB:
-            return enqueue(manager, _("Deleting documents"), deletion_job, deletion=deletion.pk, ids=ids)
+            return enqueue(manager, phrase("Deleting documents"), deletion_job, deletion=deletion.pk, ids=ids)
     _fill(manager, deletion.pk, ids, lambda share: None)
     return None
 
@@ -151,7 +151,7 @@ def restore_documents(manager: Member, deletion_id: int) -> Job | None:
         _require_free(manager.project, names)
         log(manager, nphrase("restored {count} document", "restored {count} documents", len(names)))
         if len(names) > WITHOUT_A_JOB:
-            return enqueue(manager, _("Restoring documents"), restoring_job, deletion=deletion.pk)
+            return enqueue(manager, phrase("Restoring documents"), restoring_job, deletion=deletion.pk)
     _empty(manager, deletion_id, lambda share: None)
     return None
 

@@ -1,18 +1,21 @@
 from functools import partial
 
 from django.contrib import messages
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from annotator.core.web.pages import form_for, page_of, submit
 from annotator.projects import services
 from annotator.projects.access import project_view
 from annotator.projects.forms import InvitationForm
 from annotator.projects.models import Member, Role
+from segmenters.errors import SatzwerkError
 
 
 @project_view(Role.MANAGER)
@@ -27,7 +30,10 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "form": form,
         "invitations": invitations,
-        "people": member.project.members.all(),
+        "people": member.project.members.annotate(
+            finished=Count("sheets", filter=Q(sheets__state="finished")),
+            total=Count("sheets", filter=~Q(sheets__state="withdrawn")),
+        ).order_by("name"),
         "roles": Role.values,
     }
     return render(request, "projects/people.html", context)
@@ -38,7 +44,16 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
 def set_roles(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     person = get_object_or_404(member.project.members, pk=member_id)
     roles = [role for role in Role if role in request.POST.getlist("roles")]
-    withdrawn = services.set_roles(member, person, roles)
+    by_script = "HX-Request" in request.headers
+    try:
+        withdrawn = services.set_roles(member, person, roles)
+    except SatzwerkError as error:
+        if not by_script:
+            raise
+        messages.error(request, str(error))
+        return HttpResponseClientRefresh()
+    if by_script and not withdrawn and person != member:
+        return HttpResponse(status=204)
     messages.success(request, _("The roles of {person} are saved.").format(person=person))
     if withdrawn:
         text = ngettext(
@@ -47,7 +62,10 @@ def set_roles(request: HttpRequest, member: Member, member_id: int) -> HttpRespo
             withdrawn,
         )
         messages.warning(request, text.format(count=withdrawn))
-    return redirect("home") if person == member else redirect("people", member.project_id)
+    address = reverse("people", args=[member.project_id])
+    if person == member and Role.MANAGER not in roles:
+        address = reverse("home")
+    return HttpResponseClientRedirect(address) if by_script else redirect(address)
 
 
 @require_POST

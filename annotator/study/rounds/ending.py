@@ -208,7 +208,7 @@ def ending_job(run: Attempt, round_id: int, delete: bool) -> None:
 def _end(manager: Member, round_: Round, title: str, delete: bool) -> Job | None:
     manager.require(Role.MANAGER)
     if _documents_of(round_).count() > MOST_WITHOUT_A_JOB:
-        return enqueue(manager, title.format(round=round_), ending_job, round_id=round_.pk, delete=delete)
+        return enqueue(manager, title, ending_job, round_id=round_.pk, delete=delete)
     (_delete if delete else _close)(manager, round_, _quietly)
     return None
 
@@ -217,7 +217,7 @@ def close_round(manager: Member, round_: Round) -> Job | None:
     """Unfinished sheets are withdrawn and finished ones locked. Documents go on with the sheets they have."""
     if round_.is_imported:
         raise Conflict(_("An imported round has nothing to close."))
-    return _end(manager, round_, _("Closing {round}"), delete=False)
+    return _end(manager, round_, phrase("Closing {round}", round=round_), delete=False)
 
 
 def delete_round(manager: Member, round_: Round, typed_name: str) -> Job | None:
@@ -225,4 +225,4 @@ def delete_round(manager: Member, round_: Round, typed_name: str) -> Job | None:
     manager.require(Role.MANAGER)
     if typed_name.split() != round_.name.split():
         raise Refused(_("That is not the round's name. Nothing was deleted."))
-    return _end(manager, round_, _("Deleting {round}"), delete=True)
+    return _end(manager, round_, phrase("Deleting {round}", round=round_), delete=True)

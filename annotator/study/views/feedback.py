@@ -1,6 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from annotator.agreement.scores import against_gold
 from annotator.annotation.access import own_sheet
 from annotator.annotation.blindness import glance, unfinished_documents
 from annotator.annotation.models import Sheet
@@ -48,4 +49,5 @@ def sheet_feedback(request: HttpRequest, sheet_id: int) -> HttpResponse:
         "case": feedback.differences(sheet),
     }
     context = {"sheet": sheet, "document": sheet.document, "layer": sheet.layer, "data": data}
-    return render(request, "study/sheet_feedback.html", context)
+    scores = against_gold(sheet.layer, Sheet.objects.filter(pk=sheet.pk)) or {}
+    return render(request, "study/sheet_feedback.html", context | {"hits": scores.get("hits")})

@@ -17,6 +17,7 @@ from annotator.projects.access import project_view
 from annotator.projects.forms import ProjectForm
 from annotator.projects.models import Member, User
 from annotator.projects.services import create_project, may_create_projects
+from annotator.study import overview
 from annotator.study.rounds.progress import rounds_with_progress
 from annotator.study.sample import create_sample
 
@@ -58,5 +59,7 @@ def project(request: HttpRequest, member: Member) -> HttpResponse:
         "document_count": member.project.documents.count(),
         "annotator_count": annotators_of(member.project).count(),
         "rounds": rounds_with_progress(member.project),
+        "layers": overview.layers_in_use(sight),
+        "behind": overview.behind(sight) if member.is_manager else [],
     }
     return render(request, "study/project.html", context)

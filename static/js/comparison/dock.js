@@ -82,14 +82,15 @@ function remarks(theCase, mode) {
 export function showPlace(theCase, mode, choose) {
   const { dispute } = mode;
   const [gold, canDecide] = [goldAt(mode.places), theCase.state.can_decide];
-  const proposal = dispute?.proposal;
+  const [proposal, sheets] = [dispute?.proposal, theCase.annotators.length];
   $("#dispute h2").textContent = title(theCase, mode);
   const rows = versionsOf(theCase, mode).map(({ values, who }, index) => {
     const chosen = same(values, gold);
     const content = [
       canDecide && index < 9 && h("kbd", {}, String(index + 1)),
       h("span", { className: "excerpt" }, ...mode.show(values)),
-      h("span", { className: "muted" }, who.join(", ") || (theCase.annotators.length > 0 && !chosen && t("nobody"))),
+      h("span", { className: "muted voters" }, who.join(", ") || (sheets > 0 && !chosen && t("nobody"))),
+      sheets > 2 && h("strong", { className: "nowrap" }, t("{votes} of {sheets}", { votes: who.length, sheets })),
       proposal && same(values, proposal.values) && h("span", { className: "tag nowrap" }, proposed(proposal.chance)),
       chosen && !theCase.isFeedback && h("strong", {}, dispute?.open && canDecide ? t("keep gold") : `✓ ${t("gold")}`),
     ];
@@ -101,7 +102,8 @@ export function showPlace(theCase, mode, choose) {
   $("#versions").replaceChildren(...rows);
   $("#remarks").replaceChildren(...remarks(theCase, mode));
   document.querySelector("#disputes [aria-current]")?.removeAttribute("aria-current");
-  if (dispute) document.querySelector(`#disputes [value="${dispute.index + 1}"] button`)?.setAttribute("aria-current", "true");
+  if (dispute)
+    document.querySelector(`#disputes [value="${dispute.index + 1}"] button`)?.setAttribute("aria-current", "true");
   const spoken = [$("#dispute h2"), ...(dispute ? rows : []), ...$("#remarks").children];
   return spoken.map(spokenText).join(". ");
 }

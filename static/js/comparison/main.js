@@ -15,6 +15,8 @@ import { showLists, showPlace, versionsOf } from "./dock.js";
 import { Reason } from "./reason.js";
 
 const GLANCE_MS = 300; // nobody reads a dispute in less, so the same key that soon is a slip
+const NEWS_MS = 5000;
+const READING_MS = 2000; // an act that soon after a colleague's was meant for what stood there before
 
 const Comparison = await loadKind("comparison");
 /** @type {PageData & {case: CaseState, api: string}} */
@@ -25,6 +27,7 @@ const { workspace } = mode;
 const { cursor, keys, view, strip } = workspace;
 const reason = theCase.isFeedback ? null : new Reason();
 let busy = false;
+let newsAt = -Infinity;
 let spoken = "";
 
 /** What a comment or a reason is about. */
@@ -87,9 +90,32 @@ function load(state) {
 /** One act at a time, and none by a bouncing key: it would fall on a place not yet seen. */
 function mayAct() {
   if (!theCase.state.can_decide) return false;
+  if (performance.now() - newsAt < READING_MS) {
+    hint(t("Something has just changed here. Look again, then decide."));
+    return false;
+  }
   const early = busy || isRepeatedKey(GLANCE_MS);
   if (early) hint(t("That came too soon after the last decision, and was ignored."));
   return !early;
+}
+
+/** Colleagues' comments and decisions come in by themselves. A failure shows at the next act. */
+async function fetchNews() {
+  const isNews = (/** @type {CaseState} */ { revision = 0 }) => revision > (theCase.state.revision ?? 0);
+  const isWriting = () => has("dialog[open], .dock :is(input, select, textarea):focus");
+  try {
+    if (document.hidden || busy || !isNews(await request(`${data.api}revision/`))) return;
+    const state = await request(data.api);
+    if (busy || isWriting() || !isNews(state)) return;
+    const commented = (state.comments?.length ?? 0) > (theCase.state.comments?.length ?? 0);
+    newsAt = performance.now();
+    load(state);
+    hint(commented ? t("A colleague has commented on this document.") : t("Gold or a sheet has changed meanwhile."));
+  } catch (caught) {
+    refusal(caught);
+  } finally {
+    setTimeout(fetchNews, NEWS_MS);
+  }
 }
 
 /** Send one act of the expert. @param {string} route */
@@ -191,7 +217,9 @@ function setUpProposals() {
     showState();
   });
   $("#weighted").addEventListener("click", async () => {
-    const question = t("Settle each dispute with three or more votes whose proposal is at least 90% sure? The others stay open.");
+    const question = t(
+      "Settle each dispute with three or more votes whose proposal is at least 90% sure? The others stay open.",
+    );
     if (!mayAct() || !confirm(question)) return;
     if ((await actWithReason("majority", { weighted: true })) && theCase.open.length) step(1);
   });
@@ -214,6 +242,7 @@ function setUpComments() {
 }
 
 function setUpDeciding() {
+  setTimeout(fetchNews, NEWS_MS);
   const digits = [..."123456789"];
   keys.add(digits.slice(0, 3), t("Take the version with this number"), (key) => choose(Number(key) - 1));
   keys.add(digits.slice(3), "", (key) => choose(Number(key) - 1));

@@ -9,6 +9,7 @@ import { number, t } from "../i18n.js";
 import { sendLeftovers } from "../queue.js";
 import { neighbour } from "../text/sorted.js";
 import { loadKind } from "../text/workspace.js";
+import { showGuidelines } from "./guidelines.js";
 import { Notes } from "./notes.js";
 import { Sheet } from "./sheet.js";
 import { showStatus } from "./status.js";
@@ -125,6 +126,9 @@ function nextDoubt(direction) {
 
 keys.add(["d"], t("Next doubtful place"), () => nextDoubt(1), { button: "#next-doubt" });
 keys.add(["Shift+d"], t("Previous doubtful place"), () => nextDoubt(-1));
+keys.add(["Shift+g"], t("Open the guidelines at the label in hand"), () => showGuidelines(marks.labelInHand?.()), {
+  button: "#show-guidelines",
+});
 keys.add(["z", "Ctrl+z"], t("Undo"), () => step("undo"), { button: "#undo", repeats: true });
 keys.add(["y", "Ctrl+y", "Ctrl+Shift+z"], t("Redo"), () => step("redo"), { button: "#redo", repeats: true });
 keys.add(["Ctrl+Enter"], t("Finish and go on to the next document"), finish, { button: "#finish", inForms: true });

@@ -80,6 +80,7 @@
  * @property {(change: Change) => Span} apply Change the local marks. Returns the stretch to draw again.
  * @property {(change: Change) => string} tell A change in words, for a list of those that could not be saved.
  * @property {(changed?: boolean) => string} describe The place in hand, for a screen reader.
+ * @property {() => Pick<Label, "name" | "title"> | undefined} [labelInHand] The guidelines open at it.
  * @property {() => string} [unfinished] Why the sheet cannot be finished yet, or "".
  *
  * @typedef {Page & SheetMarks} Editing

@@ -237,6 +237,10 @@ export default class FormEditor extends FormPage {
     return field ? `${field.title}: ${inWords(field, on ? detail : undefined)}` : JSON.stringify(detail);
   }
 
+  labelInHand() {
+    return this.field;
+  }
+
   describe() {
     const { field } = this;
     if (!field) return "";

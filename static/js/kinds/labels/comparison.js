@@ -11,8 +11,11 @@ import { t, tn } from "../../i18n.js";
 import { runs } from "../../text/sorted.js";
 import { band, LabelPage, names } from "./page.js";
 
-const LANE = 22; // pixels
+const LANE = 18; // pixels
 const GOLD_GAP = 10;
+
+/** @param {number} lane @param {number} lanes */
+const leftOf = (lane, lanes) => lane * LANE + (lane === lanes - 1 ? GOLD_GAP : 0);
 
 /** @param {Place} place @returns {Sentence} */
 const sentenceOf = ({ start, end, votes, open }) => [start, end, open || !votes.length || votes.some(Boolean)];
@@ -39,6 +42,7 @@ export default class LabelComparison extends LabelPage {
       }),
     );
     this.update();
+    new ResizeObserver(() => this.#alignNames()).observe(this.workspace.view.scroller);
     if (has("#own-labels")) this.#offerOwnLabels($("#own-labels", HTMLFormElement), deciding);
   }
 
@@ -83,11 +87,19 @@ export default class LabelComparison extends LabelPage {
   update() {
     const lanes = this.case.annotators.map((name) => this.case.nameOf(name));
     const key = this.labels.map((label) => h("span", { className: "nowrap" }, swatch(label), ` ${label.title}`));
-    const order = [...lanes, ...(this.case.isFeedback ? [] : [t("gold")])].join(", ");
-    $("#lanes").replaceChildren(
-      h("span", { className: "muted" }, t("Bands from the left: {order}.", { order })),
-      ...key,
+    const heads = [...lanes, ...(this.case.isFeedback ? [] : [t("gold")])].map((name, lane, all) =>
+      h("span", { title: name, "--left": `${leftOf(lane, all.length)}px` }, name),
     );
+    $("#lane-names").replaceChildren(...heads);
+    $("#lane-key").replaceChildren(...key);
+  }
+
+  /** The text is centred, and the names have to stand over its bands. */
+  #alignNames() {
+    const { root } = this.workspace.view;
+    const left = root.getBoundingClientRect().left - $("#lanes").getBoundingClientRect().left;
+    $("#lane-names").style.marginLeft = `${left}px`;
+    $("#lane-names").style.width = root.style.getPropertyValue("--margin");
   }
 
   get places() {
@@ -124,7 +136,7 @@ export default class LabelComparison extends LabelPage {
     const [place, before] = [this.case.places[index], this.case.places[index - 1]];
     const lanes = this.#lanes(place);
     for (const [lane, ids] of lanes.entries()) {
-      const left = lane * LANE + (lane === lanes.length - 1 ? GOLD_GAP : 0);
+      const left = leftOf(lane, lanes.length);
       const labels = this.#named(ids ?? []);
       const width = (LANE - 6) / labels.length;
       const first = same(ids, this.#lanes(before)[lane]) ? "" : "first";
@@ -132,8 +144,19 @@ export default class LabelComparison extends LabelPage {
       else if (!labels.length) element.append(band("var(--line)", left + (LANE - 7) / 2, 1));
       element.append(...labels.map(({ colour }, at) => band(colour, left + at * width, width, first)));
     }
-    if (place.value?.length && !same(place.value, before?.value)) element.append(names(this.#named(place.value)));
+    if (place.open && !place.value) element.append(names(this.#votes(place)));
+    else if (place.value?.length && !same(place.value, before?.value)) element.append(names(this.#named(place.value)));
     if (place.open || (place.dispute && this.case.isFeedback)) element.classList.add("contested");
+  }
+
+  /** How many chose what, the most first. @param {Place} place */
+  #votes(place) {
+    const versions = this.case.versions([place]).sort((one, other) => other.who.length - one.who.length);
+    return versions.map(({ values: [ids], who }) => {
+      const labels = this.#named(ids);
+      const title = labels.map((label) => label.title).join(", ") || t("No label");
+      return { title: `${who.length} × ${title}`, colour: labels[0]?.colour ?? "var(--line)" };
+    });
   }
 
   options() {

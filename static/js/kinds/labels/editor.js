@@ -82,6 +82,10 @@ export default class LabelEditor extends LabelPage {
     return on ? t("set “{label}” on: {quote}", values) : t("remove “{label}” on: {quote}", values);
   }
 
+  labelInHand() {
+    return this.labels.find(({ id }) => this.#carried[this.cursor.index].has(id));
+  }
+
   describe() {
     const { index } = this.cursor;
     const titles = this.labels.filter(({ id }) => this.#carried[index].has(id)).map(({ title }) => title);

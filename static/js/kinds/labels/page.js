@@ -28,7 +28,7 @@ export function band(colour, left, width, className = "") {
   });
 }
 
-/** Labels by name beside a sentence, so that colour is never the only sign. @param {Label[]} labels */
+/** Labels by name beside a sentence, so that colour is never the only sign. @param {Pick<Label, "title" | "colour">[]} labels */
 export function names(labels) {
   const lines = labels.map(({ title, colour }) => h("span", { title, "--colour": colour }, title));
   return h("span", { className: "names" }, ...lines);

@@ -85,7 +85,9 @@ export default class SpanComparison extends SpanPage {
   isShown(mark) {
     if (mark.look !== "rejected") return true;
     const opened = this.#opened?.places.map((place) => this.markOf.get(place)) ?? [];
-    return opened.some((one) => one === mark || (one && "source" in one && (one.source === mark || one.target === mark)));
+    return opened.some(
+      (one) => one === mark || (one && "source" in one && (one.source === mark || one.target === mark)),
+    );
   }
 
   /** The place of what is in hand, or else a disputed span on those words. */

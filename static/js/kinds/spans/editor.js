@@ -117,6 +117,11 @@ export default class SpanEditor extends SpanPage {
     return change.on ? t("set {mark}", { mark }) : t("remove {mark}", { mark });
   }
 
+  labelInHand() {
+    const mark = this.link ?? this.cursor.held;
+    return mark ? this.labelOf(mark) : undefined;
+  }
+
   describe() {
     const mark = this.link ?? this.cursor.held;
     const sure = mark ? this.#suggested.get(nameOf(onTheWire(mark))) : undefined;
