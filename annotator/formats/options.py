@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from annotator.formats.checks import FormatError, clean_name, expect, optional
+from annotator.formats.scheme_json import free_layer_name
 from annotator.formats.sources import encodings
-from segmenters.text.record import SENTENCES
 from segmenters.text.scheme import Scheme
 from segmenters.translation import gettext as _
 
@@ -55,9 +55,7 @@ class Options:
         ends = value.get("spans_are_sentence_ends", False)
         if not isinstance(ends, bool):
             raise FormatError(_('"spans_are_sentence_ends" must be true or false'))
-        layer = optional(value, "span_layer", str).strip()
-        if layer == SENTENCES:
-            raise FormatError(_('a label layer cannot be named "{name}"').format(name=SENTENCES))
+        layer = free_layer_name(optional(value, "span_layer", str).strip())
         encoding, author = optional(value, "encoding", str), optional(value, "author", str).strip()
         return cls(
             columns,

@@ -206,3 +206,9 @@ def to_json(scheme: Scheme) -> dict[str, Any]:
 
 def write(scheme: Scheme) -> str:
     return json.dumps(to_json(scheme), ensure_ascii=False, indent=1) + "\n"
+
+
+def free_layer_name(name: str) -> str:
+    if name == SENTENCES:
+        raise FormatError(_('a label layer cannot be named "{name}"').format(name=SENTENCES))
+    return name

@@ -190,6 +190,12 @@ class CrossvalidationForm(forms.Form):
                 required=False,
                 help_text=_("With these the networks train far longer, and BERT needs a graphics card."),
             )
+        self.fields["curve"] = forms.BooleanField(
+            label=_("Find out whether more gold would help"),
+            required=False,
+            initial=True,
+            help_text=_("The best method is also trained on half of the documents, on a quarter, and so on."),
+        )
         self.fields["seed"] = _seed_field()
 
 

@@ -34,7 +34,7 @@ def menu(request: HttpRequest, member: Member) -> list[tuple[str, list[Link]]]:
     if not member.oversees:
         return [("", [*queue, guidelines, search])]
     kinds = [layer.plugin for layer in project.layers.all()]
-    has_labels = any(not kind.built_in for kind in kinds)
+    has_own_layers = any(not kind.built_in for kind in kinds)
     in_use = project.rounds.order_by("-pk", "layers").values_list("layers", flat=True).first()
     return [
         ("", [link(_("Overview"), "project"), search]),
@@ -55,11 +55,11 @@ def menu(request: HttpRequest, member: Member) -> list[tuple[str, list[Link]]]:
         (
             _("Analyse"),
             [
-                *[link(_("Statistics"), "statistics")] * has_labels,
+                *[link(_("Statistics"), "statistics")] * has_own_layers,
                 *[link(_("Passages"), "passages")] * any(kind.passages for kind in kinds),
                 link(_("Models"), "models", query=f"?layer={in_use}" if in_use else ""),
                 *[link(_("Samples"), "samples"), link(_("Findings"), "findings")]
-                * (has_labels or project.samples.exists()),
+                * (has_own_layers or project.samples.exists()),
             ],
         ),
         (_("Publish"), [link(_("Export and releases"), "export", "releases", "methods")]),

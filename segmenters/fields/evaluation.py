@@ -119,6 +119,7 @@ def crossvalidate(
     fold_count: int = DEFAULT_FOLDS,
     seed: int = 0,
     progress: Progress = silent,
+    most_documents: int | None = None,
 ) -> Result:
     """Each document is judged by a model trained on the other folds, stratified by the first choice."""
     settled = registry.find(method, FIELDS).settle(settings)
@@ -129,7 +130,7 @@ def crossvalidate(
     dealt = folds(records, fold_count, seed, [record.values[layer].get(first) for record in records])
     learn = partial(train, method=method, settings=settled, seed=seed, layer=layer, scheme=scheme)
     judged, seconds = each_fold(
-        records, dealt, learn, lambda model, *rest: _judge(load(model), *rest), progress
+        records, dealt, learn, lambda model, *rest: _judge(load(model), *rest), progress, most_documents
     )
     return {"method": method, "settings": settled, "seed": seed, "training_seconds": seconds} | _result(
         form, judged

@@ -26,7 +26,7 @@ METHODS = [
     _linear(
         "linear",
         gettext_lazy("Linear model on words"),
-        gettext_lazy("Weighs the words of the whole text, of its start and of its end. Needs no extra."),
+        gettext_lazy("Weighs the words of the whole text, of its start and of its end."),
         "tfidf",
         30.0,
     ),

@@ -143,9 +143,7 @@ METHODS = [
     Method(
         "context",
         gettext_lazy("Words and context"),
-        gettext_lazy(
-            "Judges each sentence by its words, then again with its neighbours and its place. Needs no extra."
-        ),
+        gettext_lazy("Judges each sentence by its words, then again with its neighbours and its place."),
         "segmenters.labels.context",
         LABELS,
         settings=_TARGET,

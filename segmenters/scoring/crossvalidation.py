@@ -9,7 +9,7 @@ from segmenters.method import Progress, part_of, silent
 from segmenters.scoring.alignment import DEFAULT_TOLERANCE
 from segmenters.scoring.boundaries import Score, score_documents
 from segmenters.scoring.folds import split
-from segmenters.store.folders import Model
+from segmenters.store.folders import Model, fingerprint
 from segmenters.store.loading import load
 from segmenters.text.record import Record
 from segmenters.training import train
@@ -24,6 +24,7 @@ def each_fold(
     learn: Callable[..., Model],
     judge: Callable[[Model, list[Record], Progress], Judged],
     progress: Progress,
+    most_documents: int | None = None,
 ) -> tuple[list[Judged], float]:
     """What `judge` says of each fold, and the mean CPU seconds of `learn(the others, progress=...)`."""
     judged, seconds = [], 0.0
@@ -31,6 +32,8 @@ def each_fold(
         title = _("Fold {number}: ").format(number=number + 1)
         report = part_of(progress, number / len(folds), (number + 1) / len(folds), title)
         training, test = split(records, fold)
+        if most_documents:  # in an order as good as random, so that a larger set holds each smaller one
+            training = sorted(training, key=lambda one: fingerprint(f"{number} {one.text}"))[:most_documents]
         started = time.process_time()
         model = learn(training, progress=part_of(report, 0, 0.9))
         seconds += time.process_time() - started

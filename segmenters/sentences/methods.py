@@ -95,7 +95,7 @@ METHODS = [
     Method(
         "crf",
         gettext_lazy("Conditional random field"),
-        gettext_lazy("Learns from the spelling of the tokens around each place. Needs no extra."),
+        gettext_lazy("Learns from the spelling of the tokens around each place."),
         "segmenters.sentences.crf",
         settings={
             "features": Setting(

@@ -153,6 +153,7 @@ def crossvalidate(
     fold_count: int = DEFAULT_FOLDS,
     seed: int = 0,
     progress: Progress = silent,
+    most_documents: int | None = None,
 ) -> Result:
     """Each document is judged by a model trained on the other folds, which do not depend on the method."""
     settled = registry.find(method, SPANS).settle(settings)
@@ -161,7 +162,7 @@ def crossvalidate(
     dealt = folds(records, fold_count, seed, [bool(record.spans[layer]) for record in records])
     learn = partial(train, method=method, settings=settled, seed=seed, layer=layer, scheme=scheme)
     judged, seconds = each_fold(
-        records, dealt, learn, lambda model, *rest: _judge(load(model), *rest), progress
+        records, dealt, learn, lambda model, *rest: _judge(load(model), *rest), progress, most_documents
     )
     return {"method": method, "settings": settled, "seed": seed, "training_seconds": seconds} | _result(
         layer, judged

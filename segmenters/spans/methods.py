@@ -24,7 +24,7 @@ METHODS = [
     Method(
         "crf",
         gettext_lazy("Conditional random field"),
-        gettext_lazy("Tags each word by its spelling and its neighbours. Needs no extra."),
+        gettext_lazy("Tags each word by its spelling and its neighbours."),
         "segmenters.spans.crf",
         SPANS,
         settings={

@@ -83,6 +83,8 @@ def test_an_outsider_finds_no_route_and_an_annotator_only_their_own(study):
         "documents_read",
         "sheets_list",
         "rounds_list_sentences",
+        "members_list_notices",
+        "sheets_take",
     }
 
 

@@ -18,7 +18,8 @@ from tests.app.test_permissions import World
 from tests.coding import Coding
 from tests.study import client_of, run_jobs, span
 
-BESIDE_THE_POINT = {"Event", "Job", "Session", "User", "MetaValue"}  # the last gets new ids
+# A stored report is a cache, and a metadata value gets a new id.
+BESIDE_THE_POINT = {"Event", "Job", "Session", "User", "StoredReport", "MetaValue"}
 
 
 def everything():

@@ -6,6 +6,7 @@ The routes come from the table of permissions, in which a new route has to be cl
 import re
 
 import pytest
+from django.contrib.messages import get_messages
 from django.db import transaction
 
 from annotator.curation import services as curation
@@ -57,7 +58,10 @@ def test_no_route_shows_what_others_did_without_closing_the_sheet(study, roles, 
     def answer(url):
         """None where the sheet is closed for it."""
         with transaction.atomic():
-            found, closed = body(client.get(url)), study.sheet(member).locked
+            response = client.get(url)
+            found = *body(response), [str(one) for one in get_messages(response.wsgi_request)]
+            closed = study.sheet(member).locked
+            client.cookies.pop("messages", None)  # or they would show on whichever page comes next
             transaction.set_rollback(True)
         return None if closed else found
 

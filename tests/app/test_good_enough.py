@@ -121,7 +121,7 @@ def test_a_model_is_judged_on_its_training_documents_only_by_its_folds(study):
     sheets = [{name: {"labels": line["labels"]} for name in "xy"} for line in lines]
     study.load(*(line | {"annotators": own} for line, own in zip(lines, sheets, strict=True)), scheme=SCHEME)
     room = SimpleNamespace(study=study, layer=study.layer("part"))
-    request_training(study.manager, room.layer, Order("Own", "svc"))
+    request_training(study.manager, room.layer, Order("Own", "svc", hold_out=0))
     run_jobs()
     model = room.layer.stored_models.get().reference
     assert "has learnt from them: 6." in page(room, model).text

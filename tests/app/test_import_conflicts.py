@@ -105,6 +105,7 @@ def test_the_preview_names_new_labels_and_replaced_metadata_and_changes_nothing(
         [
             'labels that will be added to the layer "entity": 1 (Court)',
             "values of metadata that will replace the project's: 1 (year: 1)",
+            "documents whose metadata will be updated: 1",
         ],
     )
     assert not study.entity.labels.filter(name="Court").exists()

@@ -24,6 +24,7 @@ class Script(NamedTuple):
 
     layer: dict | None
     changes: Callable
+    dissent: Callable = lambda study: []  # where leaving the second change out would say nothing
 
 
 def on(kind, place, study=None, label=None, **more):
@@ -55,6 +56,7 @@ SCRIPTS = {
             on("answer", FIRST, study, "x", detail=[5]),
             on("answer", THIRD, study, "y", detail=[True]),
         ],
+        lambda study: [on("answer", THIRD, study, "y", detail=[False])],
     ),
 }
 
@@ -99,7 +101,7 @@ def test_a_kind_goes_through_a_whole_study(study, kind):
     first = study.round(study.a, study.b, study.c, layer=layer)
     most = annotate(study, study.a, [shared, disputed])
     annotate(study, study.b, [shared, disputed])
-    assert annotate(study, study.c, [shared]) != most
+    assert annotate(study, study.c, [shared, *script.dissent(study)]) != most
     state = api(study.expert, case)
     assert (state["final"], [one["open"] for one in state["disputes"]]) == (False, [True])
     rows = api(study.expert, study.url(f"agreement/?layer={layer.pk}"))["results"]
@@ -114,7 +116,7 @@ def test_a_kind_goes_through_a_whole_study(study, kind):
 
     study.round(study.a, study.b, layer=layer)
     for member in (study.a, study.b):
-        annotate(study, member, [shared])
+        annotate(study, member, [shared, *script.dissent(study)])
     state = api(study.expert, case)
     assert state["final"] and sum(one["open"] for one in state["disputes"]) == 1
     assert gold_marks(study, document, layer) == most
@@ -142,8 +144,8 @@ def test_a_kind_goes_through_a_whole_study(study, kind):
 
 
 ASKING = re.compile(
-    r"has_labels|(layer|plugin)\.(kind|name)\s*(==|!=|(not )?in\b)"
-    r"|kind(__in)?=[(\[]?(SENTENCES|SINGLE|MULTI|SPANS|FIELDS)"
+    r"has_labels|(layer\.kind|plugin\.name)\s*(==|!=|(not )?in\b)"
+    r"|(filter|exclude|get)\(.*kind(__in)?=[(\[]?(SENTENCES|SINGLE|MULTI|SPANS|FIELDS)"
     r"|(==|!=|\bin) \(?(SENTENCES|SINGLE|MULTI|SPANS|FIELDS)\b|data\.kind\s*[=!]=="
 )
 

@@ -128,7 +128,7 @@ def test_a_merge_and_a_suggestion_job_leave_only_labels_that_exist(study, merge_
     job = study.project.jobs.get(function="suggestions")
     writes = [
         lambda: remove_label(study.manager, study.label("necessity"), balancing),
-        lambda: suggest_job(SimpleNamespace(progress=lambda *_: None), **job.arguments),
+        lambda: suggest_job(SimpleNamespace(member=study.manager, progress=lambda *_: None), **job.arguments),
     ]
     race(*(writes if merge_first else reversed(writes)))
     assert [mark.label for mark in steps.suggestions.get().marks] == [balancing.pk]

@@ -132,10 +132,10 @@ def test_a_filter_limits_it_and_a_double_click_makes_one_run(study, steps):
     assert study.project.jobs.filter(function="run").count() == 1
     run_jobs()
     assert list(numbers(study, steps.runs.get(), "any", "necessity")) == [wanted.pk]
-    page = client_of(study.expert).get(study.url(f"models/runs/?layer={steps.pk}"), HTTP_ACCEPT_LANGUAGE="de")
-    assert wanted.name in page.text and "in the name" not in page.text
     with pytest.raises(Refused, match="No document fits"):
         runs.start_run(study.manager, steps, SHIPPED, Filter(name="nothing"))
+    page = client_of(study.expert).get(study.url(f"models/runs/?layer={steps.pk}"), HTTP_ACCEPT_LANGUAGE="de")
+    assert wanted.name in page.text and "in the name" not in page.text
 
 
 def test_the_scope_comes_from_a_run_for_all_documents_or_from_gold_that_all_have(study, steps):
@@ -242,7 +242,7 @@ def test_a_cancelled_run_stops_and_goes_on_later(study, steps, monkeypatch):
         monkeypatch, lambda name: name == documents[1].name and jobs.cancel(study.manager, first_job)
     )
     run_jobs()
-    assert run.sheets.count() == 2
+    assert [sheet.document for sheet in run.sheets.all()] == documents[:1]
     assert updated(study, run).read == 3
 
 

@@ -174,6 +174,6 @@ def test_an_annotator_sees_the_rounds_guidelines_and_what_changed_since_last_rea
     study.round(study.a)
     page = f"/sheets/{study.sheet(study.a).pk}/"
     shown = editor.client.get(page).text
-    assert "<ins>Neu: &lt;script&gt;" in shown and "<script>x" not in shown and "<img" not in shown
+    assert "<ins><p>Neu: &lt;script&gt;" in shown and "<script>x" not in shown and "<img" not in shown
     editor.client.post(study.url("guidelines/read/"), {"version": 2})
     assert "<ins>" not in editor.client.get(page).text

@@ -3,7 +3,7 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-_MIDDLE_OF = """(wanted) => {
+MIDDLE_OF = """(wanted) => {
   const paragraph = [...document.querySelectorAll("#text p")].find((p) => p.textContent.includes(wanted));
   paragraph.scrollIntoView({ block: "nearest" });
   let index = paragraph.textContent.indexOf(wanted) + wanted.length - 1;
@@ -26,7 +26,7 @@ def ready(page, url=None):
 
 def point_of(page, characters):
     """The middle of the last of these characters, where they first occur."""
-    return page.evaluate(_MIDDLE_OF, characters)
+    return page.evaluate(MIDDLE_OF, characters)
 
 
 def click(page, *places):

@@ -18,10 +18,6 @@ from tests.coding import Coding
 from tests.study import client_of, span
 
 
-def shot(page, name):
-    page.screenshot(path=f"/tmp/library/{name}.png")
-
-
 def question(page, title):
     return page.locator("#coding-form").get_by_role("group", name=title)
 
@@ -71,7 +67,6 @@ def test_real_decisions_go_through_a_blind_round_to_a_table(study, page_of, corp
     manager.get_by_role("link", name="Add metadata").click()
     manager.get_by_label("Table").set_input_files(tmp_path / "meta.csv")
     expect(manager.locator(".tally dd")).to_have_text(["3", "3", "1", "0"])
-    shot(manager, "join")
     manager.get_by_role("button", name="Join the table").click()
     expect(manager.get_by_role("row", name="other")).to_contain_text("1999-01-01")
 
@@ -94,17 +89,14 @@ def test_real_decisions_go_through_a_blind_round_to_a_table(study, page_of, corp
     expect(question(manager, "Amount")).to_be_hidden()
     question(manager, "Outcome").get_by_label("Granted").check()
     expect(question(manager, "Amount")).to_be_visible()
-    shot(manager, "builder")
     assert serious_violations(manager) == []
     layer = study.layer("coding")
 
     go(manager, "Documents")
     manager.get_by_label("Filter by").select_option("meta:Datum")
     manager.get_by_label("From").fill("2019")
-    shot(manager, "condition")
     manager.get_by_role("button", name="Apply the condition").click()
     manager.get_by_label("Select all 2").check()
-    shot(manager, "table")
     assert serious_violations(manager) == []
     manager.get_by_role("button", name="Deal into a round").click()
     layers = manager.get_by_role("group", name="What to annotate")
@@ -135,7 +127,6 @@ def test_real_decisions_go_through_a_blind_round_to_a_table(study, page_of, corp
     ready(expert, f"/documents/{first.pk}/gold/{layer.pk}/")
     expect(expert.locator("#disputes li")).to_have_text(["open Outcome", "open Dissent"])
     expect(expert.locator(".version").first).to_contain_text("Beschluss des Sächsischen")
-    shot(expert, "adjudicate")
     assert serious_violations(expert) == []
     press(expert, "1")
     expect(expert.locator("#dispute h2")).to_contain_text("Dissent")

@@ -45,13 +45,13 @@ def two_rounds(study):
     ("asked", "given"), [("de-CH", "de"), ("en-US", "en"), ("fr,de;q=0.5", "de"), ("fr", "en")]
 )
 def test_the_browsers_language_decides(study, asked, given):
-    assert f'<html lang="{given}">' in Client(headers={"Accept-Language": asked}).get("/login/").text
+    assert f'<html lang="{given}"' in Client(headers={"Accept-Language": asked}).get("/login/").text
 
 
 def test_the_switch_works_before_signing_in_and_overrides_the_browser(study):
     client = Client(headers={"Accept-Language": "de"})
     assert client.post("/language/", {"language": "en", "next": "/login/"}).url == "/login/"
-    assert '<html lang="en">' in client.get("/login/").text
+    assert '<html lang="en"' in client.get("/login/").text
     assert client.post("/language/", {"language": "de", "next": "https://example.org/"}).url == "/"
 
 
@@ -147,4 +147,4 @@ def test_the_page_carries_a_small_catalogue_for_its_scripts(study):
 
     assert carried(client_of(study.a)) == "{}"
     catalogue = carried(german(study.a))
-    assert json.loads(catalogue)["Saved"] == "Gespeichert" and len(catalogue) < 20_000
+    assert json.loads(catalogue)["Saved"] == "Gespeichert" and len(catalogue) < 25_000

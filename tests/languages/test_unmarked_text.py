@@ -14,8 +14,9 @@ from tests.catalogue import ROOT
 SAME_IN_GERMAN = re.compile(r"\b(Satzwerk|CSV|SVG|LaTeX|JSON|API|F1)\b")
 READ_ATTRIBUTES = ("title", "alt", "placeholder", "aria-label", "label", "data-confirm")
 TEMPLATE_CODE = re.compile(
-    r"{% (blocktranslate|blocktrans|comment)\b.*?{% end\1 %}|{% block (?:width|guidelines_open) %}\w*"
-    r"|{%.*?%}|{{.*?}}|{#.*?#}",
+    r"{% (blocktranslate|blocktrans|comment)\b.*?{% end\1 %}"
+    r"|{% block (?:width|guidelines_open|form_id) %}[\w-]*"
+    r"|&amp;\w+=|{%.*?%}|{{.*?}}|{#.*?#}",
     re.DOTALL,
 )
 SHOWN_LITERAL = re.compile(
@@ -29,9 +30,12 @@ SHOWS_TEXT = re.compile(
 )
 # What only the terminal, the server's log or the API's reference shows stays English.
 FOR_THE_TERMINAL = re.compile(
-    r"/management/|/migrations/|command|/backup|/database.py|/thesis_corpus.py|projects/access.py"
+    r"/management/|/migrations/|command|/backup|/database.py|/whole_files.py"
+    r"|/thesis_corpus.py|projects/access.py"
 )
-NEVER_SHOWN = ("ExportForm.", "FindingForm.", "exchange.Upload.state")
+# Their templates write the labels, or nobody sees them.
+NEVER_SHOWN = ("ExportForm.", "AuditForm.", "WordsForm.", "MetadataForm.any_of", "TableForm.key")
+NEVER_SHOWN += ("exchange.Upload.state", "documents.MetaValue.type", "learning.RunSummary.state")
 
 
 def has_words(text):
@@ -58,7 +62,7 @@ def is_text(node):
 
 def unmarked_in_python(source):
     found = []
-    writes_server_log = "def log(" in source and "logger." in source
+    writes_server_log = ("def log(" in source and "logger." in source) or "import administer, log" in source
     titles = () if "rest_framework" in source else ("label", "help_text", "empty_label")
     for call in ast.walk(ast.parse(source)):
         if isinstance(call, ast.Call):

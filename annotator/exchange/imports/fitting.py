@@ -7,15 +7,16 @@ from django.utils.translation import gettext as _
 from annotator.core.errors import Refused
 from annotator.documents.texts import batches, sources_of
 from annotator.exchange.imports.authorship import ModelResult
+from annotator.exchange.imports.layers import check_layers
 from annotator.exchange.imports.people import recognise_people
 from annotator.exchange.releases.package import ReleaseResult
-from annotator.formats.checks import MAX_ANNOTATORS, MAX_LABELS, MAX_LAYERS
+from annotator.formats.checks import MAX_ANNOTATORS
 from annotator.formats.names import NameMatcher
 from annotator.formats.reading import FileResult
 from annotator.projects.layers import scheme_of
 from annotator.projects.models import Project
-from segmenters.text.record import SENTENCES, Record
-from segmenters.text.scheme import MULTI, SINGLE, Scheme, gold_sheets, kind_of
+from segmenters.text.record import Record
+from segmenters.text.scheme import Scheme
 
 
 class Fitting:
@@ -37,12 +38,12 @@ class Fitting:
             if any(not record.text for record in result.records):
                 _join(self.project, result, self.unstored)
             if isinstance(result, ModelResult):
-                _check_layers(self._known[0], result.records)
+                check_layers(self._known[0], result.records)
                 return result
             if any(sheet.annotator not in self._known[1] for one in result.records for sheet in one.sheets):
                 result.warnings += recognise_people(self.project, result.records, self.people)
             if not isinstance(result, ReleaseResult):
-                _check_layers(self._known[0], result.records)
+                check_layers(self._known[0], result.records)
                 _check_annotators(self._known[1], result.records)
         except Refused as error:
             result.error, result.records, result.format = str(error), [], ""
@@ -82,30 +83,6 @@ def _join(project: Project, result: FileResult, earlier: set[str]) -> None:
     if unknown:
         message = _("documents that the project does not have, whose rows are left out: {count} ({names})")
         result.warnings.append(message.format(count=len(unknown), names=examples))
-
-
-def _check_layers(known: Scheme, records: list[Record]) -> None:
-    kinds: dict[str, set[str]] = {}
-    labels: dict[str, set[str]] = {}
-    for sheet in (sheet for record in records for sheet in (*gold_sheets(record), *record.sheets)):
-        if sheet.layer != SENTENCES:
-            kinds.setdefault(sheet.layer, set()).add(kind_of(sheet))
-            labels.setdefault(sheet.layer, set()).update(mark[2] for mark in (*sheet.labels, *sheet.spans))
-    if kinds.keys() - known.keys() and len(kinds.keys() | known.keys()) > MAX_LAYERS:
-        message = _("the project would have {count} layers; it may have {limit}")
-        raise Refused(message.format(count=len(kinds.keys() | known.keys()), limit=MAX_LAYERS))
-    for name, found in labels.items():
-        if layer := known.get(name):
-            kinds[name].add(SINGLE if layer.kind == MULTI else layer.kind)
-            found.update(label.name for label in layer.labels)
-        if len(kinds[name]) > 1:
-            message = _(
-                'the layer "{layer}" holds another kind of marks already; give these a layer of their own'
-            )
-            raise Refused(message.format(layer=name))
-        if len(found) > MAX_LABELS:
-            message = _('the layer "{layer}" would have {count} labels; it may have {limit}')
-            raise Refused(message.format(layer=name, count=len(found), limit=MAX_LABELS))
 
 
 def _check_annotators(known: set[str], records: list[Record]) -> None:

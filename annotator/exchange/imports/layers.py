@@ -8,12 +8,13 @@ from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext as _
 
 from annotator.core.errors import Refused
+from annotator.formats.checks import MAX_LABELS, MAX_LAYERS
 from annotator.kinds.definition import LINK, LayerDefinition
 from annotator.projects.coding_forms import lacking
 from annotator.projects.layers import add_scheme, layers_by_name
 from annotator.projects.models import Layer, Member, Project
-from segmenters.text.record import SENTENCES
-from segmenters.text.scheme import MULTI, SINGLE, Scheme
+from segmenters.text.record import SENTENCES, Record
+from segmenters.text.scheme import MULTI, SINGLE, Scheme, gold_sheets, kind_of
 
 
 @dataclass
@@ -77,3 +78,28 @@ def add_layers(manager: Member, declared: Scheme, inferred: Scheme) -> None:
     multi = [name for name, spec in inferred.items() if spec.kind == MULTI and name not in declared]
     guessed = manager.project.layers.filter(name__in=multi, kind=SINGLE, title="")
     guessed.exclude(rounds__annotators_each__gt=0).update(kind=MULTI)
+
+
+def check_layers(known: Scheme, records: list[Record]) -> None:
+    """Refuses marks of another kind than their layer has, and more layers or labels than are allowed."""
+    kinds: dict[str, set[str]] = {}
+    labels: dict[str, set[str]] = {}
+    for sheet in (sheet for record in records for sheet in (*gold_sheets(record), *record.sheets)):
+        if sheet.layer != SENTENCES:
+            kinds.setdefault(sheet.layer, set()).add(kind_of(sheet))
+            labels.setdefault(sheet.layer, set()).update(mark[2] for mark in (*sheet.labels, *sheet.spans))
+    if kinds.keys() - known.keys() and len(kinds.keys() | known.keys()) > MAX_LAYERS:
+        message = _("the project would have {count} layers; it may have {limit}")
+        raise Refused(message.format(count=len(kinds.keys() | known.keys()), limit=MAX_LAYERS))
+    for name, found in labels.items():
+        if layer := known.get(name):
+            kinds[name].add(SINGLE if layer.kind == MULTI else layer.kind)
+            found.update(label.name for label in layer.labels)
+        if len(kinds[name]) > 1:
+            message = _(
+                'the layer "{layer}" holds another kind of marks already; give these a layer of their own'
+            )
+            raise Refused(message.format(layer=name))
+        if len(found) > MAX_LABELS:
+            message = _('the layer "{layer}" would have {count} labels; it may have {limit}')
+            raise Refused(message.format(layer=name, count=len(found), limit=MAX_LABELS))

@@ -16,7 +16,8 @@ from annotator.formats.checks import (
     whole,
 )
 from annotator.formats.corpora.spans import survivors, tidy
-from segmenters.text.record import SENTENCES, LabelSpan, Link, SheetRecord
+from annotator.formats.scheme_json import free_layer_name
+from segmenters.text.record import LabelSpan, Link, SheetRecord
 from segmenters.text.scheme import FIELDS, SPANS
 from segmenters.text.words import Words
 from segmenters.translation import gettext as _
@@ -33,9 +34,7 @@ def _layers(entry: dict[str, Any], key: str, dependent: str) -> Iterator[tuple[s
                 )
             )
     for layer in layers:
-        if (name := clean_name(layer, _("a layer's name"))) == SENTENCES:
-            raise FormatError(_('a label layer cannot be named "{name}"').format(name=SENTENCES))
-        yield layer, name
+        yield layer, free_layer_name(clean_name(layer, _("a layer's name")))
 
 
 def _listed(entry: dict[str, Any], layer: str, source: SourceText) -> tuple[list[LabelSpan], list[Link]]:

@@ -33,7 +33,7 @@ def _field_in(layer: LayerSpec, header: str) -> FieldSpec | None:
 
 def _layer_for(headers: list[str], options: Options) -> LayerSpec:
     """The layer that the user names, else the project's form that has most of these fields."""
-    forms = {name: layer for name, layer in options.known.items() if layer.kind == FIELDS}
+    forms = {name: layer for name, layer in options.known.items() if layer.fields}
     shared = {name: sum(bool(_field_in(form, header)) for header in headers) for name, form in forms.items()}
     name = options.span_layer or (
         max(shared, key=shared.__getitem__) if any(shared.values()) else DEFAULT_LAYER

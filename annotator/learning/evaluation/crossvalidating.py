@@ -1,5 +1,6 @@
 """Cross-validation of methods on the project's gold, as a job."""
 
+from functools import partial
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -22,6 +23,7 @@ from annotator.learning.training.rules import latest_rules, latest_settings
 from annotator.projects.models import OVERSEERS, Layer, Member
 from annotator.projects.services import log, manage
 from segmenters.method import Method, Settings, part_of
+from segmenters.scoring import curves
 from segmenters.store import registry
 
 PAPER = "paper"
@@ -44,7 +46,13 @@ def _settings(layer: Layer, method: Method, target: str, paper: bool) -> Setting
 
 @transaction.atomic
 def request_crossvalidation(
-    manager: Member, layer: Layer, methods: list[str], target: str = "", paper: bool = False, seed: int = 0
+    manager: Member,
+    layer: Layer,
+    methods: list[str],
+    target: str = "",
+    paper: bool = False,
+    seed: int = 0,
+    curve: bool = False,
 ) -> Job:
     manage(manager)
     if len({document.fingerprint for document in corpus.require_gold(manager, layer)}) < 2:
@@ -55,19 +63,28 @@ def request_crossvalidation(
     plan = [[method.name, _settings(layer, method, target, paper)] for method in chosen]
     log(manager, phrase("started a cross-validation in {layer}", layer=layer))
     title = phrase("Cross-validation in {layer}", layer=layer)
-    return enqueue(manager, title, crossvalidation_job, slow=True, layer_id=layer.pk, plan=plan, seed=seed)
+    return enqueue(
+        manager, title, crossvalidation_job, slow=True, layer_id=layer.pk, plan=plan, seed=seed, curve=curve
+    )
 
 
-def crossvalidation_job(attempt: Attempt, layer_id: int, plan: list[tuple[str, Settings]], seed: int) -> None:
+def crossvalidation_job(
+    attempt: Attempt, layer_id: int, plan: list[tuple[str, Settings]], seed: int, curve: bool = False
+) -> None:
     layer = Layer.objects.get(pk=layer_id)
     documents = corpus.require_gold(attempt.member, layer)
     scheme, layers = corpus.snapshot(layer.project)
     records, name = corpus.records_for(layer, layers, documents), layers[layer.pk].name
-    results = {}
+    run = partial(crossvalidating(layer).run, records, layer=name, scheme=scheme, seed=seed)
+    results, parts = {}, len(plan) + curve
     for at, (method, settings) in enumerate(plan):
-        progress = part_of(progress_of(attempt), at / len(plan), (at + 1) / len(plan), f"{method}: ")
-        results[method] = crossvalidating(layer).run(
-            records, method, settings, layer=name, scheme=scheme, seed=seed, progress=progress
+        progress = part_of(progress_of(attempt), at / parts, (at + 1) / parts, f"{method}: ")
+        results[method] = run(method, settings, progress=progress)
+    if curve:
+        method, settings = max(plan, key=lambda one: curves.headline(results[one[0]]) or 0)
+        progress = part_of(progress_of(attempt), len(plan) / parts, 1, f"{method}: ")
+        results[method]["curve"] = curves.learning_curve(
+            partial(run, method, settings), results[method], progress
         )
     with attempt.finishing():
         ids = {document.name: document.pk for document in documents}

@@ -36,6 +36,10 @@ def method_names() -> set[str]:
     return {name for kind in _LIBRARIES for name in registry.methods(kind)} | {LLM}
 
 
+def handles(layer: str) -> bool:
+    return layer != SENTENCES
+
+
 def is_label_model(name: str) -> bool:
     """Whether this names a model or a method for any layer but the sentences."""
     if name in (*labels.model_names(), *spans.model_names()):

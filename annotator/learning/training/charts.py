@@ -6,6 +6,8 @@ from typing import Any
 from segmenters.method import Point
 
 _LEFT, _WIDTH, _BOTTOM, _HEIGHT = 60, 340, 170, 140
+_MUCH_GAIN, _SOME_GAIN = 0.02, 0.005  # in the score, from a doubling of the gold
+_FEWEST_TO_TELL = 16  # training documents; with fewer, a flat curve is chance
 
 
 def curves(points: Sequence[Point]) -> list[dict[str, Any]]:
@@ -52,3 +54,25 @@ def strips(document: dict[str, Any], label: str) -> dict[str, Any]:
             (span[0], sure) for span, sure in zip(document["sentences"], found["probability"], strict=True)
         ],
     }
+
+
+def more_gold(curve: Sequence[tuple[int, float]]) -> dict[str, Any]:
+    """A learning curve, a step for each doubling, and what the last one gained."""
+    if len(curve) < 2:
+        return {"answer": "unknown"}
+    (half, before), (most, score) = curve[-2:]
+    gain = score - before
+    answer = "yes" if gain >= _MUCH_GAIN else "a little" if gain >= _SOME_GAIN else "no"
+    points = [
+        (round(_LEFT + _WIDTH * (at + 0.5) / len(curve)), round(_BOTTOM - _HEIGHT * value), size, value)
+        for at, (size, value) in enumerate(curve)
+    ]
+    found = {"half": half, "before": before, "most": most, "score": score, "points": points}
+    return found | {"answer": answer if most >= _FEWEST_TO_TELL or answer == "yes" else "unknown"}
+
+
+def reliability(bands: Sequence[tuple[float, float, int]]) -> list[tuple[int, int, float, float, int]]:
+    return [
+        (round(_LEFT + _WIDTH * said), round(_BOTTOM - _HEIGHT * gold), said, gold, count)
+        for said, gold, count in bands
+    ]

@@ -21,6 +21,7 @@ from annotator.learning.training import charts
 from annotator.learning.views.common import layer_in, show
 from annotator.projects.access import project_view
 from annotator.projects.models import OVERSEERS, Member
+from segmenters.scoring.curves import calibration
 
 _TABLES = {"csv": (label_tables.as_csv, "text/csv"), "tex": (label_tables.as_latex, "application/x-tex")}
 # By the words that the library's rows use.
@@ -93,6 +94,8 @@ def crossvalidation(request: HttpRequest, member: Member, run_id: int) -> HttpRe
         label=label,
         asked=[(name, titles.get(name, name)) for name in asked],
         page=page,
+        curves=[(name, charts.more_gold(one["curve"])) for name, one in results.items() if "curve" in one],
+        bands=charts.reliability(calibration(result)),
         strips=[(found.documents[one["name"]], charts.strips(one, label) if label else one) for one in page],
     )
 

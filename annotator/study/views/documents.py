@@ -42,7 +42,7 @@ def document(request: HttpRequest, document_id: int) -> HttpResponse:
             "layer": run.layer,
             "data": for_browser(found) | run_to_read(member, found, run),
         }
-    elif "layer" in request.GET:
+    elif "layer" in request.GET and member.oversees:  # a student who follows such a link gets the bare text
         layer = get_object_or_404(member.project.layers, pk=number(request.GET["layer"]))
         context |= {"layer": layer, "data": for_browser(found) | gold_to_read(member, found, layer)}
     return render(request, "study/document.html", context)

@@ -11,7 +11,7 @@ from annotator.formats.corpora.tools.settling import type_name
 from annotator.formats.corpora.uima.types import CAS, CUSTOM, METADATA, OWN_LAYER, SENTENCE, TYPE_SYSTEM, XMI
 from annotator.formats.losses import Losses
 from segmenters.text.record import Record
-from segmenters.text.scheme import FIELDS, SPANS, Scheme
+from segmenters.text.scheme import Scheme
 from segmenters.text.words import Words
 from segmenters.translation import gettext as _
 
@@ -90,8 +90,8 @@ def _type_system(layers: set[str], linked: set[str]) -> str:
 
 def write(records: Iterable[Record], scheme: Scheme, losses: Losses) -> Iterator[bytes]:
     def members() -> Iterator[tuple[str, list[bytes]]]:
-        layers = {name for name, layer in scheme.items() if layer.kind != FIELDS}
-        linked = {name for name, layer in scheme.items() if layer.kind == SPANS and layer.links}
+        layers = {name for name, layer in scheme.items() if not layer.fields}
+        linked = {name for name, layer in scheme.items() if layer.links}
         taken: set[str] = set()
         for record in records:
             layers.update(record.labels, record.spans)

@@ -9,12 +9,11 @@ from segmenters.scoring.boundaries import by_type
 from segmenters.scoring.crossvalidation import crossvalidate
 from segmenters.scoring.folds import DEFAULT_FOLDS, folds
 from segmenters.store import registry
-from segmenters.text.record import SENTENCES
 
 
 def _methods_and_paths(groups: list[list[str]], paths: list[str], layer: str) -> tuple[list[str], list[str]]:
     """In `--method A B PATH...` the parser cannot tell where the names end. They end at the first path."""
-    known = registry.methods() if layer == SENTENCES else label_commands.method_names()
+    known = label_commands.method_names() if label_commands.handles(layer) else registry.methods()
     names, found = [], []
     for first, *rest in groups:
         names.append(first)
@@ -44,7 +43,7 @@ class Command(commands.Command):
         options["method"], options["paths"] = _methods_and_paths(
             options["method"], options["paths"], options["layer"]
         )
-        if options["layer"] != SENTENCES:
+        if label_commands.handles(options["layer"]):
             self.stdout.write(label_commands.crossvalidate(options, self.warn))
             return
         command_line.check_sentence_format(options)

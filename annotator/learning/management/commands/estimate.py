@@ -13,7 +13,7 @@ from segmenters.scoring import outcomes
 from segmenters.scoring.outcomes import Outcome, Prediction
 from segmenters.store import registry
 from segmenters.text.record import Record
-from segmenters.text.scheme import FIELDS, SPANS, Scheme
+from segmenters.text.scheme import SPANS, Scheme
 from segmenters.training import choose_method, gold_of_kind
 
 _FIGURES = {
@@ -114,7 +114,7 @@ class Command(commands.Command):
 def _outcome(records: Sequence[Record], scheme: Scheme, kind: str, options: Options) -> Outcome:
     layer, label = options["layer"], options["label"]
     gold_of_kind(records, layer, kind)
-    if kind == FIELDS or layer not in scheme:
+    if layer not in scheme or scheme[layer].fields:
         raise SatzwerkError(f'"{layer}" has no labels. For a coding form, use the Findings page.')
     if label not in (names := [one.name for one in scheme[layer].labels]):
         raise SatzwerkError(

@@ -6,7 +6,6 @@ from annotator.core import commands
 from annotator.formats.reading import read_paths
 from annotator.learning.management import command_line, label_commands
 from segmenters.store import folders, registry
-from segmenters.text.record import SENTENCES
 from segmenters.training import choose_method
 
 
@@ -31,7 +30,7 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         folders.check_destination(options["output"])
-        if options["layer"] != SENTENCES:
+        if label_commands.handles(options["layer"]):
             self.stdout.write(label_commands.train(options, self.warn))
             return
         method = choose_method(options["method"], start=options["start"])
