@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import benchmarks.installation  # noqa: F401
 
@@ -103,11 +103,12 @@ def main() -> int:
     options = parser.parse_args()
     manager = large_corpus.build(options.documents, large_corpus.real_sentences(options.corpora))
     client = Client()
+    assert manager.user
     client.force_login(manager.user)
 
     def visit(page: str, query: dict[str, object]) -> Cost:
         def get() -> None:
-            assert client.get(f"/projects/{manager.project_id}/{page}/", query).status_code == 200
+            assert client.get(f"/projects/{manager.project_id}/{page}/", cast(Any, query)).status_code == 200
 
         return sorted(cost_of(get) for _ in range(3))[1]
 

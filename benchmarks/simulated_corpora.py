@@ -24,7 +24,9 @@ def yes_or_no(
 ) -> Callable[[np.random.Generator], tuple[Floats, Floats]]:
     def make(random: np.random.Generator) -> tuple[Floats, Floats]:
         gold = random.random(DOCUMENTS) < share
-        return gold * 1.0, (random.random(DOCUMENTS) < np.where(gold, 1 - missed, extra)) * 1.0
+        return gold.astype(float), (random.random(DOCUMENTS) < np.where(gold, 1 - missed, extra)).astype(
+            float
+        )
 
     return make
 
@@ -36,7 +38,7 @@ def shares(random: np.random.Generator) -> tuple[Floats, Floats]:
 
 def counts(random: np.random.Generator) -> tuple[Floats, Floats]:
     gold = random.negative_binomial(1, 0.3, DOCUMENTS)
-    return gold * 1.0, (random.binomial(gold, 0.7) + random.poisson(0.2, DOCUMENTS)) * 1.0
+    return gold.astype(float), (random.binomial(gold, 0.7) + random.poisson(0.2, DOCUMENTS)).astype(float)
 
 
 SETTINGS = {

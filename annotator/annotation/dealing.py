@@ -74,7 +74,7 @@ def _shuffled_strata(documents: Iterable[int], strata: Mapping[int, str], seed: 
 def in_proportion(documents: Iterable[int], strata: Mapping[int, str], seed: str) -> list[int]:
     """A random order, of which every beginning holds each stratum in proportion to its size."""
     draw = random.Random(f"places {seed}")
-    places = {}
+    places: dict[int, float] = {}
     for group in _shuffled_strata(documents, strata, seed):
         offset = draw.random()  # so that every document is equally likely to be among the first
         places |= {document: (at + offset) / len(group) for at, document in enumerate(group)}

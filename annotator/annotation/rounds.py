@@ -70,7 +70,7 @@ def check_annotators(project: Project, people: Collection[int]) -> list[Member]:
 
 def check_name(project: Project, name: str, own: int | None = None) -> str:
     name = clean_name(name, _("A round's name"))
-    if project.rounds.filter(name=name).exclude(pk=own).exists():
+    if project.rounds.filter(name=name).exclude(pk=own or 0).exists():
         raise Conflict(_('The project has a round "{name}" already.').format(name=name))
     return name
 

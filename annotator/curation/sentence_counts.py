@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from django.db.models import Count
 
@@ -32,7 +33,7 @@ def count_sentences(document: Document) -> None:
     if boundaries is None:
         return
     pins = document.pins.filter(pk__in=counted_sheets().filter(document=document).values("pin"))
-    scopes = pins.filter(scope__isnull=False).values_list("layer", "scope")
+    scopes: Any = pins.filter(scope__isnull=False).values_list("layer", "scope")
     counts = counted(words_of(document), boundaries, layers, scopes)
     counts.document = document
     counts.save(force_insert=True)
@@ -53,7 +54,9 @@ def counted(
     for at, labels in enumerate(carried):
         labels.update(out_of_scope(layer) for layer, indices in asked.items() if at not in indices)
     counts = Counter(tuple(sorted(labels)) for labels in carried)
-    return SentenceCounts(counts=list(counts.items()), pinned_layers=sorted(asked))
+    return SentenceCounts(
+        counts=[(list(labels), count) for labels, count in counts.items()], pinned_layers=sorted(asked)
+    )
 
 
 def final_documents(layer: Layer) -> set[int]:

@@ -144,7 +144,7 @@ def delete_finding(request: HttpRequest, member: Member, finding_id: int) -> Htt
 def _passages(report: Report, wanted: Filter | None, of_run: bool) -> str:
     if wanted is None or not report.layer.plugin.passages or (of_run and not report.run):
         return ""
-    query = {"layer": report.layer.pk, "label": report.outcome.label, "filter": str(wanted)}
+    query: dict[str, Any] = {"layer": report.layer.pk, "label": report.outcome.label, "filter": str(wanted)}
     query["source"] = report.run.key if of_run and report.run else "gold"
     return f"{reverse('passages', args=[report.layer.project_id])}?{urlencode(query)}"
 

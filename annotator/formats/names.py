@@ -20,7 +20,8 @@ class NameMatcher:
     def _alike(self) -> dict[str, str | None]:
         found: dict[str, str | None] = {}
         for name in self.names:
-            found[plain] = None if (plain := _plain(name)) in found else name
+            plain = _plain(name)
+            found[plain] = None if plain in found else name
         return found
 
     def find(self, cell: str) -> str | None:

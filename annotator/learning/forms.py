@@ -144,7 +144,7 @@ class TrainingForm(SettingsForm):
                 label=_("Learn from"),
                 choices={0: _("Final gold"), **sources},
                 coerce=int,
-                empty_value=0,
+                empty_value=0,  # type: ignore[arg-type]
                 required=False,
                 help_text=_(
                     "A model that learns another's marks also learns its errors. Nothing is held out."

@@ -54,4 +54,5 @@ def read(kind: str, text: str) -> Any:
     text = unicodedata.normalize("NFC", text).strip()
     if kind == "list":
         return list(dict.fromkeys(filter(None, map(str.strip, text.split("|")))))
-    return {"number": parse_number, "date": parse_date, "yes_no": parse_yes_no}.get(kind, str)(text)
+    parsers: dict[str, Any] = {"number": parse_number, "date": parse_date, "yes_no": parse_yes_no}
+    return parsers.get(kind, str)(text)

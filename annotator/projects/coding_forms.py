@@ -105,7 +105,7 @@ def save_field(
 ) -> Label:
     """Options that are not among those given stay, after them. A new field comes last."""
     manage(manager)
-    others = fields_of(layer).exclude(pk=field and field.pk)
+    others = fields_of(layer).exclude(pk=(field.pk or 0) if field else 0)
     if field:
         field = _current(layer, field)
         if not _fits(field.question.type, question.type) and _is_answered(field):

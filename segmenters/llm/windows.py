@@ -13,7 +13,8 @@ from segmenters.translation import gettext as _
 OVERLAP = 2  # sentences on each side
 _OVERLAP_CHARACTERS = 400
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Window(NamedTuple):

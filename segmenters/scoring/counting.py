@@ -6,12 +6,14 @@ A key is a name, or a family's name with one of its members, such as `("value", 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import combinations
+from typing import TypeVar
 
 from segmenters.scoring.alignment import match_gaps
 from segmenters.text.words import Span
 
 Counts = dict[Hashable, float]
 Ratings = tuple[Hashable, ...]  # one item's categories, by rater; None where a rater has none
+SomeRatings = TypeVar("SomeRatings", bound=Ratings)
 
 
 def add(counts: Counts, more: Mapping[Hashable, float]) -> Counts:
@@ -20,7 +22,7 @@ def add(counts: Counts, more: Mapping[Hashable, float]) -> Counts:
     return counts
 
 
-def of_ratings(items: Mapping[Ratings, int]) -> Counts:
+def of_ratings(items: Mapping[SomeRatings, int]) -> Counts:
     """For κ and nominal α. Items are given as how often each combination of ratings occurs."""
     counts: Counts = {}
     for ratings, times in items.items():

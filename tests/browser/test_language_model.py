@@ -70,7 +70,9 @@ def test_from_a_prompt_to_a_verdict_and_a_finding(study, page_of, corpora, endpo
     page.wait_for_selector("body[data-ready]")
 
     page.goto(study.url("findings/"))
-    page.get_by_label("What do you want to know?").select_option(label="Share of sentences with “analysis”")
+    page.get_by_label("What do you want to know?").select_option(
+        label="Mean share of a document’s sentences with “analysis”"
+    )
     press(page, "Show the answer")
     expect(page.locator("main")).to_contain_text("Prompt 1")
     expect(page.get_by_role("columnheader", name="Model alone")).to_be_visible()

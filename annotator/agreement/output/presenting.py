@@ -137,7 +137,7 @@ class Presentation:
     def by_document(self) -> dict[str, Any]:
         """Of the whole layer, worst first."""
         measure = self.measure if self.measure in self.whole.readings else self.whole.headline
-        found = [
+        found: list[tuple[Any, Figures, dict[str, Any]]] = [
             (where.document, figures, {}) for (_pk, where), figures in self._lines.items() if where.document
         ]
         found.sort(key=lambda line: worst_first(line[1][measure]))

@@ -115,7 +115,7 @@ class PageQuery(serializers.Serializer):
 def paged(request: Request, rows: Any, shape: Shape, **context: Any) -> Response:
     pages = PageNumberPagination()
     pages.page_size = PAGE_SIZE
-    page = pages.paginate_queryset(rows, request)
+    page: Any = pages.paginate_queryset(rows, request)
     return pages.get_paginated_response(shape(page, many=True, context=context).data)
 
 

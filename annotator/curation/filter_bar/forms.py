@@ -84,7 +84,7 @@ class MetadataForm(forms.Form):
             values = values.filter(document__in=matching(sight, self.rest).values("pk"))
         counted = values.values_list("type", "number", "folded", "text").annotate(n=Count("*"))
         if ranged and values.values("number").distinct()[NUMBERS_AS_CHOICES:].exists():
-            counted = counted.exclude(type=self.type)
+            counted = counted.exclude(type=self.type or "")
         found = list(counted.order_by("-n", "folded", "text")[: CHOICES_SHOWN + 1])
         self._offer(found, now)
 
@@ -121,7 +121,8 @@ class MetadataForm(forms.Form):
         return high
 
     def filter(self) -> Filter:
-        condition = Condition(self.key, **self.cleaned_data | {"any_of": tuple(self.cleaned_data["any_of"])})
+        given: dict[str, Any] = self.cleaned_data | {"any_of": tuple(self.cleaned_data["any_of"])}
+        condition = Condition(self.key, **given)
         if condition == Condition(self.key):
             return self.rest
         return replace(self.rest, meta=(*self.rest.meta, condition))

@@ -45,7 +45,7 @@ class PostgreSQL:
     @staticmethod
     def add(texts: Texts) -> None:
         rows = ((pk, _vector(part)) for pk, words in texts for part in _parts(words))
-        insert_rows("fulltext", ["document", "words"], rows)
+        insert_rows("fulltext", ["document", "words"], list(rows))
 
     @staticmethod
     def query(phrases: Phrases) -> str:

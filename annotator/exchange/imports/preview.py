@@ -96,7 +96,7 @@ def _with_other_metadata(project: Project, records: Iterable[Record]) -> int:
 
 
 def _marks(sheet: SheetRecord) -> int:
-    return sum(map(len, (sheet.boundaries, sheet.labels, sheet.spans, sheet.links, sheet.values)))
+    return len(sheet.boundaries) + len(sheet.labels) + len(sheet.spans) + len(sheet.links) + len(sheet.values)
 
 
 def _shortened(text: str) -> str:

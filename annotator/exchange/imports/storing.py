@@ -106,7 +106,7 @@ class Import:
         self.layers = self._rehearsed_layers()
         if self.of_models:
             require_labels(self.layers, self.inferred)
-        seen, again = set(), set()
+        seen, again = set[int](), set[int]()
         for part in self._parts():
             for plan in self._plans(part):
                 self.wanted_rounds |= plan.rounds

@@ -96,7 +96,7 @@ def facts_of(sight: Sight, layers: Sequence[Layer], reports: Sequence[Report]) -
         **project.documents.aggregate(documents=Count("pk"), words=Sum("word_count", default=0)),
         annotators=counted.values("member").distinct().count(),
         practised=practice.values("member").distinct().count(),
-        pass_marks=sorted(pass_marks.distinct()),
+        pass_marks=sorted(mark for mark in pass_marks.distinct() if mark is not None),
         checks=finished.filter(is_check=True).count(),
         rounds=[_round_facts(sight, round_, layers) for round_ in rounds],
         layers=[_layer_facts(sight, layer, by_layer.get(layer)) for layer in layers],

@@ -180,7 +180,7 @@ def _chunks(
 
 def _agreement(manager: Member, release: Release) -> list[Report]:
     """As the manager's agreement page has it: gold that is not final yet is where people disagree."""
-    reports, measured = [], set()
+    reports, measured = [], set[int]()
     layers = manager.project.layers.filter(pk__in=_final_golds(manager.project).values("layer"))
     for layer in layers.filter(pk__in=counted_sheets().values("layer")):
         hidden = sight_of(manager, layer).hidden

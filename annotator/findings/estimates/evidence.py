@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from annotator.documents.filters import Condition
 
-Floats, Flags, Indices = NDArray[np.float64], NDArray[np.bool_], NDArray[np.intp]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 
 UNKNOWN = -1  # a group that only coding would show
 UNDRAWN, SAMPLED, EARLIER = range(3)  # roles. EARLIER: it had gold before the draw, be it sampled or not

@@ -195,7 +195,8 @@ class _Spans:
         for left, right in combinations(keys, 2):
             yield from ((key.label, key.label, [key]) for key in left & right)
             found = differences(left - right, right - left)
-            yield from ((*sorted([one.label, other.label]), [one]) for one, other in found.other_label)
+            for one, other in found.other_label:
+                yield min(one.label, other.label), max(one.label, other.label), [one]
             yield from ((OTHER_EXTENT, pair[0].label, pair) for pair in found.other_extent)
             yield from ((NO_LABEL, key.label, [key]) for key in found.only_left + found.only_right)
 

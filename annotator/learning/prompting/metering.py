@@ -18,7 +18,8 @@ from segmenters.llm.client import Access, through
 from segmenters.llm.spending import CHARACTERS_A_TOKEN, Meter
 from segmenters.llm.windows import side_by_side
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _OVERLAP = 1.1  # what the windows' overlap adds to a text
 _USUAL_ANSWER = 400  # tokens

@@ -59,6 +59,7 @@ def request_suggestions(manager: Member, round_: Round, added: int = 0) -> list[
             suggest_job,
             round_id=round_.pk,
             layer_id=layer.pk,
+            slow=False,
             **({"added": added} if added else {}),
         )
         for layer in layers

@@ -53,7 +53,7 @@ def _errors(entry: Entry, errors: list[Error]) -> list[dict[str, Any]]:
 def _shown(request: HttpRequest, entry: Entry, found: Comparison, is_current: bool) -> dict[str, Any]:
     layer = entry.layer
     margin = next((one for one in MARGINS if str(one) == request.GET.get("margin")), MARGINS[1])
-    rows, undecided = [], []
+    rows, undecided = list[dict[str, Any]](), []
     for subject in layer.plugin.agreement.subjects(layer.definition()):
         if standings := found.standings.get(subject.id):
             test = outcome_of({person: one.duels for person, one in standings.items()}, margin)

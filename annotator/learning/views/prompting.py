@@ -90,7 +90,8 @@ def write_prompt(request: HttpRequest, member: Member) -> HttpResponse:
         raise Http404
     earlier, with_examples = versions.versions_of(layer), "examples" in request.GET
     initial: dict[str, Any] = {"name": _("Prompt {number}").format(number=len(earlier) + 1)}
-    base, documents = next((one for one in earlier if one.reference == request.GET.get("from")), None), []
+    base = next((one for one in earlier if one.reference == request.GET.get("from")), None)
+    documents: list[Any] = []
     if base and base.stored and may_examine(member, base):
         initial |= base.card.settings | {"endpoint": base.stored.endpoint_id}
     elif request.method != "POST":

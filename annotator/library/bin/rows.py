@@ -62,7 +62,7 @@ def take_out(documents: Collection[int]) -> Taken:
                 pointing.update(**{name: None})
     for model, taken in reversed(found.items()):
         # Not `delete`, which would look for all those rows again.
-        model._base_manager.filter(pk__in=among(taken))._raw_delete("default")  # type: ignore[attr-defined]
+        model._base_manager.filter(pk__in=among(taken))._raw_delete("default")
     return Taken({model._meta.label_lower: [*rows.values()] for model, rows in found.items() if rows}, cut)
 
 

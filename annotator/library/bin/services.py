@@ -131,7 +131,7 @@ def _move(deletion: Deletion, ids: list[int]) -> None:
 def _settled(manager: Member, deletion_id: int) -> Deletion:
     project = manage(manager)
     if project.jobs.filter(
-        state__in=ACTIVE, function__in=map(name_of, (deletion_job, restoring_job))
+        state__in=ACTIVE, function__in=[name_of(deletion_job), name_of(restoring_job)]
     ).exists():
         raise Conflict(_("A job is still deleting or restoring documents. Let it finish, or cancel it."))
     return _current(project, deletion_id)
