@@ -1,4 +1,4 @@
-"""The default label method on three corpora, and every method on the German decision parts.
+"""The best label methods on four corpora, and any method on the German decision parts.
 
 Run it from the repository's root: python -m benchmarks.classifiers --check
 """
@@ -9,15 +9,23 @@ from pathlib import Path
 if not __package__:  # run as a script, segmenters.py beside it would hide the package of that name
     sys.path[0] = str(Path(__file__).resolve().parents[1])
 
+import json
+import time
+from functools import partial
+from itertools import product
 from typing import NamedTuple
 
+import segmenters
 from annotator.formats.reading import read_paths
 from benchmarks.reporting import Target, argument_parser, corpora_folder, print_table, summarise
 from segmenters import labels
 from segmenters.labels.evaluation import Result
 from segmenters.labels.scoring import ANY, MACRO, MEASURES, Row
 from segmenters.method import LABELS, Method, Settings
+from segmenters.scoring.curves import calibration
+from segmenters.scoring.folds import split
 from segmenters.store import registry
+from segmenters.text.record import Record
 
 
 class Corpus(NamedTuple):
@@ -28,13 +36,14 @@ class Corpus(NamedTuple):
     goal: float
 
 
-PARTS = Corpus("German decision parts, macro F1", "german-decision-parts.jsonl", "part", MACRO, 0.92)
+PARTS = Corpus("German decision parts, macro F1", "german-decision-parts.jsonl", "part", MACRO, 0.93)
 CORPORA = [
     PARTS,
-    Corpus('German unfair clauses, F1 of "any label"', "german-unfair-clauses.jsonl", "unfair", ANY, 0.69),
-    Corpus("English rhetorical roles, macro F1", "english-rhetorical-roles.jsonl", "role", MACRO, 0.60),
+    Corpus('German unfair clauses, F1 of "any label"', "german-unfair-clauses.jsonl", "unfair", ANY, 0.72),
+    Corpus("English rhetorical roles, macro F1", "english-rhetorical-roles.jsonl", "role", MACRO, 0.62),
+    Corpus('English proportionality, F1 of "any step"', "english-proportionality.jsonl", "steps", ANY, 0.65),
 ]
-MOST_SECONDS = 120
+BEST = ("context", "context-encoder")
 
 # Model-written from how German decisions are worded, and not tuned. The first rule that hits wins.
 PART_RULES = [
@@ -44,62 +53,69 @@ PART_RULES = [
     r" UNLESS es sei denn",
     r"analysis: \w",
 ]
-# By encoder: what lets the slow methods finish in minutes on one core.
-SHORTENED: dict[str, Settings] = {
-    "embeddings": {"epochs": 3, "max_tokens": 32, "learning_rate": 0.003},
-    "word2vec": {"epochs": 5},
-    "bert": {"epochs": 5, "max_tokens": 32, "bert": "distilbert/distilbert-base-german-cased"},
-}
+FEW_DOCUMENTS = (5, 10, 20)
 
 
-def measure(corpus: Corpus, method: str, settings: Settings, folder: str | None) -> tuple[Row, Result]:
-    print(f"{method} on {corpus.file}", file=sys.stderr)
-    records = read_paths([corpora_folder(f"labels/{corpus.file}", folder)], lambda message: None)
-    result = labels.crossvalidate(records, method, settings, layer=corpus.layer)
-    return next(row for row in result["scores"] if row["kind"] == corpus.row), result
+def _records(corpus: Corpus, folder: str | None) -> list[Record]:
+    return list(read_paths([corpora_folder(f"labels/{corpus.file}", folder)], lambda message: None))
 
 
-def default_targets(folder: str | None) -> list[Target]:
-    method, rows, targets, seconds = registry.best(LABELS).name, [], [], []
-    for corpus in CORPORA:
-        row, result = measure(corpus, method, {}, folder)
-        seconds.append(result["training_seconds"])
+def _row(corpus: Corpus, result: Result) -> Row:
+    return next(row for row in result["scores"] if row["kind"] == corpus.row)
+
+
+def best_methods(methods: list[str], curves: bool, cache: str, folder: str | None) -> list[Target]:
+    scores, reliability, growth, best = [], [], [], dict.fromkeys(CORPORA, 0.0)
+    for corpus, method in product(CORPORA, methods):
+        print(f"{method} on {corpus.file}", file=sys.stderr)
+        settings = {"cache": cache} if "cache" in registry.find(method, LABELS).settings else {}
+        run = partial(labels.crossvalidate, _records(corpus, folder), method, settings, layer=corpus.layer)
+        row = _row(corpus, result := run())
+        best[corpus] = max(best[corpus], row["f1"])
         each = " ".join(f"{fold['f1']:.3f}" for fold in row["folds"])
-        rows.append([corpus.title, f"{row['f1']:.3f}", each, f"{seconds[-1]:.0f}"])
-        targets.append(Target(corpus.title, row["f1"], corpus.goal, digits=3))
-    print_table(f"The default, {method}", ["Data", "Mean", "Folds", "CPU seconds a training"], rows)
-    return [*targets, Target("Slowest training, CPU seconds", max(seconds), MOST_SECONDS, True, 0)]
+        scores.append([corpus.title, method, f"{row['f1']:.3f}", each, f"{result['training_seconds']:.0f}"])
+        bands = ", ".join(f"{said:.2f}: {gold:.2f}" for said, gold, _count in calibration(result))
+        reliability.append([corpus.file, method, bands])
+        if curves:
+            found = (_row(corpus, run(most_documents=size))["f1"] for size in FEW_DOCUMENTS)
+            growth.append([corpus.title, method, *(f"{score:.3f}" for score in (*found, row["f1"]))])
+    print_table("Five folds", ["Data", "Method", "Mean", "Folds", "CPU seconds a training"], scores)
+    print_table("Calibration", ["Data", "Method", "Mean probability: share in gold"], reliability)
+    if curves:
+        print_table("By training documents", ["Data", "Method", *map(str, FEW_DOCUMENTS), "All"], growth)
+    return [Target(corpus.title, score, corpus.goal, digits=3) for corpus, score in best.items()]
 
 
-def method_row(method: Method, full: bool, cache: str, folder: str | None) -> list[str]:
+def method_row(method: Method, given: Settings, folder: str | None) -> list[str]:
+    """Trained on folds 1 to 4 and scored on fold 0, as five trainings of a network take too long."""
     if advice := method.missing():
-        return [method.name, *["-"] * (len(MEASURES) + 1), advice]
-    shortened = {} if full else SHORTENED.get(method.defaults.get("encoder", ""), {})
-    shortened = {name: value for name, value in shortened.items() if name in method.settings}
-    given = {"rules": PART_RULES, "cache": cache}
-    settings = shortened | {name: value for name, value in given.items() if name in method.settings}
-    row, result = measure(PARTS, method.name, settings, folder)
-    note = ", ".join(f"{name}={value}" for name, value in shortened.items())
-    return [method.name, *(f"{row[key]:.3f}" for key in MEASURES), f"{result['training_seconds']:.1f}", note]
+        return [method.name, *["-"] * len(MEASURES), advice]
+    settings = {name: value for name, value in given.items() if name in method.settings}
+    records, started = _records(PARTS, folder), time.process_time()
+    training, test = split(records, [at for at, one in enumerate(records) if one.meta["fold"] == 0])
+    model = segmenters.train(training, method.name, settings, layer=PARTS.layer)
+    seconds = time.process_time() - started
+    row = _row(PARTS, labels.evaluate(labels.load(model), test))
+    print(method.name, row["f1"], seconds, file=sys.stderr)
+    return [method.name, *(f"{row[key]:.3f}" for key in MEASURES), f"{seconds:.0f}"]
 
 
 def main() -> int:
     methods = registry.methods(LABELS)
-    # Shortened, the multilingual methods would only repeat the German ones.
-    others = [name for name in methods if name != registry.best(LABELS).name and not name.startswith("mbert")]
     parser = argument_parser(__doc__)
-    parser.add_argument("--methods", nargs="*", choices=list(methods), default=others, metavar="NAME")
-    parser.add_argument("--full", action="store_true", help="run the methods with their defaults, for hours")
-    parser.add_argument("--cache", default="", metavar="DIR", help="keep BERT's vectors here between runs")
-    parser.add_argument("--no-targets", action="store_true", help="only compare the methods")
+    parser.add_argument("--best", nargs="*", choices=BEST, default=BEST, help="to run on all four corpora")
+    parser.add_argument("--curves", action="store_true", help="also train those on few documents")
+    parser.add_argument("--methods", nargs="*", choices=list(methods), default=[], metavar="NAME")
+    parser.add_argument("--settings", type=json.loads, default={}, help="for --methods, as JSON")
+    parser.add_argument("--cache", default="", metavar="DIR", help="keep encoders' vectors here between runs")
     options = parser.parse_args()
-    targets = [] if options.no_targets else default_targets(options.corpora)
-    rows = [
-        method_row(methods[name], options.full, options.cache, options.corpora) for name in options.methods
-    ]
-    if rows:
-        header = ["Method", "Precision", "Recall", "F1", "Accuracy", "CPU seconds a training", "Shortened to"]
-        print_table("German decision parts, macro means", header, rows)
+    targets = (
+        best_methods(options.best, options.curves, options.cache, options.corpora) if options.best else []
+    )
+    given = {"rules": PART_RULES, "cache": options.cache, **options.settings}
+    if rows := [method_row(methods[name], given, options.corpora) for name in options.methods]:
+        header = ["Method", "Precision", "Recall", "F1", "Accuracy", "CPU seconds to train"]
+        print_table("German decision parts, macro means on fold 0", header, rows)
     return summarise(targets, options.check)
 
 

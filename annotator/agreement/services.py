@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Count
 
 from annotator.agreement.coverage import coverage_of
-from annotator.agreement.measuring.collecting import measure
+from annotator.agreement.measuring.collecting import headline, measure
 from annotator.agreement.measuring.figures import Figure, Line, Summary
 from annotator.agreement.measuring.loading import measured_sheets
 from annotator.agreement.models import RoundSetAside, StoredReport
@@ -17,6 +17,7 @@ from annotator.agreement.report import Report
 from annotator.annotation.blindness import Sight, reveal
 from annotator.annotation.models import Mark
 from annotator.core.phrases import phrase
+from annotator.curation.digests import Digester
 from annotator.jobs.models import Job
 from annotator.jobs.services import Attempt, enqueue
 from annotator.projects.models import OVERSEERS, Layer, Member
@@ -25,7 +26,7 @@ from segmenters.scoring.alignment import DEFAULT_TOLERANCE
 from segmenters.scoring.resampling import MIN_DOCUMENTS
 
 VERSION = 2  # raise it whenever a report's content or a formula changes
-MAX_INLINE_SECONDS, MAX_PASSING_SECONDS = 2.0, 0.2
+MAX_INLINE_SECONDS = 2.0
 REPORTS_KEPT = 8  # a layer
 
 
@@ -102,20 +103,25 @@ def report_for(member: Member, layer: Layer, tolerance: int) -> Report | Job:
     return Report(layer, coverage_of(layer, tolerance, hidden), summary, pairs.__getitem__)
 
 
+_HEADLINES = Digester(
+    f"headline {VERSION}",
+    Figure,
+    lambda layer, hidden: headline(layer, DEFAULT_TOLERANCE, hidden),
+    lambda layer, hidden: _fingerprint(layer, DEFAULT_TOLERANCE, hidden),
+)
+
+
 def headline_for(sight: Sight, layer: Layer) -> Figure | None:
-    """For a page that a person passes on the way. None unless it is stored or next to no work."""
-    fingerprint = _fingerprint(layer, DEFAULT_TOLERANCE, sight.hidden)
-    stored = StoredReport.objects.filter(layer=layer, fingerprint=fingerprint)
-    first: Any = stored.values_list("content__0__0", flat=True).first()
-    if first:
-        line = msgspec.convert(first, Line)
-    elif expected_seconds(layer, sight.hidden) <= MAX_PASSING_SECONDS:
-        summary, pairs = measure(layer, DEFAULT_TOLERANCE, sight.hidden)
-        _store(layer, fingerprint, summary, pairs)
-        line = summary.lines[0]
-    else:
-        return None
-    return line.figures[layer.plugin.agreement.subjects(layer.definition())[0].headline]
+    """For a page that a person passes on the way. None unless the report is stored or the work is little."""
+    stored = StoredReport.objects.filter(
+        layer=layer, fingerprint=_fingerprint(layer, DEFAULT_TOLERANCE, sight.hidden)
+    )
+    if first := stored.values_list("content__0__0", flat=True).first():
+        return msgspec.convert(first, Line).figures[
+            layer.plugin.agreement.subjects(layer.definition())[0].headline
+        ]
+    found = _HEADLINES.find(layer, sight.hidden)
+    return None if found.outdated_since else found.content
 
 
 def report_job(attempt: Attempt, layer_id: int, tolerance: int) -> None:

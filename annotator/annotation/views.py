@@ -88,7 +88,7 @@ def editor(request: HttpRequest, sheet_id: int) -> HttpResponse:
         "sheet": sheet,
         "document": sheet.document,
         "layer": sheet.layer,
-        "about": Sight(member, frozenset([sheet.document_id])).meta(sheet.document),
+        "about": Sight(member, frozenset([sheet.document_id])).meta(sheet.document).items(),
         "guidelines": guidelines,
         "changes": last_read and changed_paragraphs(last_read.text, guidelines.text),
         "data": data,

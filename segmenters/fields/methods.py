@@ -1,6 +1,6 @@
 """The table of field methods. It imports none of them."""
 
-from segmenters.labels.methods import GENSIM, WORD2VEC, max_tokens
+from segmenters.labels.methods import GENSIM, SENTENCE_ENCODER, WORD2VEC, max_tokens
 from segmenters.method import Method, Need, Setting, extra
 from segmenters.text.scheme import FIELDS
 from segmenters.translation import gettext_lazy
@@ -54,7 +54,7 @@ METHODS = [
         0.02,
         extra("neural", "torch", "transformers"),
         bert=Setting(
-            "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            SENTENCE_ENCODER,
             gettext_lazy("The encoder: a Hugging Face name or a folder."),
             is_path=True,
         ),

@@ -3,16 +3,20 @@
 Support vector classifiers score each sentence by its words. A logistic regression then decides from those
 scores, the neighbours' and the sentence's place. It learns from scores that the first stage gave to documents
 that it had not seen, or it would trust them too much. Its strength and thresholds are tuned on those folds.
+With the setting `bert`, a pretrained encoder's sentence vectors stand beside the words.
 """
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
 from sklearn.metrics import f1_score, precision_recall_curve
+from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 from segmenters.labels import neighbours
@@ -27,6 +31,7 @@ from segmenters.translation import gettext as _
 _UNITS = ("words", "characters")
 _INNER_FOLDS = 5
 _WORD_COST = 0.5
+_MEANING_WEIGHT = 0.7  # the length of a sentence vector, where that of the words is 1
 _COSTS = (0.002, 0.01, 0.05, 1.0)
 _BALANCES = (0.0, 0.25, 0.5)  # powers of a class's share, by which its probability is divided
 _FEWEST_TO_TUNE = 10  # sentences with a label; a threshold from fewer is noise
@@ -35,11 +40,30 @@ Views = dict[str, Matrix]
 Scores = dict[str, Floats]
 
 
-def _views(target: Target, words: Matrix, characters: Matrix, lengths: list[int]) -> Views:
+def _encoder(settings: Settings, files: Files | None = None) -> Any:
+    if not settings.get("bert"):
+        return None
+    from segmenters.labels.bert import FrozenBert  # only this needs torch
+
+    return (
+        FrozenBert.read(files, settings, "cpu") if files else FrozenBert(settings, "cpu", settings["cache"])
+    )
+
+
+def _views(
+    target: Target, words: Matrix, characters: Matrix, meanings: Floats | None, lengths: list[int]
+) -> Views:
     views = {
         "sentence": sparse.hstack([words, characters], format="csr") * 0.5**0.5,
         "window": neighbours.windows(words, lengths),
     }
+    if meanings is not None:
+        vectors = sparse.csr_matrix(normalize(meanings)) * _MEANING_WEIGHT
+        near = neighbours.windows(vectors, lengths) * _MEANING_WEIGHT
+        views = {
+            name: sparse.hstack([views[name], more], format="csr")
+            for name, more in zip(views, (vectors, near), strict=True)
+        }
     return views | {"edges": words} if target.single else views
 
 
@@ -110,8 +134,11 @@ class _Regression:
             scores[held] = self.fit(cost, rest)(self.evidence[held])
         return scores
 
-    def for_single_choice(self) -> Linear:
-        """With the strength, and the favour for rare classes, that give the best macro F1."""
+    def for_single_choice(self) -> tuple[Linear, Floats]:
+        """With the strength, and the favour for rare classes, that give the best macro F1.
+
+        The favour only decides. The scores are scaled so that their probabilities fit the held-out folds.
+        """
         rarity = -np.log((np.bincount(self.classes, minlength=self.count) + 1) / len(self.classes))
         scores = {cost: self.held_out(cost) for cost in _COSTS}
 
@@ -120,8 +147,13 @@ class _Regression:
             return f1_score(self.classes, chosen, average="macro")
 
         cost, balance = max(((cost, balance) for cost in _COSTS for balance in _BALANCES), key=macro_f1)
-        layer = self.fit(cost)
-        return Linear(layer.weights, layer.bias + balance * rarity)
+        layer, rows = self.fit(cost), np.arange(len(self.classes))
+        scale = minimize_scalar(
+            lambda scale: -log_softmax(scale * scores[cost], axis=1)[rows, self.classes].clip(min=-10).mean(),
+            bounds=(0.5, 2),
+            method="bounded",
+        ).x
+        return Linear(scale * layer.weights, scale * layer.bias), scale * balance * rarity
 
     def for_yes_or_no(self) -> tuple[Linear, float]:
         """With the strength that gives the least log loss, and the threshold that then gives the best F1."""
@@ -142,34 +174,43 @@ def train(training: Training) -> Files:
     training.progress(0, _("Counting words"))
     (words, word_vectors), (characters, character_vectors) = (Tfidf.fit(u, examples.texts) for u in _UNITS)
     questions, folds = _questions(examples), _inner_folds(lengths, training.seed)
-    views = _views(target, word_vectors, character_vectors, lengths)
+    encoder, meanings = _encoder(training.settings), []
+    for done, document in enumerate(examples.documents if encoder else []):
+        training.progress(0.1 * done / len(lengths), _("Encoding sentences"))
+        meanings.append(encoder.encode(document))
+    views = _views(target, word_vectors, character_vectors, np.vstack(meanings) if encoder else None, lengths)
     layers, scores = _first_stage(training, views, questions, folds)
 
     documents = zip(*map(examples.by_document, scores.values()), strict=True)
     evidence = [_evidence(target, dict(zip(scores, parts, strict=True))) for parts in documents]
     weights = np.repeat(np.power(lengths, -0.5), lengths)  # so that no long document sets the pattern
     weights /= weights.mean()
+    files = target.files() | words.files() | characters.files() | (encoder.files() if encoder else {})
     thresholds = []
     for number, parts in enumerate(zip(*evidence, strict=True)):
         training.progress(0.8 + 0.2 * number / len(evidence[0]), _("Weighing the context"))
         with threadpool_limits(1):  # on such small matrices, threads only wait for each other
             if target.single:
                 classes, count = target.classes(examples.gold), len(target.labels) + 1
-                layer = _Regression(np.vstack(parts), classes, count, weights, folds).for_single_choice()
+                layer, favour = _Regression(
+                    np.vstack(parts), classes, count, weights, folds
+                ).for_single_choice()
+                files["favour.json"] = json.dumps(favour.tolist()).encode()
             else:
                 classes = questions["sentence"][:, number].astype(np.int64)
                 layer, threshold = _Regression(np.vstack(parts), classes, 2, weights, folds).for_yes_or_no()
                 thresholds.append(threshold)
         layers[f"output{number}"] = layer
-    files = target.files() | words.files() | characters.files()
     for name, layer in layers.items():
         files |= layer.files(name)
     return files | {"thresholds.json": json.dumps(thresholds).encode()}
 
 
 class Context(Classifier):
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, settings: Settings) -> None:
         super().__init__(Target.read(files))
+        self.encoder = _encoder(settings, files)
+        self.favour = np.array(json.loads(files.get("favour.json", b"0")))  # older models have it in the bias
         self.encoders = [Tfidf.read(unit, files) for unit in _UNITS]
         self.thresholds = np.array(json.loads(files["thresholds.json"]))
         views = ["sentence", "window", *["edges"] * self.target.single]
@@ -178,11 +219,13 @@ class Context(Classifier):
 
     def judge(self, texts: list[str]) -> Judgement:
         words, characters = (encoder.encode(texts) for encoder in self.encoders)
-        views = _views(self.target, words, characters, [len(texts)])
+        meanings = self.encoder.encode(texts) if self.encoder else None
+        views = _views(self.target, words, characters, meanings, [len(texts)])
         evidence = _evidence(self.target, {name: self.first_stage[name](views[name]) for name in views})
-        found = [softmax(output(rows), axis=1) for output, rows in zip(self.outputs, evidence, strict=True)]
+        scores = [output(rows) for output, rows in zip(self.outputs, evidence, strict=True)]
+        found = [softmax(one, axis=1) for one in scores]
         if self.target.single:
-            return found[0][:, :-1], self.target.flags(found[0].argmax(axis=1))
+            return found[0][:, :-1], self.target.flags((scores[0] + self.favour).argmax(axis=1))
         count = len(self.target.labels)
         probabilities = np.column_stack([both[:, 1] for both in found])
         reached = probabilities / self.thresholds
@@ -193,4 +236,4 @@ class Context(Classifier):
 
 
 def load(files: Files, settings: Settings) -> Context:
-    return Context(files)
+    return Context(files, settings)

@@ -12,6 +12,7 @@ PROPORTIONALITY_RULES = [line for line in _RULE_FILE.split("\n") if line and not
 
 GERMAN_BERT = "google-bert/bert-base-german-cased"
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-uncased"
+SENTENCE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PAPER_BERT = "dbmdz/bert-base-german-uncased"
 
 _TARGET = {
@@ -36,6 +37,13 @@ _PAPER_TOKENS = {"max_tokens": 512}
 
 def _encoder(name: str) -> dict[str, Setting]:
     return {"encoder": Setting(name, gettext_lazy("What turns a sentence into a vector."), choices=(name,))}
+
+
+def _pretrained(name: str) -> dict[str, Setting]:
+    return {
+        "bert": Setting(name, gettext_lazy("The encoder: a Hugging Face name or a folder."), is_path=True),
+        "cache": Setting("", gettext_lazy("A folder that keeps a frozen encoder's vectors."), is_path=True),
+    }
 
 
 def max_tokens(default: int) -> dict[str, Setting]:
@@ -76,15 +84,10 @@ def _network(name: str, title: str, encoder: str, context: str, output: str, ber
     if encoder == "bert":
         source, needs = gettext_lazy("BERT's sentence vectors"), (_TORCH, extra("neural", "transformers"))
         own = {
-            "bert": Setting(
-                bert, gettext_lazy("The encoder: a Hugging Face name or a folder."), is_path=True
-            ),
+            **_pretrained(bert),
             "fine_tune": Setting(False, gettext_lazy("Train the encoder too. Practical only on a GPU.")),
             "bert_learning_rate": Setting(
                 2e-5, gettext_lazy("The encoder's rate in fine-tuning."), low=1e-7, high=0.1
-            ),
-            "cache": Setting(
-                "", gettext_lazy("A folder that keeps a frozen encoder's vectors."), is_path=True
             ),
             **max_tokens(128),
         }
@@ -147,6 +150,17 @@ METHODS = [
         "segmenters.labels.context",
         LABELS,
         settings=_TARGET,
+    ),
+    Method(
+        "context-encoder",
+        gettext_lazy("Words, meaning and context"),
+        gettext_lazy(
+            "Adds a pretrained encoder's sentence vectors, for 50 languages, to the recommended method."
+        ),
+        "segmenters.labels.context",
+        LABELS,
+        needs=(extra("neural", "torch", "transformers"),),
+        settings={**_TARGET, **_pretrained(SENTENCE_ENCODER), **max_tokens(128)},
     ),
     Method(
         "majority",

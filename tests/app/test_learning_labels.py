@@ -139,12 +139,13 @@ def test_live_evaluation_of_a_label_model_runs_as_a_job(study, steps):
 def test_crossvalidation_gives_tables_and_strips_that_lead_to_the_sentence(study, steps):
     add(study, 4)
     [worst] = add(study, steps=[[*SPANS[at], "balancing"] for at in (2, 3)])
-    job = request_crossvalidation(study.manager, steps, ["rules", "majority"], "proportionality")
+    job = request_crossvalidation(study.manager, steps, ["rules", "majority"], "proportionality", curve=True)
     run_jobs()
     job.refresh_from_db()
     client, address = client_of(study.expert), job.result["url"]
     page = client.get(address)
     assert page.context["strips"][0][0] == worst.pk
+    assert "too little gold to tell" in page.text and "From 2 to 4 training documents" in page.text
     assert f"/documents/{worst.pk}/gold/{steps.pk}/#at={SPANS[3][0]}" in page.text
     table = list(
         csv.DictReader(io.StringIO(client.get(f"{address}table.csv").getvalue().decode("utf-8-sig")))

@@ -36,6 +36,7 @@ def test_the_overview_gives_the_reports_figure_and_who_is_behind_and_closes_no_s
     for _computed_then_stored in range(2):
         [line] = client_of(study.manager).get(study.url()).context["layers"]
         assert line["agreement"] == expected and line["disputed"] + line["final"] == 6
+        client_of(study.manager).get(study.url("agreement/"))
     round_ = room.round(both, study.c, documents=[room.documents[0].pk])
     study.project.rounds.filter(pk=round_.pk).update(deadline=date(2020, 1, 1))
     room.work(both)
@@ -62,7 +63,7 @@ def test_the_editor_shows_only_the_metadata_that_the_manager_allows(study, roles
     study.project.save()
     study.round(person := study.add("person", *roles))
     page = client_of(person).get(f"/sheets/{study.sheet(person).pk}/").text
-    assert ">Lüth<" in page and "granted" not in page
+    assert " Lüth<" in page and "granted" not in page
 
 
 def test_a_jobs_title_follows_the_readers_language(study):

@@ -126,16 +126,17 @@ def test_real_decisions_go_through_a_blind_round_to_a_table(study, page_of, corp
     expert = page_of(study.expert)
     ready(expert, f"/documents/{first.pk}/gold/{layer.pk}/")
     expect(expert.locator("#disputes li")).to_have_text(["open Outcome", "open Dissent"])
-    expect(expert.locator(".version").first).to_contain_text("Beschluss des Sächsischen")
+    granted = expert.locator(".version", has_text="student-a")
+    expect(granted).to_contain_text("Beschluss des Sächsischen")
     assert serious_violations(expert) == []
-    press(expert, "1")
+    press(expert, granted.locator("kbd").inner_text())
     expect(expert.locator("#dispute h2")).to_contain_text("Dissent")
     look(expert)
     press(expert, "e", "1")
     press(expert, "Enter")
     status(expert, "Gold is final")
 
-    go(manager, "Export")
+    go(manager, "Export and releases")
     manager.locator("[name=format][value=documents]").check()
     with manager.expect_download() as download:
         manager.get_by_role("button", name="Download").click()

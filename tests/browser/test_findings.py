@@ -26,12 +26,19 @@ def press(page, button, **options):
     page.get_by_role("button", name=button, exact=True).click(**options)
 
 
+def labelled_sentences(judgment, marks):
+    """Some of the corpus's marks cover only a part of a sentence, and the editor labels whole ones."""
+    return [
+        [start, end, LABEL]
+        for start, end in judgment["sentences"]
+        if any(mark[2] == LABEL and mark[0] < end and start < mark[1] for mark in marks)
+    ]
+
+
 def test_from_an_upload_without_labels_to_a_plot_by_period(study, page_of, corpora):
     lines = (corpora / "labels/english-proportionality.jsonl").read_text(encoding="utf-8").split("\n")
     judgments = [json.loads(line) for line in lines if line]
-    gold = {
-        one["name"]: [mark for mark in one.pop("labels")["steps"] if mark[2] == LABEL] for one in judgments
-    }
+    gold = {one["name"]: labelled_sentences(one, one.pop("labels")["steps"]) for one in judgments}
     add_scheme(study.manager, scheme_json.read(json.dumps(SCHEME).encode()))
     layer, page = study.layer("steps"), page_of(study.manager)
     page.goto(study.url("upload/"))

@@ -143,7 +143,7 @@ def test_the_export_holds_exactly_the_experts_decisions(files, new_page, tmp_pat
         press(expert, "Space")
         expect(expert.locator("#remarks")).to_contain_text("decided by expert")
 
-        go(manager, "Export")
+        go(manager, "Export and releases")
         with manager.expect_download() as saved:
             manager.get_by_role("button", name="Download").click()
         lines = [json.loads(line) for line in saved.value.path().read_bytes().splitlines()]

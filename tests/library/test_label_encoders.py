@@ -91,3 +91,9 @@ def test_the_paper_preset_has_its_settings_and_passes_each_method_s_checks():
     winner = settled["bert-bilstm-crf"]
     assert (winner["bert"], winner["fine_tune"]) == ("dbmdz/bert-base-german-uncased", True)
     assert (winner["epochs"], winner["bert_learning_rate"], settled["bilstm"]["epochs"]) == (50, 5e-6, 200)
+
+
+def test_the_default_takes_an_encoders_vectors_beside_the_words(bert):
+    with_encoder, plain = train("context-encoder", bert=bert), train("context")
+    assert len(with_encoder.files["sentence.safetensors"]) > len(plain.files["sentence.safetensors"])
+    assert labels.load(with_encoder).marks(TEST[0]) == labels.load(plain).marks(TEST[0])

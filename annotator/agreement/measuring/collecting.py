@@ -7,13 +7,19 @@ from itertools import combinations
 from annotator.agreement.measuring.figures import (
     UNITIZING,
     Confused,
+    Figure,
     Line,
     Slice,
     Summary,
     gold_measures,
     pair_measures,
 )
-from annotator.agreement.measuring.loading import Annotated, annotated_documents, measured_sheets
+from annotator.agreement.measuring.loading import (
+    Annotated,
+    annotated_documents,
+    measured_sheets,
+    pooled_sheets,
+)
 from annotator.agreement.measuring.pooling import Tallies
 from annotator.annotation.models import Sheet
 from annotator.annotation.queries import latest_of_each
@@ -144,3 +150,13 @@ def measure(
             progress(0.75 + 0.2 * done / len(collector.subjects))
         pairs[subject.id] = collector.pair_lines(subject)
     return summary, pairs
+
+
+def headline(layer: Layer, tolerance: int, hidden: Collection[int]) -> Figure:
+    """The first figure of the report, without the work for the others."""
+    agreement, rows = layer.plugin.agreement, []
+    whole, tallies = agreement.subjects(layer.definition())[0], Tallies(agreement.NO_ITEMS)
+    for item in annotated_documents(layer, pooled_sheets(layer, hidden), tolerance):
+        if len(latest := latest_of_each(item.sheets)) >= 2:
+            rows.append(tallies.add(item.counting.tally([item.sheets[sheet] for sheet in latest])))
+    return next(tallies.figures(whole.id, [rows], [whole.headline]))[whole.headline]

@@ -51,7 +51,7 @@ export class Control {
     this.element = h(
       "fieldset",
       { className: "question" },
-      h("legend", { id: `${name}-title` }, field.title, field.required && h("small", {}, ` ${t("required")}`)),
+      h("legend", {}, field.title, field.required && h("small", {}, ` ${t("required")}`)),
       field.definition && h("p", { className: "help" }, field.definition),
       h(
         "div",
@@ -74,7 +74,7 @@ export class Control {
       this.field.type === "text"
         ? h("textarea", { rows: 2, maxLength: MAX_TEXT })
         : h("input", { type: "text", autocomplete: "off", maxLength: 80, placeholder });
-    box.setAttribute("aria-labelledby", `${name}-title`);
+    box.setAttribute("aria-label", this.field.title);
     box.setAttribute("aria-describedby", `${name}-error`);
     box.addEventListener("input", () => (this.#isDirty = true));
     box.addEventListener("blur", () => this.commit());
