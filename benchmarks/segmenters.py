@@ -34,8 +34,7 @@ TYPES = {
     "wikipedia": "Wikipedia",
 }
 SHIPPED = "satzwerk"
-SHIPPED_F1 = {"law": 97.0, "judgment": 98.7, "terms": 98.8, "privacy": 94.5, "wikipedia": 96.0}
-PLAIN_PUNKT = "NLTK Punkt"
+CRF_ON_LAWS = 93.2  # what a CRF with the thesis's features for judgments reaches on `test`
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class Entry:
 
 
 ENTRIES = [
-    Entry(PLAIN_PUNKT, "punkt", {"legal_abbreviations": False}),
+    Entry("NLTK Punkt", "punkt", {"legal_abbreviations": False}),
     *(
         Entry(name, name)
         for name in ("template", "rules", "template+rules", "punkt", "template+punkt", "opennlp")
@@ -119,17 +118,6 @@ def cpu_seconds() -> float:
     return time.process_time() + times.children_user + times.children_system
 
 
-def speed_of(split: Callable[[str], object], test: Sequence[Record]) -> float:
-    """The best of three passes."""
-    seconds = []
-    for _ in range(3):
-        started = cpu_seconds()
-        for record in test:
-            split(record.text)
-        seconds.append(cpu_seconds() - started)
-    return sum(len(record.text) for record in test) / 1e6 / min(seconds)
-
-
 def measure(segmenter: Segmenter, test: Sequence[Record]) -> Result:
     segmenter.segment("Ein Satz. Er wärmt die Tabellen vor.")
     started = cpu_seconds()
@@ -184,39 +172,36 @@ def show(title: str, results: dict[str, Result]) -> None:
     print_table(title, header, [[name, *result.cells()] for name, result in results.items()])
 
 
-def shipped_targets(result: Result, punkt: folders.Model, test: Sequence[Record]) -> list[Target]:
-    # NLTK's own call, without the work of fitting its spans to Satzwerk's boundaries.
-    bare_punkt = segmenters.load(punkt).tokenizer.tokenize  # type: ignore[attr-defined]
-    ratio = speed_of(segmenters.load(SHIPPED).segment, test) / speed_of(bare_punkt, test)
-    return [
-        *(
-            Target(f"{SHIPPED}: F1, {TYPES[kind]}", result.f1(kind), goal)
-            for kind, goal in SHIPPED_F1.items()
-        ),
-        Target(f"{SHIPPED}: speed as a multiple of NLTK's Punkt", ratio, 1.0),
-    ]
-
-
 def main() -> int:
     parser = argument_parser(__doc__)
     parser.add_argument(
         "--quick", action="store_true", help="train only Punkt, and leave out the other peers"
     )
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep trained models here for the next run")
+    parser.add_argument(
+        "--only", nargs="+", metavar="ROW", help='the rows to measure, such as crf "rnn on laws"'
+    )
     options = parser.parse_args()
     corpus = corpora_folder("german-legal-sentences", options.corpora)
     train, test = (list(read_paths([corpus / part], note)) for part in ("train", "test"))
 
-    peers = {} if options.quick else PEERS
-    results = {title: measure(peer(), test) for title, (module, peer) in peers.items() if find_spec(module)}
-    slow = ("opennlp", "crf", "rnn") if options.quick else ()
-    results |= run([entry for entry in ENTRIES if entry.method not in slow], train, test, options.keep)
-    results[SHIPPED] = measure(segmenters.load(SHIPPED), test)
+    def wanted(title: str, is_slow: bool = True) -> bool:
+        return title in options.only if options.only else not (is_slow and options.quick)
+
+    results = {
+        title: measure(peer(), test)
+        for title, (module, peer) in PEERS.items()
+        if wanted(title) and find_spec(module)
+    }
+    entries = [entry for entry in ENTRIES if wanted(entry.title, entry.method in ("opennlp", "crf", "rnn"))]
+    results |= run(entries, train, test, options.keep)
+    if wanted(SHIPPED, is_slow=False):
+        results[SHIPPED] = measure(segmenters.load(SHIPPED), test)
     show("Strict F1 on `test`, trained on all of `train`", results)
-    if not options.quick:
-        show("Strict F1 on `test`, trained on one type", run(CROSS_TYPE_ENTRIES, train, test, options.keep))
-    punkt = trained(ENTRIES[0], train, options.keep)
-    return summarise(shipped_targets(results[SHIPPED], punkt, test), options.check)
+    if entries := [entry for entry in CROSS_TYPE_ENTRIES if wanted(entry.title)]:
+        show("Strict F1 on `test`, trained on one type", run(entries, train, test, options.keep))
+    targets = [Target("crf: F1, Laws", results["crf"].f1("law"), CRF_ON_LAWS)] if "crf" in results else []
+    return summarise(targets, options.check)
 
 
 if __name__ == "__main__":

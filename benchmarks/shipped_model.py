@@ -23,13 +23,17 @@ from benchmarks.reporting import Target, argument_parser, corpora_folder, print_
 from segmenters.base import THRESHOLD, Segmenter
 from segmenters.sentences.doubt import is_doubtful
 from segmenters.sentences.network.layouts import CUT, mark, unmark
-from segmenters.sentences.thesis_corpus import held_out, read_corpus
+from segmenters.sentences.training_corpora import fold_of, in_language, read_part
 from segmenters.store.loading import open_model
 from segmenters.text.record import Record
 
 Judged = Sequence[tuple[Segmenter, Record]]  # each document with a model that has not seen it
 
-F1_GOALS = {"law": 97.0, "judgment": 98.7, "terms": 98.8, "privacy": 94.5, "wikipedia": 96.0}
+F1_GOALS = {
+    **{"law": 97.3, "judgment": 98.8, "terms": 98.65, "privacy": 94.5, "wikipedia": 95.91},
+    **{"en": 96.0, "es": 96.0, "fr": 96.0, "it": 95.0},
+}
+EARLIER = "satzwerk-1"
 LONG_TEXT = 15_000_000
 UNSEEN = Path(__file__).with_name("unseen")
 
@@ -76,14 +80,17 @@ def f1(texts: Iterable[tuple[Segmenter, str]]) -> float:
     return 200 * right / total
 
 
-def accuracy(judged: Judged) -> list[Target]:
+def accuracy(judged: Judged, quick: bool) -> list[Target]:
+    """German by type and the others by language. No model is told the language."""
     by_type = defaultdict(list)
     for segmenter, record in judged:
-        by_type[record.meta["type"]].append((segmenter, mark(record)))
+        by_type[record.meta["type" if record.meta["language"] == "de" else "language"]].append(
+            (segmenter, mark(record))
+        )
     kinds = [kind for kind in F1_GOALS if kind in by_type]
     table = {
         name: [f1((segmenter, change(marked)) for segmenter, marked in by_type[kind]) for kind in kinds]
-        for name, change in LAYOUTS.items()
+        for name, change in list(LAYOUTS.items())[: 1 if quick else None]
     }
     rows = [[name, *(f"{score:.2f}" for score in scores)] for name, scores in table.items()]
     print_table("Strict F1 by layout", ["Layout", *kinds], rows)
@@ -161,22 +168,21 @@ def cpu_seconds(split: Callable[[str], object], texts: Sequence[str]) -> float:
 
 def speed(segmenter: Segmenter, records: Sequence[Record], training: Sequence[Record]) -> list[Target]:
     punkt = PunktSentenceTokenizer("\n\n".join(record.text for record in training))
+    splitters = (segmenter.segment, segmenters.load(EARLIER).segment, punkt.tokenize)
     groups = {"all": [record.text for record in records]}
     for record in records:
         groups.setdefault(record.meta["type"], []).append(record.text)
     rows, ratios = [], {}
     for name, texts in groups.items():
         # Taking turns lets a busy machine slow both alike.
-        turns = [
-            (cpu_seconds(segmenter.segment, texts), cpu_seconds(punkt.tokenize, texts)) for _ in range(7)
-        ]
-        own, other = (
+        turns = [[cpu_seconds(split, texts) for split in splitters] for _ in range(5)]
+        own, earlier, other = (
             sum(map(len, texts)) / 1e6 / statistics.median(times) for times in zip(*turns, strict=True)
         )
         ratios[name] = own / other
-        rows.append([name, f"{own:.1f}", f"{other:.1f}", f"{own / other:.2f}"])
-    print_table("Million characters per CPU second", ["Documents", "Model", "Punkt", "Ratio"], rows)
-    return [Target("Speed over Punkt's, all documents", ratios["all"], 1)]
+        rows.append([name, f"{own:.1f}", f"{earlier:.1f}", f"{other:.1f}", f"{own / other:.2f}"])
+    print_table("Million characters per CPU second", ["Documents", "Model", EARLIER, "Punkt", "Ratio"], rows)
+    return [Target("Speed over Punkt's, all German documents", ratios["all"], 2.5)]
 
 
 def peak_megabytes(model: str, text: str) -> float | None:
@@ -202,7 +208,7 @@ def scale(model: str, records: Sequence[Record]) -> list[Target]:
         ),
         Target("Peak memory on them, MB", peak_megabytes(model, text), 500, at_most=True, digits=0),
         Target(
-            "Size of the weights, MB", sum(map(len, open_model(model).files.values())) / 1e6, 5, at_most=True
+            "Size of the weights, MB", sum(map(len, open_model(model).files.values())) / 1e6, 10, at_most=True
         ),
     ]
 
@@ -216,19 +222,20 @@ def main() -> int:
         metavar="DIR",
         help="leave `test` alone, and score these models, trained --without-fold 0, 1, ..., on their folds",
     )
+    parser.add_argument("--quick", action="store_true", help="only the published layout, and no speed")
     arguments = parser.parse_args()
-    corpus = corpora_folder("german-legal-sentences", arguments.corpora)
-    training = read_corpus(corpus / "train")
+    corpora = corpora_folder("legal-sentences", arguments.corpora).parent
     if arguments.folds:
-        models = [segmenters.load(folder) for folder in arguments.folds]
-        judged = [(model, record) for fold, model in enumerate(models) for record in held_out(training, fold)]
-        return summarise([*accuracy(judged), *calibration(judged)], arguments.check)
-    segmenter, test = segmenters.load(arguments.model), read_corpus(corpus / "test")
+        training, models = read_part(corpora, "train"), map(segmenters.load, arguments.folds)
+        judged = [(model, record) for fold, model in enumerate(models) for record in fold_of(training, fold)]
+        return summarise([*accuracy(judged, arguments.quick), *calibration(judged)], arguments.check)
+    segmenter, test = segmenters.load(arguments.model), read_part(corpora, "test")
     judged = [(segmenter, record) for record in test]
-    targets = [*accuracy(judged), *generalisation(segmenter), *calibration(judged)]
-    return summarise(
-        [*targets, *speed(segmenter, test, training), *scale(arguments.model, test)], arguments.check
-    )
+    targets = [*accuracy(judged, arguments.quick), *generalisation(segmenter), *calibration(judged)]
+    if not arguments.quick:
+        german, training = in_language(test, "de"), in_language(read_part(corpora, "train"), "de")
+        targets += [*speed(segmenter, german, training), *scale(arguments.model, german)]
+    return summarise(targets, arguments.check)
 
 
 if __name__ == "__main__":

@@ -49,6 +49,10 @@ class Segmenter(ABC):
     def candidates(self, words: Words) -> Candidates:
         """Judge the gaps of a text, which need not be normalised. Never a gap that `is_joiner`."""
 
+    def for_language(self, language: str | None) -> "Segmenter":
+        """This segmenter for texts in a language, such as "fr". Most methods have no use for it."""
+        return self
+
     def segment(self, text: str | Sequence[str]) -> list[Sentence]:
         """The sentences of a text as offsets into it, or of a list of tokens as indices into that."""
         if not isinstance(text, str):

@@ -1,6 +1,7 @@
-"""The feature extractors of the thesis's table 4.4, each over a window of tokens."""
+"""The feature extractors of the thesis's table 4.4 and three more, each over a window of tokens."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from segmenters.errors import SatzwerkError
 from segmenters.sentences.abbreviations import ABBREVIATIONS
+from segmenters.sentences.layout import Line, lines_of
 from segmenters.text.tokens import CLOSING, NEWLINE, OPENING, STOPS, Tokens, signature
 from segmenters.text.words import Ints
 from segmenters.translation import gettext as _
@@ -40,6 +42,50 @@ def _stop_before_newline(tokens: Tokens) -> NDArray[Any]:
     return tokens.where(STOPS.__contains__) & np.append(tokens.newlines[1:], False)
 
 
+def _opening(line: Line) -> str:
+    if line.is_page_number:
+        return "page"
+    if line.label:
+        first = line.label.strip("().") in ("1", "a")
+        return (
+            signature(line.label)[-2:]
+            + line.label[-1]
+            + "first" * first
+            + "alone" * (line.label == line.text)
+        )
+    return "number" if line.text.isdigit() else _shape(line.text[0])
+
+
+def _at_line_ends(describe: Callable[[Line, Line], str | bool]) -> Extractor:
+    """An extractor for the last token of each line, from that line and the next."""
+
+    def extract(tokens: Tokens) -> NDArray[Any]:
+        values, lines = np.full(len(tokens), False, dtype=object), lines_of(tokens.words.text)
+        last_tokens = np.searchsorted(tokens.starts, [line.end for line in lines[:-1]]) - 1
+        values[last_tokens] = [describe(line, following) for line, following in pairwise(lines)]
+        return values
+
+    return extract
+
+
+def _line_end(line: Line, following: Line) -> str:
+    return f"{_opening(line)} {line.is_short:d} {_shape(line.text[-1])} {_opening(following)}"
+
+
+def _short_line(line: Line, following: Line) -> bool:
+    return line.is_short and line.text[-1].isalnum()
+
+
+def _shape(token: str) -> str:
+    return signature(token[0]) if token[0].isalnum() else ascii(token[0])
+
+
+def _pattern(tokens: Tokens) -> NDArray[Any]:
+    """The shapes of a token, of the one before it and of the two after it, as one value."""
+    shapes = np.concatenate([[""], tokens.values(_shape), ["", ""]], dtype=object)
+    return shapes[:-3] + shapes[1:-2] + shapes[2:-1] + shapes[3:]
+
+
 EXTRACTORS: dict[str, Extractor] = {
     "bias": _by_spelling(lambda token: True),
     "title": _by_spelling(lambda token: token[0].isupper()),  # asked only of the window's first token
@@ -59,6 +105,10 @@ EXTRACTORS: dict[str, Extractor] = {
     "newline": _by_spelling(NEWLINE.__eq__),
     "sbd_newline": _stop_before_newline,
     "abbreviation": _by_spelling(ABBREVIATIONS.__contains__),
+    # A CRF only adds up its features, so these bring together what counts only together.
+    "line_end": _at_line_ends(_line_end),
+    "short_line": _at_line_ends(_short_line),
+    "pattern": _pattern,
 }
 
 
@@ -78,6 +128,9 @@ class Feature(NamedTuple):
         if len(self.extractors) == 2:
             texts[:-1][~EXTRACTORS[self.extractors[0]](tokens).astype(bool)] = ""
         return texts
+
+
+_SHORT_LINE = Feature(("short_line",), 0)
 
 
 def parse(lines: Sequence[str]) -> list[Feature]:
@@ -104,6 +157,9 @@ def parse(lines: Sequence[str]) -> list[Feature]:
 def sequences(tokens: Tokens, centres: Ints, features: Sequence[Feature]) -> Iterator[list[list[str]]]:
     """The features of the tokens at `centres`, in order, a sequence at a time."""
     values = [feature.values(tokens) for feature in features]
+    # A heading such as "Art 5" must not be judged by what its words say in a citation that a line break cuts.
+    # So where the feature `short_line` holds, all features get other names, and so weights of their own.
+    apart = values[features.index(_SHORT_LINE)] if _SHORT_LINE in features else None
     for first in range(0, len(centres), _CHUNK):
         columns = []
         for feature, texts in zip(features, values, strict=True):
@@ -111,4 +167,8 @@ def sequences(tokens: Tokens, centres: Ints, features: Sequence[Feature]) -> Ite
                 prefix = f"{'+'.join(feature.extractors)}{offset:+}="
                 at = np.clip(centres[first : first + _CHUNK] + offset, -1, len(tokens))
                 columns.append([text and prefix + text for text in texts[at].tolist()])
-        yield [list(filter(None, row)) for row in zip(*columns, strict=True)]
+        rows = [list(filter(None, row)) for row in zip(*columns, strict=True)]
+        if apart is not None:
+            for number in np.flatnonzero(apart[centres[first : first + _CHUNK]]):
+                rows[number] = [f"short:{name}" for name in rows[number]]
+        yield rows

@@ -6,14 +6,17 @@ from segmenters.method import Method, Need, Setting, extra
 from segmenters.sentences import crf_features
 from segmenters.translation import gettext_lazy
 
-SHIPPED_MODELS = {"satzwerk": Path(__file__).parent / "network" / "shipped"}  # name: its model folder
+_NETWORK = Path(__file__).parent / "network"
+# By name, their folders. A numbered name keeps its weights for good, so that a result can be repeated.
+SHIPPED_MODELS = {"satzwerk": _NETWORK / "shipped", "satzwerk-1": _NETWORK / "shipped-1"}
 DEFAULT_MODEL = "satzwerk"
 BEST = ["network", "crf"]
 
 _FEATURE_HELP = gettext_lazy(
     'One a line with its window, such as "lowercase 5", or "upper+length 2" for the second where the '
     "first holds. Choose from bias, title, length, signature, lowercase, words_per_line, number, "
-    "special, upper, lower, sbd, parentheses, newline, sbd_newline and abbreviation."
+    "special, upper, lower, sbd, parentheses, newline, sbd_newline, abbreviation, line_end, "
+    "short_line and pattern."
 )
 _INSTALL_OPENNLP = gettext_lazy(
     "The method {method} needs the program `opennlp` on the PATH. Install Apache OpenNLP, on Debian "
@@ -99,7 +102,7 @@ METHODS = [
         "segmenters.sentences.crf",
         settings={
             "features": Setting(
-                [*_JUDGMENT_FEATURES, "words_per_line 0", "abbreviation 1"],
+                [*_JUDGMENT_FEATURES, "abbreviation 1", "line_end 0", "short_line 0", "pattern 1"],
                 _FEATURE_HELP,
                 check=crf_features.parse,
             ),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from segmenters.base import Candidates, Segmenter
+from segmenters.sentences.languages import code_of
 from segmenters.text.record import Record
 from segmenters.text.words import Words
 
@@ -16,7 +17,15 @@ def overruled(found: Candidates, words: Words, settled: Mapping[int, bool]) -> C
     return found.overruled(dict.fromkeys(no, 0.0) | dict.fromkeys(yes, 1.0))
 
 
-def suggest(segmenter: Segmenter, record: Record) -> list[int]:
+def candidates_for(
+    segmenter: Segmenter, record: Record, words: Words, language: str | None = None
+) -> Candidates:
+    """A model's candidates for a document: in this language, else in `meta.language`, else in its text's."""
+    found = segmenter.for_language(language or code_of(record.meta.get("language"))).candidates(words)
+    return overruled(found, words, record.settled)
+
+
+def suggest(segmenter: Segmenter, record: Record, language: str | None = None) -> list[int]:
     """The stored boundaries that a model gives a document. Its marks play no part."""
     words = Words(record.text)
-    return words.offsets(overruled(segmenter.candidates(words), words, record.settled).boundaries())
+    return words.offsets(candidates_for(segmenter, record, words, language).boundaries())

@@ -104,6 +104,10 @@ class Template(Segmenter):
     def __init__(self, inner: Segmenter | None = None) -> None:
         self.inner = inner
 
+    def for_language(self, language: str | None) -> "Template":
+        inner = self.inner and self.inner.for_language(language)
+        return self if inner is self.inner else Template(inner)
+
     def candidates(self, words: Words) -> Candidates:
         found = self.inner.candidates(words) if self.inner else certain([])
         return found.overruled(structure(words))

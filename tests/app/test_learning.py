@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 
 import pytest
 from django.core.exceptions import PermissionDenied
@@ -13,6 +14,7 @@ from annotator.core.errors import Conflict, Refused
 from annotator.jobs import services as jobs
 from annotator.jobs.models import Job
 from annotator.learning.applying import pasting, predictions
+from annotator.learning.applying.predictions import current
 from annotator.learning.catalogue import services
 from annotator.learning.catalogue.entries import find_model, load_segmenter, suggesters
 from annotator.learning.evaluation import audit
@@ -73,6 +75,16 @@ def test_the_leaderboard_pools_counts_by_type_and_gives_intervals_from_five_docu
     assert overall["low"] < overall["value"] < overall["high"]
     assert line.figure(found.documents, "lenient")["value"] == pytest.approx(2 * 14 / (15 + 14))
     assert line.figure(found.types["law"]) == {"value": 0.4, "low": None, "high": None, "documents": 1}
+
+
+def test_stored_predictions_pass_for_no_other_weights_and_no_other_language(study):
+    [document] = add_gold(study)
+    score(study)
+    today, earlier = (find_model(study.sentences, name) for name in ("satzwerk", "satzwerk-1"))
+    assert current(study.sentences, [document], today)
+    assert not current(study.sentences, [document], replace(today, card=earlier.card))
+    document.meta = {"language": "fr"}
+    assert not current(study.sentences, [document], today)
 
 
 def test_the_leaderboard_follows_a_correction_of_gold_at_once(study):

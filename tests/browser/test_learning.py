@@ -3,11 +3,15 @@
 import re
 import shutil
 from importlib.util import find_spec
+from itertools import accumulate
 
 import pytest
 from playwright.sync_api import expect
 
+from annotator.annotation.models import Suggestions
+from annotator.learning.catalogue.entries import favourite
 from annotator.learning.evaluation.crossvalidating import request_crossvalidation
+from segmenters.text.words import Words
 from tests.app.test_learning import ENDS, ODD, add_gold
 from tests.app.test_learning_labels import SENTENCES, add
 from tests.browser.actions import click, press, ready, serious_violations, status
@@ -108,3 +112,21 @@ def test_a_click_on_a_strip_leads_to_the_sentence(study, page_of):
     page.goto(study.url(f"jobs/{job.pk}/"))
     page.locator(".strips rect").nth(2).click(timeout=90_000)
     expect(page.locator("#text p.selected")).to_contain_text(SENTENCES[3])
+
+
+def test_a_french_project_gets_good_suggestions_with_no_setting_changed(study, page_of):
+    sentences = [
+        "Article 12\n",
+        "M. Dupont a saisi la cour d'appel de Paris le 3 janv. 2019. ",
+        "Selon l'art. L. 1234-5 du code du travail, le préavis est dû (Cass. soc., 4 déc. 2001). ",
+        "Mme X... conteste cette décision.\n",
+        "Le pourvoi est rejeté.",
+    ]
+    text = "".join(sentences)
+    study.document(text=text)
+    study.round(study.a, suggesters={str(study.sentences.pk): favourite(study.sentences)})
+    page = ready(page_of(study.a), f"/sheets/{study.sheet(study.a).pk}/")
+    expect(page.locator("#text .end.suggested")).to_have_count(len(sentences) - 1)
+    page.screenshot(path="/tmp/sentences/fr.png")
+    ends = [mark[1] for mark in Suggestions.objects.get().marks]
+    assert sorted(ends) == Words(text).boundaries(accumulate(map(len, sentences)))

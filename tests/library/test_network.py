@@ -19,8 +19,8 @@ from segmenters.sentences.doubt import is_doubtful
 from segmenters.sentences.network import features
 from segmenters.sentences.network.inference import WEIGHTS_FILE
 from segmenters.sentences.network.layouts import CUT
-from segmenters.sentences.thesis_corpus import read_corpus
-from segmenters.store.folders import Model
+from segmenters.sentences.training_corpora import read_part
+from segmenters.store.folders import Model, fingerprint
 from segmenters.store.loading import open_model
 from segmenters.text.words import Words, is_joiner
 from tests.server import ROOT
@@ -129,9 +129,11 @@ def test_prose_keeps_its_sentences_in_another_layout(model, layout):
     assert benchmark.f1([(model, benchmark.LAYOUTS[layout](benchmark.unseen_text("prose.txt")))]) > 97
 
 
-def test_weights_of_the_wrong_shape_are_refused_on_loading():
+@pytest.mark.parametrize("name", ["hidden.bias", "words", "traits", "word_votes", "word_kinds", "vocabulary"])
+def test_weights_of_the_wrong_shape_are_refused_on_loading(name):
     shipped = open_model()
-    arrays = read_arrays(shipped.files[WEIGHTS_FILE]) | {"hidden.bias": np.zeros(3, dtype=np.float16)}
+    arrays = read_arrays(shipped.files[WEIGHTS_FILE])
+    arrays[name] = np.ascontiguousarray(arrays[name][:3])
     with pytest.raises(segmenters.SatzwerkError, match="damaged"):
         segmenters.load(Model(shipped.card, {WEIGHTS_FILE: write_arrays(arrays)}))
 
@@ -141,11 +143,9 @@ def test_doubt_is_a_band_around_the_threshold():
 
 
 def test_it_was_trained_on_the_training_documents_and_on_no_test_document(corpora):
-    card, corpus = open_model().card, corpora / "german-legal-sentences"
-    training = read_corpus(corpus / "train")
-    assert len(card.texts) == len({record.text for record in training})
-    assert all(card.has_seen(record.text) for record in training)
-    assert not any(card.has_seen(record.text) for record in read_corpus(corpus / "test"))
+    card = open_model().card
+    assert set(card.texts) == {fingerprint(record.text) for record in read_part(corpora, "train")}
+    assert not any(card.has_seen(record.text) for record in read_part(corpora, "test"))
 
 
 def test_an_official_sentence_number_starts_its_sentence(model):

@@ -8,9 +8,12 @@ import pytest
 import segmenters
 from benchmarks.shipped_model import f1, unseen_text
 from segmenters import Record, SatzwerkError
-from segmenters.sentences.network import layouts, prose
+from segmenters.sentences.languages import LANGUAGES
+from segmenters.sentences.network import hard_cases, layouts, prose
+from segmenters.sentences.network.features import blocks
 from segmenters.sentences.network.inference import Network
 from segmenters.sentences.network.layouts import CUT, mark, unmark
+from segmenters.sentences.network.lexicon import Lexicon, from_languages
 from segmenters.sentences.network.sentence_numbers import numbered
 
 torch = pytest.importorskip("torch")
@@ -38,13 +41,14 @@ def test_a_network_learns_from_one_small_document_and_reports_a_curve(tmp_path):
     assert model.card.curve[-1]["loss"] < model.card.curve[0]["loss"] / 2
 
 
-def test_fine_tuning_learns_a_house_rule_and_keeps_the_rest():
+@pytest.mark.parametrize("start", ["satzwerk", "satzwerk-1"])
+def test_fine_tuning_learns_a_house_rule_and_keeps_the_rest(start):
     def notes(things):
         return (CUT + " ").join(f"Geprüft wurde:{CUT} die {thing}." for thing in things)
 
     taught, asked = notes(["Frist", "Form", "Klage", "Rechnung", "Akte"]), notes(["Vollmacht", "Miete"])
-    tuned = segmenters.load(segmenters.train([record(taught)], start="satzwerk"))
-    assert f1([(segmenters.load(), asked)]) < f1([(tuned, asked)]) == 100
+    tuned = segmenters.load(segmenters.train([record(taught)], start=start))
+    assert f1([(segmenters.load(start), asked)]) < f1([(tuned, asked)]) == 100
     assert f1([(tuned, unseen_text("prose.txt"))]) > 95
 
 
@@ -72,17 +76,21 @@ def test_gold_without_any_candidate_is_refused_with_advice():
         segmenters.train([record("Nur ein Satz.")], "network")
 
 
-def test_numpy_and_torch_compute_the_same_logits():
-    from segmenters.sentences.network.batches import Run, join
-    from segmenters.sentences.network.features import blocks
+@pytest.mark.parametrize("edition", [1, 2])
+def test_numpy_and_torch_compute_the_same_logits(edition):
+    from segmenters.sentences.network.batches import Run, join, prepare
     from segmenters.sentences.network.layers import Layers
 
-    texts = [next(blocks(unmark(text)[0]))[0] for text in (STATUTE, unseen_text("prose.txt"), "Ja. Nein.")]
+    marked = [STATUTE, unseen_text("prose.txt"), "Ja. Nein."]
+    texts = [next(blocks(unmark(text)[0], edition))[0] for text in marked]
+    keys = np.unique(texts[0].keys)
     torch.manual_seed(0)
-    layers = Layers(np.unique(texts[0].keys)).eval()
+    layers = Layers(
+        from_languages(LANGUAGES.values(), keys) if edition > 1 else Lexicon({"vocabulary": keys})
+    ).eval()
     for parameter in layers.parameters():
         parameter.data = (0.1 * torch.randn_like(parameter)).half().float()
-    batch = join([Run(text, text.gaps > 0, 0, len(text.gaps)) for text in texts], layers.vocabulary)
+    batch = join([Run(block, 0, len(block.labels)) for block in prepare(marked, layers.lexicon)])
     in_numpy = np.concatenate([Network(layers.weights()).logits(text) for text in texts])
     assert np.allclose(layers(batch)[0].detach().numpy(), in_numpy, atol=1e-3)
 
@@ -110,3 +118,11 @@ def test_the_prose_grammar_leaves_no_slot_open():
     articles = "\n".join(write(rng) for _ in range(100))
     assert articles.count(CUT) > 1000
     assert not set(articles) & set("<>|¦")
+
+
+@pytest.mark.parametrize("language", LANGUAGES.values(), ids=LANGUAGES)
+def test_each_language_file_gives_hard_cases_with_no_slot_open(language):
+    writer, rng = hard_cases.Writer(language, [unseen_text("prose.txt")]), random.Random(0)
+    articles = "\n".join(writer.article(rng) for _ in range(20))
+    assert articles.count(CUT) > 100
+    assert not set(articles) & set("<>#_")

@@ -11,6 +11,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from annotator.formats.corpora import jsonl
+from segmenters.sentences import cores
 from segmenters.store import folders
 from tests.library.sentence_samples import TEST, TRAIN
 
@@ -56,6 +57,30 @@ def test_segment_writes_corpus_lines_and_ignores_marks_in_its_input(run):
     assert json.loads(printed) == line | {"sentences": [[0, 8], [9, 16]]}
 
 
+def test_the_language_comes_from_the_flag_then_the_metadata_then_the_text(run):
+    def cuts(meta, flags=""):
+        # Spanish gold takes the number of a paragraph as a sentence, German gold does not.
+        Path("a.jsonl").write_text(json.dumps({"name": "a", "text": "1. Der Verein zahlt.", "meta": meta}))
+        return run(f"segment {flags} a.jsonl").out.count("\n") - 1
+
+    assert cuts({}) == cuts({"language": "pt"}) == cuts({"language": ["es"]}) == 0
+    assert cuts({"language": "es"}) == cuts({"language": "Spanish"}) == cuts({}, "--language ES-mx") == 1
+    assert cuts({"language": "es"}, "--language de") == cuts({"language": "es"}, "--language pt") == 0
+    assert 'not "pt"' in run("segment --language pt plain.txt").err
+    assert "changes nothing" in run("segment --model satzwerk-1 --language fr plain.txt").err
+    assert run("segment --model template+satzwerk --language fr plain.txt").err == ""
+
+
+def test_several_processes_give_the_same_output_up_to_a_broken_file(run, monkeypatch, capsys):
+    alone = run("segment --language es train.jsonl test.jsonl").out
+    for name, value in {"ALONE_SECONDS": 0, "BATCH": 5000, "cpu_count": lambda: 2}.items():
+        monkeypatch.setattr(cores, name, value)
+    Path("broken.jsonl").write_text("{")
+    with pytest.raises(CommandError, match="broken"):
+        run("segment --language es train.jsonl test.jsonl broken.jsonl")
+    assert capsys.readouterr().out == alone
+
+
 def test_a_trained_model_is_evaluated_by_type(run):
     printed = run("train --method crf --preset law --set iterations=20 --output model train.jsonl plain.txt")
     assert "100%" in printed.err and "Left out 1 of 11" in printed.err
@@ -99,6 +124,7 @@ def test_crossvalidate_compares_several_methods(run, arguments):
         ("crossvalidate --method rules cfr train.jsonl", 'no method "cfr"'),
         ("crossvalidate --method rules crf --set colour=red train.jsonl", 'no setting "colour"'),
         ("evaluate --tolerance -1 test.jsonl", "at least 0"),
+        ("segment --language Frankreich plain.txt", "one of de, en"),
         ("segment --model . plain.txt", "is not a model"),
         ("train --method crf --output . train.jsonl", "new or empty folder"),
         ("train --method crf --output plain.txt/model train.jsonl", "cannot be created"),

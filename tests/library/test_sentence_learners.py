@@ -71,6 +71,8 @@ def features_at(text, token, *lines):
         ("newline 1", {"newline+1=True"}),
         ("sbd_newline", {"sbd_newline+0=True"}),
         ("abbreviation 2", {"abbreviation-1=True"}),
+        ("pattern", {"pattern+0=C'.''\\n'N"}),
+        ("line_end", {"line_end+0='(' 0 '.' NS)alone"}),
         ("upper+length 3", {"upper+length-1=3"}),
     ],
 )
@@ -84,6 +86,19 @@ def test_each_crf_extractor_describes_its_window(feature, expected):
 def test_a_faulty_crf_feature_is_refused(features):
     with pytest.raises(SatzwerkError, match="lowercase 5"):
         quick_train("crf", {"features": features})
+
+
+def test_the_end_of_a_short_line_has_weights_of_its_own_only_where_that_is_asked_for():
+    text = "Art 5\nDie Behörde prüft den Antrag und beachtet dabei auch Art 6\nder Satzung und die Frist."
+    assert features_at(text, "5", "short_line", "number") == {
+        "short:short_line+0=True",
+        "short:number+0=True",
+    }
+    assert (
+        features_at(text, "6", "short_line", "number")
+        == features_at(text, "5", "number")
+        == {"number+0=True"}
+    )
 
 
 @pytest.mark.parametrize("preset", ["law", "judgment"])

@@ -24,7 +24,7 @@ from segmenters.method import Progress
 from segmenters.scoring.boundaries import Score, compare, score_documents
 from segmenters.sentences.doubt import is_doubtful
 from segmenters.sentences.methods import DEFAULT_MODEL
-from segmenters.sentences.suggesting import overruled
+from segmenters.sentences.suggesting import candidates_for
 from segmenters.store import loading
 from segmenters.store.folders import Card, Model
 from segmenters.store.registry import TEMPLATE_PREFIX
@@ -54,7 +54,7 @@ def load(layer: LayerDefinition, model: Model) -> Predictor:
 
     def predict(record: Record, pinned: Pinned) -> Output:
         words = Words(record.text)
-        found = overruled(segmenter.candidates(words), words, record.settled)
+        found = candidates_for(segmenter, record, words)
         places = [
             # Rounded down, which never carries a place across the threshold.
             Suggestion(at, at, BOUNDARY, int(sure * 10_000) / 10_000)

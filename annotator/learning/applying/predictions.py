@@ -26,6 +26,7 @@ from annotator.learning.training.corpus import gold_documents, require_gold
 from annotator.projects.models import OVERSEERS, Layer, Member
 from segmenters.errors import SatzwerkError
 from segmenters.method import Progress, part_of
+from segmenters.sentences.languages import code_of
 
 QUICK_CHARACTERS = 500_000  # what a page lets a quick model read
 
@@ -38,12 +39,14 @@ def _release() -> list[str]:
 def setup_of(entry: Entry) -> str:
     """All but the document that an output rests on. An upgrade can change what a built-in model says."""
     labels = [(one.id, one.name, one.former_names) for one in entry.known.labels.values()]
-    built_in = None if entry.stored else (entry.card.settings, entry.card.data, entry.card.scores)
+    card = entry.card
+    built_in = None if entry.stored else (card.settings, card.data, card.scores, card.curve)
     return checksum(json.dumps([_release(), Output._fields, entry.known.stored_kind, labels, built_in]))
 
 
 def _basis(setup: str, document: Document, pinned: Pinned) -> str:
-    return checksum(json.dumps([setup, document.checksum, pinned]))
+    language = code_of(document.meta.get("language"))
+    return checksum(json.dumps([setup, document.checksum, pinned, *([language] if language else [])]))
 
 
 def current(layer: Layer, documents: Sequence[Document], *entries: Entry) -> dict[tuple[str, int], Output]:

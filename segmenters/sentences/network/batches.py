@@ -8,59 +8,72 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from segmenters.sentences.network.features import WORDS_AFTER, WORDS_BEFORE, Features, Keys, blocks, word_rows
+from segmenters.sentences.network.features import WORDS_AFTER, WORDS_BEFORE, Features, blocks
 from segmenters.sentences.network.layers import Batch
 from segmenters.sentences.network.layouts import unmark
+from segmenters.sentences.network.lexicon import Lexicon
 
 RUN = 128  # consecutive candidates that stay together in a batch
 
 
-class Run(NamedTuple):
-    features: Features
+class Block(NamedTuple):
+    features: Features  # with the lexicon's measures
+    words: NDArray[np.int32]
     labels: NDArray[np.bool_]
+    own: slice
+
+
+class Run(NamedTuple):
+    block: Block
     first: int
     last: int
 
 
-def runs(texts: Iterable[str], rng: random.Random) -> list[Run]:
+def prepare(texts: Iterable[str], lexicon: Lexicon) -> list[Block]:
     found = []
     for marked in texts:
         words, gold = unmark(marked)
-        for features, own in blocks(words):
-            labels = np.isin(features.gaps, gold)
-            cuts = range(own.start + rng.randint(RUN // 2, RUN), own.stop - RUN // 4, RUN)
-            edges = zip([own.start, *cuts], [*cuts, own.stop], strict=True)
-            found += [Run(features, labels, first, last) for first, last in edges]
+        is_boundary = np.zeros(len(words), dtype=np.bool_)
+        is_boundary[gold] = True
+        for features, own in blocks(words, lexicon.edition):
+            rows = lexicon.rows(features.keys)
+            measured = features._replace(measures=lexicon.measures(features, rows))
+            found.append(Block(measured, rows, is_boundary[features.gaps], own))
     return found
 
 
-def join(group: Sequence[Run], vocabulary: Keys) -> Batch:
-    total = sum(run.last - run.first for run in group)
-    keys, traits, stretch, following = [], [], [], []
-    words_so_far = candidates_so_far = 0
-    for features, _, first, last in group:
+def runs(prepared: Iterable[Block], rng: random.Random) -> list[Run]:
+    found = []
+    for block in prepared:
+        own = block.own
+        cuts = range(own.start + rng.randint(RUN // 2, RUN), own.stop - RUN // 4, RUN)
+        found += [Run(block, *edges) for edges in zip([own.start, *cuts], [*cuts, own.stop], strict=True)]
+    return found
+
+
+def join(group: Sequence[Run]) -> Batch:
+    words, traits, following, stretches = [], [], [], []
+    words_so_far = 0
+    for (features, rows, _, _), first, last in group:
         edges = np.append(
             features.following[first - 1] if first else WORDS_BEFORE, features.following[first:last]
         )
         start, end = edges[0] - WORDS_BEFORE, edges[-1] + WORDS_AFTER
-        keys.append(features.keys[start:end])
+        words.append(rows[start:end])
         traits.append(features.traits[:, start:end])
-        own = np.arange(candidates_so_far, candidates_so_far + last - first).repeat(np.diff(edges))
-        stretch += [np.full(WORDS_BEFORE, total), own, np.full(WORDS_AFTER, total)]
         following.append(edges[1:] - start + words_so_far)
+        stretches.append(edges[1:] - edges[:-1])
         words_so_far += end - start
-        candidates_so_far += last - first
-    arrays = (
-        word_rows(np.concatenate(keys), vocabulary),
+    return Batch(
+        np.concatenate(words),
         np.concatenate(traits, axis=1),
-        np.concatenate(stretch),
         np.concatenate(following),
-        np.concatenate([run.features.letters[run.first : run.last] for run in group], dtype=np.int64),
-        np.concatenate([run.features.measures[run.first : run.last] for run in group]),
-        np.arange(len(group)).repeat([run.last - run.first for run in group]),
-        np.concatenate([run.labels[run.first : run.last] for run in group], dtype=np.float32),
+        np.concatenate(stretches),
+        np.concatenate([block.features.letters[first:last] for block, first, last in group]),
+        np.concatenate([block.features.measures[first:last] for block, first, last in group]),
+        np.arange(len(group)).repeat([last - first for _, first, last in group]),
+        torch.from_numpy(np.concatenate([block.labels[first:last] for block, first, last in group])).float(),
     )
-    return Batch(*map(torch.from_numpy, arrays))
 
 
 def groups(found: Sequence[Run], size: int, rng: random.Random) -> Iterator[list[Run]]:

@@ -1,20 +1,24 @@
 """What the network sees of a text: the candidate gaps, the words around them and the layout.
 
-Everything is computed on whole arrays. A change here needs newly trained weights.
+Everything is computed on whole arrays. Trained weights rely on all of it, so a change needs a new edition.
+The second added the candidates after labels and the measures of structure.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from segmenters.sentences.network import structure
 from segmenters.sentences.network import symbols as sym
 from segmenters.sentences.network.measures import Floats, measure
 from segmenters.sentences.network.symbols import SIGN, Bytes, Spelling
 from segmenters.text.words import SOFT_HYPHEN, Ints, Words, is_joiner
 
 Keys = NDArray[np.uint64]
+
+EDITION = 2  # of a new network
 
 WORDS_BEFORE, WORDS_AFTER = 5, 4
 WINDOW = np.arange(-WORDS_BEFORE, WORDS_AFTER)
@@ -38,10 +42,10 @@ class Features(NamedTuple):
     """One block. The word arrays are padded with zeros, so every candidate has a whole window."""
 
     keys: Keys  # for each word, a hash of its spelling
-    traits: Ints  # (4, words)
+    traits: NDArray[np.int16]  # (4, words)
     following: Ints  # for each candidate, the index of the word after it
     letters: Bytes  # (candidates, LETTERS)
-    measures: Floats  # (candidates, MEASURES)
+    measures: Floats  # (candidates, MEASURES[edition])
     gaps: Ints  # for each candidate, its gap in the whole text
 
 
@@ -62,7 +66,7 @@ def _sentence_number_lengths(spelling: Spelling) -> Ints:
     return lengths
 
 
-def _describe_words(spelling: Spelling, numbers: Ints) -> tuple[Keys, Ints]:
+def _describe_words(spelling: Spelling, numbers: Ints) -> tuple[Keys, NDArray[np.int16]]:
     symbols, starts, ends, _ = spelling
     bare = starts + numbers
     lengths = ends - bare
@@ -83,7 +87,7 @@ def _describe_words(spelling: Spelling, numbers: Ints) -> tuple[Keys, Ints]:
     after = eights[ends] & _FIRST_BYTES[np.minimum(gap_lengths[1:], 4)]
     before = eights[starts - 8] & _LAST_BYTES[np.minimum(gap_lengths[:-1], 2)]
 
-    traits, row = np.empty((4, len(starts)), dtype=np.int64), 1
+    traits, row = np.empty((4, len(starts)), dtype=np.int16), 1
     values = (tail >> np.uint64(40), None, after, before >> np.uint64(48))
     for trait, value, bits in zip(traits, values, _TRAIT_BITS, strict=True):
         trait[:] = shape if value is None else value * _MIX >> np.uint64(64 - bits)
@@ -106,13 +110,16 @@ def _find_candidates(spelling: Spelling, numbers: Ints) -> Ints:
     return found[~bare | opening]
 
 
-def _block(words: Words, first: int, last: int) -> Features:
+def _block(words: Words, first: int, last: int, edition: int) -> Features:
     left = int(words.ends[first - 1]) if first else 0
     text = words.text[left : words.starts[last] if last < len(words) else None]
     spelling = sym.spell(text, words.starts[first:last] - left, words.ends[first:last] - left)
     numbers = _sentence_number_lengths(spelling)
     keys, traits = _describe_words(spelling, numbers)
     following = _find_candidates(spelling, numbers)
+    labels = structure.find_labels(spelling, following) if edition > 1 else None
+    if labels:
+        following = structure.with_labels(spelling, following, labels)
     if SOFT_HYPHEN in text:
         gaps = (spelling.origins[following] + first).tolist()
         following = following[np.array([not is_joiner(words.gap_text(gap)) for gap in gaps], dtype=np.bool_)]
@@ -121,30 +128,31 @@ def _block(words: Words, first: int, last: int) -> Features:
         spelling.starts[following, None] + _AROUND_START,
     )
     padded_keys = np.zeros(len(keys) + len(WINDOW), dtype=np.uint64)
-    padded_traits = np.zeros((4, len(padded_keys)), dtype=np.int64)
+    padded_traits = np.zeros((4, len(padded_keys)), dtype=np.int16)
     padded_keys[WORDS_BEFORE:-WORDS_AFTER], padded_traits[:, WORDS_BEFORE:-WORDS_AFTER] = keys, traits
     return Features(
         padded_keys,
         padded_traits,
         following + WORDS_BEFORE,
         spelling.symbols.take(np.concatenate(around, axis=1)),
-        measure(spelling, following, keys, numbers),
+        measure(spelling, following, keys, numbers, labels),
         spelling.origins[following] + first,
     )
 
 
-def blocks(words: Words) -> Iterator[tuple[Features, slice]]:
+def blocks(words: Words, edition: int = EDITION) -> Iterator[tuple[Features, slice]]:
     """Each block that has candidates, and the ones that it answers for; the others are its context."""
     count = -(-len(words) // BLOCK)
     for number in range(count):
         first, last = len(words) * number // count, len(words) * (number + 1) // count
-        features = _block(words, max(first - OVERLAP, 0), min(last + OVERLAP, len(words)))
+        features = _block(words, max(first - OVERLAP, 0), min(last + OVERLAP, len(words)), edition)
         own = slice(*np.searchsorted(features.gaps, (first, last)).tolist())
         if own.stop > own.start:
             yield features, own
 
 
-def word_rows(keys: Keys, vocabulary: Keys) -> Ints:
-    """Each word's row among the embeddings. The vocabulary is sorted; its first key, 0, is any other word."""
-    rows = np.searchsorted(vocabulary, keys, side="right") - 1
-    return rows * (vocabulary[rows] == keys)
+def keys_of(listed: Sequence[str]) -> Keys:
+    """The keys that these words have in a text."""
+    words = Words(" ".join(listed))
+    spelling = sym.spell(words.text, words.starts, words.ends)
+    return _describe_words(spelling, _sentence_number_lengths(spelling))[0]

@@ -2,8 +2,9 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 
 import numpy as np
 import torch
@@ -14,20 +15,24 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from segmenters.base import THRESHOLD
 from segmenters.errors import SatzwerkError
 from segmenters.method import Files, Training
+from segmenters.sentences.languages import LANGUAGES
+from segmenters.sentences.languages.language import Language
 from segmenters.sentences.network import batches, layouts
-from segmenters.sentences.network.features import Keys, blocks
-from segmenters.sentences.network.inference import WEIGHTS_FILE, Weights
+from segmenters.sentences.network.features import EDITION, blocks
+from segmenters.sentences.network.inference import WEIGHTS_FILE
 from segmenters.sentences.network.layers import Batch, Layers
+from segmenters.sentences.network.lexicon import Lexicon, Weights, from_languages
 from segmenters.translation import gettext as _
 
 Texts = Callable[[random.Random], list[str]]  # the marked texts of one epoch
 
 BATCH = 1024  # candidates
 FEWEST_STEPS = 10  # an epoch repeats a small corpus until it has this many batches
+KEPT_DEALS = 4  # take turns, where each serves in several epochs
+SHORT_PIECES = 0.25  # the chance that a short piece is cut off another
 LEARNING_RATE, EMBEDDING_RATE, FINE_TUNING_SHARE = 4e-3, 1e-2, 0.1
 # The gold is noisy, and a network that is held back less learns its mistakes by heart.
 WEIGHT_DECAY = 1.0
-WORD_DROPOUT = 0.3
 ALONE_WEIGHT = 0.2  # of the loss on the logits that candidates get before they see each other
 RAREST_WORD, MOST_WORDS = 20, 40_000
 SMALL_CORPUS = 100_000  # words; below this, one that occurs a quarter as often is worth knowing
@@ -39,13 +44,19 @@ def varied(marked: str, share: float, rng: random.Random) -> list[str]:
     for piece in layouts.pieces(marked, rng.choice([6_000, 20_000, 60_000]), rng):
         if rng.random() < share:
             piece = layouts.relayout(piece, rng)
-        found += layouts.pieces(piece, rng.choice([100, 400, 1500]), rng) if rng.random() < 0.05 else [piece]
+        while (
+            rng.random() < SHORT_PIECES and (end := piece.find(layouts.CUT, rng.choice([50, 300, 1000]))) > 0
+        ):
+            found.append(piece[:end])
+            piece = piece[end + 1 :].strip()
+        found.append(piece)
     return found
 
 
-def _vocabulary(texts: Sequence[str], start: Weights | None) -> Keys:
-    known = start["vocabulary"] if start else np.zeros(1, dtype=np.uint64)
-    seen = [features.keys for text in texts for features, _ in blocks(layouts.unmark(text)[0])]
+def _lexicon(texts: Sequence[str], start: Weights | None, languages: Collection[Language]) -> Lexicon:
+    earlier = Lexicon(start) if start else None
+    known, edition = (earlier.keys, earlier.edition) if earlier else (np.zeros(1, dtype=np.uint64), EDITION)
+    seen = [features.keys for text in texts for features, _ in blocks(layouts.unmark(text)[0], edition)]
     if not seen:
         raise SatzwerkError(
             _(
@@ -57,20 +68,29 @@ def _vocabulary(texts: Sequence[str], start: Weights | None) -> Keys:
     rarest = RAREST_WORD if counts.sum() >= SMALL_CORPUS else RAREST_WORD // 4
     new = (counts >= rarest) & ~np.isin(keys, known)
     commonest = keys[new][np.argsort(-counts[new], kind="stable")]
-    return np.union1d(known, commonest[: max(MOST_WORDS - len(known), 0)])
+    added = commonest[: max(MOST_WORDS - len(known), 0)]
+    return earlier.with_words(added) if earlier else from_languages(languages, added)
 
 
-def _epoch(texts: Texts, rng: random.Random) -> list[list[batches.Run]]:
-    found: list[list[batches.Run]] = []
-    for _pass in range(FEWEST_STEPS):
-        found += batches.groups(batches.runs(texts(rng), rng), BATCH, rng)
-        if len(found) >= FEWEST_STEPS:
-            break
-    return found
+def _epochs(
+    texts: Texts, lexicon: Lexicon, uses: int, rng: random.Random
+) -> Iterator[list[list[batches.Run]]]:
+    """The batches of one epoch after another. What `texts` deals serves in `uses` epochs, some way apart."""
+    kept = 1 if uses == 1 else KEPT_DEALS
+    dealt: dict[int, list[batches.Block]] = {}
+    for turn in cycle(range(uses * kept)):
+        found: list[list[batches.Run]] = []
+        for _pass in range(FEWEST_STEPS):
+            if turn < kept:
+                dealt[turn] = batches.prepare(texts(rng), lexicon)
+            found += batches.groups(batches.runs(dealt[turn % kept], rng), BATCH, rng)
+            if len(found) >= FEWEST_STEPS:
+                break
+        yield found
 
 
 def _optimiser(layers: Layers, decay: float) -> torch.optim.Optimizer:
-    tables = [layers.words, layers.traits, layers.letters]
+    tables = [parameter for name, parameter in layers.named_parameters() if "." not in name]
     dense = [parameter for name, parameter in layers.named_parameters() if "." in name]
     groups = [{"params": tables, "peak": EMBEDDING_RATE}, {"params": dense, "peak": LEARNING_RATE}]
     return torch.optim.AdamW(groups, weight_decay=decay, betas=(0.9, 0.99), fused=True)
@@ -80,8 +100,6 @@ def _step(layers: Layers, optimiser: torch.optim.Optimizer, batch: Batch, pace: 
     """Learn from one batch. Gives its loss, and the numerator and the denominator of its F1."""
     for group in optimiser.param_groups:
         group["lr"] = group["peak"] * pace
-    # Words are hidden at random, so that the network learns to judge unknown ones by their form.
-    batch = batch._replace(words=batch.words * (torch.rand(len(batch.words)) > WORD_DROPOUT))
     logits, alone = layers(batch)
     loss = cross_entropy(logits, batch.labels)
     optimiser.zero_grad()
@@ -105,25 +123,30 @@ def _repeatable(seed: int) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def learn(training: Training, gold: Sequence[str], texts: Texts) -> Layers:
+def learn(
+    training: Training,
+    gold: Sequence[str],
+    texts: Texts,
+    languages: Collection[Language] = tuple(LANGUAGES.values()),
+    uses: int = 1,
+) -> Layers:
     """Train on what `texts` deals for each epoch, with the vocabulary of the marked texts in `gold`."""
     rng, epochs = random.Random(training.seed), training.settings["epochs"]
     start = read_arrays(training.start[WEIGHTS_FILE]) if training.start else None
     with _repeatable(training.seed):
-        layers = Layers(_vocabulary(gold, start))
+        layers = Layers(_lexicon(gold, start, languages))
         if start:
             layers.start_from(start)
         optimiser = _optimiser(layers, 0 if start else WEIGHT_DECAY)
-        for epoch in range(epochs):
+        for epoch, groups in zip(range(epochs), _epochs(texts, layers.lexicon, uses, rng), strict=False):
             message, totals = (
                 _("Epoch {epoch} of {epochs}").format(epoch=epoch + 1, epochs=epochs),
                 np.zeros(3),
             )
-            groups = _epoch(texts, rng)
             for step, group in enumerate(groups):
                 done = (epoch + (step + 0.5) / len(groups)) / epochs
                 pace = min(done / 0.05, 0.5 + 0.5 * math.cos(math.pi * done))
-                batch = batches.join(group, layers.vocabulary)
+                batch = batches.join(group)
                 if start:  # a handful of candidates must not overwrite what the model knows
                     pace *= FINE_TUNING_SHARE * math.sqrt(min(len(batch.labels) / BATCH, 1))
                 totals += _step(layers, optimiser, batch, pace)

@@ -1,93 +1,162 @@
 """The network in torch, for training."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from torch import Tensor, nn
-from torch.nn import functional
 
 from segmenters.sentences.network import symbols
-from segmenters.sentences.network.features import LETTERS, TRAIT_ROWS, WINDOW, Keys, word_rows
-from segmenters.sentences.network.inference import DILATIONS, SUMMARY_BEFORE, Weights
-from segmenters.sentences.network.measures import MEASURES, PLAIN_STOP
+from segmenters.sentences.network.features import LETTERS, TRAIT_ROWS, WINDOW
+from segmenters.sentences.network.inference import DILATIONS, OUTLINE_DILATIONS, SUMMARY_BEFORE
+from segmenters.sentences.network.lexicon import ARRAYS, KINDS, Lexicon, Weights
+from segmenters.sentences.network.measures import MEASURES, OUTLINE, PLAIN_STOP, Floats
+from segmenters.sentences.network.sums import edges_of, summing, summing_each
+from segmenters.text.words import Ints
 
 WORD_SIZE, LETTER_SIZE, HIDDEN_SIZE, STATE_SIZE = 24, 6, 128, 64
 DROPOUT = 0.3
+# Words are hidden at random, and some of those their kind too, so that unknown ones are judged by their form.
+WORD_DROPOUT, KIND_DROPOUT = 0.3, 0.1
+
+_MASKS = 1 << 20  # drawing a new mask for each use would take a fifth of the time
 
 
 class Batch(NamedTuple):
     """Runs of candidates from several texts, end to end."""
 
-    words: Tensor
-    traits: Tensor
-    stretch: Tensor  # for each word, the next candidate; one past the last candidate for a word of context
-    following: Tensor
-    letters: Tensor
-    measures: Tensor
-    run: Tensor  # for each candidate, the run that it belongs to
+    words: NDArray[np.int32]
+    traits: NDArray[np.int16]
+    following: Ints
+    stretches: Ints  # for each candidate, the number of words since the last
+    letters: symbols.Bytes
+    measures: Floats
+    run: Ints  # for each candidate, the run that it belongs to
     labels: Tensor
 
 
-def _rows(table: Tensor, index: Tensor) -> Tensor:
-    # Unlike indexing, this has a quick and repeatable gradient on a CPU.
-    return table.index_select(0, index.flatten()).view(*index.shape, -1)
+class _Product(torch.autograd.Function):
+    """A sparse matrix times a table. Unlike indexing, this has a quick and repeatable gradient on a CPU."""
+
+    @staticmethod
+    def forward(context: Any, matrix: csr_array, table: Tensor) -> Tensor:
+        context.matrix = matrix
+        return torch.from_numpy(matrix @ table.detach().numpy())
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:  # type: ignore[override]
+        return None, torch.from_numpy(context.matrix.T @ gradient.numpy())
+
+
+def _rows(table: Tensor, index: NDArray[Any]) -> Tensor:
+    """For each line of the index, those rows of the table side by side."""
+    return _Product.apply(summing_each(index.reshape(-1, 1), len(table)), table).view(len(index), -1)
+
+
+def _mixers(count: int) -> nn.ModuleList:
+    return nn.ModuleList(nn.Linear(3 * STATE_SIZE, STATE_SIZE) for _ in range(count))
 
 
 class Layers(nn.Module):
-    def __init__(self, vocabulary: Keys) -> None:
+    def __init__(self, lexicon: Lexicon) -> None:
         super().__init__()
-        self.vocabulary = vocabulary
+        self.lexicon = lexicon
         # Rows start at zero, so one that training never reaches says nothing.
-        self.words = nn.Parameter(torch.zeros(len(vocabulary), WORD_SIZE))
+        self.words = nn.Parameter(torch.zeros(len(lexicon.keys), WORD_SIZE))
         self.traits = nn.Parameter(torch.zeros(TRAIT_ROWS, WORD_SIZE))
         self.letters = nn.Parameter(torch.zeros(symbols.COUNT, LETTER_SIZE))
-        self.hidden = nn.Linear((len(WINDOW) + 1) * WORD_SIZE + LETTERS * LETTER_SIZE + MEASURES, HIDDEN_SIZE)
+        measures = MEASURES[lexicon.edition] + 2 * len(lexicon.languages)
+        self.hidden = nn.Linear((len(WINDOW) + 1) * WORD_SIZE + LETTERS * LETTER_SIZE + measures, HIDDEN_SIZE)
         self.state = nn.Linear(HIDDEN_SIZE, STATE_SIZE)
-        self.context = nn.ModuleList(nn.Linear(3 * STATE_SIZE, STATE_SIZE) for _ in DILATIONS)
+        self.context = _mixers(len(DILATIONS[lexicon.edition]))
         self.summary = nn.Linear(3 * STATE_SIZE, STATE_SIZE)
         self.output = nn.Linear(STATE_SIZE, 1)
+        if lexicon.edition > 1:
+            self.kinds = nn.Parameter(torch.zeros(len(KINDS), WORD_SIZE))
+            self.outline = _mixers(len(OUTLINE_DILATIONS))
+            self.outline_summary = nn.Linear(3 * STATE_SIZE, STATE_SIZE)
+        self._masks = torch.empty(0)
 
     def _drop(self, values: Tensor) -> Tensor:
-        return values * ((torch.rand_like(values) > DROPOUT) / (1 - DROPOUT)) if self.training else values
+        if not self.training:
+            return values
+        if len(self._masks) < 2 * values.numel():
+            self._masks = (torch.rand(max(_MASKS, 3 * values.numel())) > DROPOUT) / (1 - DROPOUT)
+        start = int(torch.randint(len(self._masks) - values.numel(), ()))
+        return values * self._masks[start : start + values.numel()].view_as(values)
 
-    def _summaries(self, states: Tensor, batch: Batch) -> Tensor:
-        closes = (batch.measures[:-1, PLAIN_STOP] > 0) | (batch.run[1:] != batch.run[:-1])
-        period = functional.pad(closes.cumsum(0), (1, 0))
-        sizes = torch.bincount(period)
-        ends = sizes.cumsum(0)
-        means = states.new_zeros(len(sizes), STATE_SIZE).index_add(0, period, states) / sizes[:, None]
-        inputs = torch.cat([_rows(states, ends - sizes), means, _rows(states, ends - 1)], dim=1)
-        return _rows(self.summary(inputs).relu(), period)
+    def _vectors(self, batch: Batch) -> Tensor:
+        chance = torch.rand(len(batch.words)).numpy() if self.training else np.ones(len(batch.words))
+        tables = [self.traits, self.words]
+        picked = [*batch.traits, TRAIT_ROWS + batch.words * (chance > WORD_DROPOUT)]
+        if self.lexicon.edition > 1:
+            kinds = self.lexicon.kinds[batch.words * (chance > KIND_DROPOUT)].astype(np.int32)
+            picked.append(TRAIT_ROWS + len(self.words) + kinds)
+            tables.append(self.kinds)
+        table = torch.cat(tables)
+        return self._drop(_Product.apply(summing_each(np.stack(picked, axis=1), len(table)), table))
+
+    def _encode(self, batch: Batch) -> Tensor:
+        vectors, ends = self._vectors(batch), batch.stretches.cumsum()
+        since = np.arange(ends[-1]) + (batch.following - ends).repeat(batch.stretches)
+        sums = _Product.apply(summing(since, np.append(0, ends), len(vectors)), vectors.relu())
+        parts = [
+            _rows(vectors, batch.following[:, None] + WINDOW),
+            self._drop(_rows(self.letters, batch.letters)),
+            sums / torch.from_numpy(batch.stretches)[:, None].sqrt(),
+            torch.from_numpy(batch.measures),
+        ]
+        return self.state(self._drop(self.hidden(torch.cat(parts, dim=1)).relu()))
+
+    def _context(self, layer: nn.Module, states: Tensor, reach: int, run: Ints) -> Tensor:
+        near = np.arange(len(run))[:, None] + (-reach, 0, reach)
+        seen = np.pad(run, reach, constant_values=-1)[near + reach] == run[:, None]
+        inputs = _Product.apply(summing(near[seen], np.append(0, seen.cumsum()), len(run)), states)
+        return states + self._drop(layer(inputs.view(len(run), -1)).relu())
+
+    def _summaries(self, layer: nn.Module, states: Tensor, periods: Ints) -> Tensor:
+        edges = edges_of(periods)
+        sizes = np.diff(edges)
+        sums = _Product.apply(summing(np.arange(len(states)), edges, len(states)), states)
+        parts = [
+            _rows(states, edges[:-1]),
+            sums / torch.from_numpy(sizes)[:, None],
+            _rows(states, edges[1:] - 1),
+        ]
+        summaries = layer(torch.cat(parts, dim=1)).relu()
+        return states + self._drop(_rows(summaries, np.arange(len(sizes)).repeat(sizes)))
+
+    def _outline(self, states: Tensor, batch: Batch, periods: Ints) -> Tensor:
+        if not len(rows := np.flatnonzero(batch.measures[:, OUTLINE])):
+            return states
+        outline = self._summaries(self.outline_summary, _rows(states, rows), periods[rows])
+        for layer, reach in zip(self.outline, OUTLINE_DILATIONS, strict=True):
+            outline = self._context(layer, outline, reach, batch.run[rows])
+        return states.index_copy(0, torch.from_numpy(rows), outline)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """The logits, and those that the candidates get before they see each other."""
-        count = len(batch.following)
-        vectors = self._drop(_rows(self.words, batch.words) + _rows(self.traits, batch.traits).sum(0))
-        sums = vectors.new_zeros(count + 1, WORD_SIZE).index_add(0, batch.stretch, vectors.relu())
-        stretches = sums[:count] / torch.bincount(batch.stretch)[:count, None].sqrt()
-        window = _rows(vectors, batch.following[:, None] + torch.from_numpy(WINDOW))
-        letters = self._drop(_rows(self.letters, batch.letters))
-        inputs = torch.cat([window.flatten(1), letters.flatten(1), stretches, batch.measures], dim=1)
-        alone = states = self.state(self._drop(self.hidden(inputs).relu()))
-        for number, (layer, reach) in enumerate(zip(self.context, DILATIONS, strict=True)):
+        alone = states = self._encode(batch)
+        closes = (batch.measures[:-1, PLAIN_STOP] > 0) | (batch.run[1:] != batch.run[:-1])
+        periods, dilations = np.append(0, closes.cumsum()), DILATIONS[self.lexicon.edition]
+        for number, (layer, reach) in enumerate(zip(self.context, dilations, strict=True)):
             if number == SUMMARY_BEFORE:
-                states = states + self._drop(self._summaries(states, batch))
-            padded = functional.pad(states, (0, 0, reach, reach))
-            runs = functional.pad(batch.run, (reach, reach), value=-1)[:, None]
-            before = padded[:count] * (runs[:count] == batch.run[:, None])
-            after = padded[-count:] * (runs[-count:] == batch.run[:, None])
-            states = states + self._drop(layer(torch.cat([before, states, after], dim=1)).relu())
+                states = self._summaries(self.summary, states, periods)
+                if self.lexicon.edition > 1:
+                    states = self._outline(states, batch, periods)
+            states = self._context(layer, states, reach, batch.run)
         return self.output(states)[:, 0], self.output(alone)[:, 0]
 
     def weights(self) -> Weights:
         arrays = {name: tensor.numpy().astype(np.float16) for name, tensor in self.state_dict().items()}
-        return {**arrays, "vocabulary": self.vocabulary}
+        return arrays | self.lexicon.arrays
 
     def start_from(self, weights: Weights) -> None:
         """Take over trained weights. A word that they lack starts as their unknown word."""
-        arrays = dict(weights)
-        arrays["words"] = arrays["words"][word_rows(self.vocabulary, arrays.pop("vocabulary"))]
+        arrays = {name: array for name, array in weights.items() if name not in ARRAYS}
+        arrays["words"] = arrays["words"][Lexicon(weights).rows(self.lexicon.keys)]
         self.load_state_dict(
             {name: torch.tensor(array, dtype=torch.float32) for name, array in arrays.items()}
         )

@@ -13,7 +13,7 @@ from segmenters.text.words import Words
 
 CUT = "\ufdd0"  # a noncharacter, which Unicode keeps out of texts for such uses
 
-_LIST_MARKER = r"(?:\d{1,2}[a-z]?\.|[a-z]{1,2}\)|\(\d{1,2}[a-z]?\)|[-•–])"
+_LIST_MARKER = r"(?:\d{1,2}[a-z]?\.|\d{1,2}[°)]|[a-z]{1,2}\)|\(\d{1,2}[a-z]?\)|[-•–])"
 _MARKER_ON_ITS_OWN_LINE = re.compile(rf"^({_LIST_MARKER})\n ?", re.MULTILINE)
 _BREAK_IN_A_SENTENCE = re.compile(rf"(?<![{CUT}\n])\n(?![\n ])")
 _BREAK_IN_A_CLAUSE = re.compile(rf"(?<![{CUT}\n])\n(?![\n ]|{_LIST_MARKER}\s)")
@@ -57,7 +57,10 @@ def unwrap(marked: str, rng: random.Random) -> str:
 
 def wrap(marked: str, rng: random.Random) -> str:
     """Lines of a random width; a ragged one at times, as a proportional font gives."""
-    width, jitter = rng.randint(*rng.choice([(35, 85), (55, 130), (70, 160)])), rng.choice([0, 0, 0.04, 0.07])
+    width, jitter = (
+        rng.randint(*rng.choice([(35, 85), (55, 130), (70, 160)])),
+        rng.choice([0, 0, 0.04, 0.07, 0.1]),
+    )
     lines = []
     for line in marked.split("\n"):
         start = 0
@@ -117,6 +120,12 @@ def relayout(marked: str, rng: random.Random) -> str:
     elif spacing < 0.4:
         marked = re.sub(r"\n\s+", "\n", marked)
     return wrap(marked, rng) if rng.random() < 0.6 else marked
+
+
+def respell(marked: str, rng: random.Random) -> str:
+    """The text as if in a related language that no network has seen: a few letters change places."""
+    vowels, consonants = "".join(rng.sample("aeiou", 2)), "".join(rng.sample("cdlnrst", 2))
+    return marked.translate(str.maketrans(vowels + consonants, vowels[::-1] + consonants[::-1]))
 
 
 def pieces(marked: str, size: int, rng: random.Random) -> list[str]:

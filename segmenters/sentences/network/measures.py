@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from segmenters.sentences.network import structure
 from segmenters.sentences.network import symbols as sym
 from segmenters.sentences.network.symbols import SIGN, Spelling
 from segmenters.text.words import Ints
@@ -10,14 +11,16 @@ from segmenters.text.words import Ints
 Floats = NDArray[np.float32]
 Column = NDArray[np.number] | NDArray[np.bool_]
 
-MEASURES = 29
+MEASURES = {1: 29, 2: 32}  # by edition
 PLAIN_STOP = 0  # the column that says whether a full stop follows a word too long for most abbreviations
+OUTLINE = 31  # the column that says whether the candidate is a line break that was probably meant
 
 _NEAR_LINES = 24  # on each side: layout is judged locally, since one document can mix several
 _NEAR_CANDIDATES = 40
 _WIDTH_SAMPLE = np.arange(-_NEAR_LINES, _NEAR_LINES + 1)
 _LINES_PER_WIDTH = 8
 _COUNTER_BITS = 15
+_EVIDENCE = np.log1p(np.arange(7)) / 2  # of so many other occurrences
 
 
 def _local_shares(flags: list[Column], reach: int) -> NDArray[np.floating]:
@@ -100,11 +103,17 @@ def _usage(spelling: Spelling, following: Ints, keys: NDArray[np.uint64], number
     dotted, small = symbols[ends] == SIGN["."], (initial >= sym.LOWER) & (initial < sym.UPPER)
     runs_on = dotted & np.append(initial[1:] < sym.UPPER, False)
 
-    def count(flags: NDArray[np.bool_], word: Ints) -> Column:
-        others = np.bincount(slots[flags], minlength=1 << _COUNTER_BITS)[slots[word]] - flags[word]
-        return np.log1p(np.minimum(others, 6)) / 2
-
     before = following - 1
+    # Only the words beside a candidate are counted, each under a small number. 0 stands for the others.
+    asked = slots[np.concatenate((before, following))]
+    counters = np.zeros(1 << _COUNTER_BITS, dtype=np.int32)
+    counters[asked] = np.arange(1, len(asked) + 1)
+    counter = counters.take(slots)
+
+    def count(flags: NDArray[np.bool_], word: Ints) -> Column:
+        counts = np.bincount(counter.compress(flags), minlength=len(asked) + 1)
+        return _EVIDENCE.take(counts[counter[word]] - flags[word], mode="clip")
+
     return [count(dotted, before), count(~dotted, before), count(runs_on, before), count(small, following)]
 
 
@@ -119,13 +128,20 @@ def _numbering(spelling: Spelling, following: Ints, numbers: Ints) -> list[Colum
     return list(np.sqrt(4 * _local_shares([numbers[following] > 0, loose], _NEAR_CANDIDATES)))
 
 
-def measure(spelling: Spelling, following: Ints, keys: NDArray[np.uint64], numbers: Ints) -> Floats:
+def measure(
+    spelling: Spelling,
+    following: Ints,
+    keys: NDArray[np.uint64],
+    numbers: Ints,
+    labels: structure.Labels | None,
+) -> Floats:
     """One row of MEASURES numbers, each of the order of 1, for the candidate before each following word."""
     edges = np.concatenate(([0], following, [len(keys)]))
     stretches = np.log(np.minimum(edges[1:] - edges[:-1], 100)) / 2 - 1
     start, end = spelling.starts[following - 1], spelling.ends[following - 1]
     opener = spelling.symbols[spelling.starts[following] + numbers[following]]
     capital = (opener >= sym.UPPER) | (spelling.starts[following] - end > 2)
+    broken, room, *layout = _layout(spelling, following)
     columns = [
         (spelling.symbols[end] == SIGN["."])
         & (spelling.symbols[end - 1] >= sym.LOWER)
@@ -133,9 +149,13 @@ def measure(spelling: Spelling, following: Ints, keys: NDArray[np.uint64], numbe
         & capital,
         stretches[:-1],
         stretches[1:],
-        *_layout(spelling, following),
+        broken,
+        room,
+        *layout,
         *_brackets(spelling, following),
         *_usage(spelling, following, keys, numbers),
         *_numbering(spelling, following, numbers),
     ]
+    if labels:
+        columns += structure.describe(spelling, following, labels, broken > 0, room > 0.5)
     return np.array(columns, dtype=np.float32).T

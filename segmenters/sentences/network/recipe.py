@@ -1,47 +1,87 @@
-"""How the shipped model is made: python -m segmenters.sentences.network.recipe CORPUS/train OUTPUT"""
+"""How the shipped model is made: python -m segmenters.sentences.network.recipe CORPORA OUTPUT"""
 
 import argparse
 import random
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from segmenters.errors import SatzwerkError
 from segmenters.method import Point, Training
-from segmenters.sentences.network import fitting, layouts, prose
+from segmenters.sentences.languages import LANGUAGES
+from segmenters.sentences.network import fitting, hard_cases, layouts, prose
 from segmenters.sentences.network.sentence_numbers import numbered
-from segmenters.sentences.thesis_corpus import FOLDS, held_out, read_corpus
+from segmenters.sentences.thesis_corpus import FOLDS
+from segmenters.sentences.training_corpora import fold_of, read_part
 from segmenters.store import folders
 from segmenters.store.folders import Card, Model, fingerprint
 from segmenters.text.record import Record
 
-SETTINGS = {"epochs": 36, "other_layouts": 0.5}
-COPIES = {"privacy": 3}  # the corpus has only five privacy policies
-ARTICLES = 250  # of made-up prose in each epoch
-NUMBERED_SHARE = 0.2  # of the statutes come once more in each epoch, with sentence numbers
-TEMPERATURE = 1.6  # divides the logits; fitted on the held-out folds
+SETTINGS = {"epochs": 48, "other_layouts": 0.5}
+USES = 3  # epochs in which each deal serves, since making one takes longer than learning from it
+# How often a deal holds a text, on average: the corpora differ much in size and in difficulty.
+COPIES = {("de", "privacy"): 3, ("de", "judgment"): 0.8, "de": 1, "en": 0.7, "es": 1.5, "fr": 1.5, "it": 1.5}
+ARTICLES = 180  # of made-up German prose in each deal
+HARD_CASES = {"de": 140, "en": 40, "es": 35, "fr": 70, "it": 35}  # articles in each deal
+NUMBERED_SHARE = 0.35  # of the German statutes come once more, with sentence numbers
+QUOTING_SHARE = 0.15  # of the judgments quote other languages
+RESPELT_SHARE = 0.12  # of the texts that are not German stand in for an unknown language
+TEMPERATURE = 1.6  # divides the logits; fitted on a held-out fold
 
 NOTES = (
-    "Trained on the training part of the corpus of Moser's thesis (2019; MIT licence; "
-    "github.com/sebischair/Legal-Sentence-Boundary-Detection), on copies of it in other layouts and with "
-    "sentence numbers, and on prose from a model-written grammar. For German only."
+    "For German, English, Spanish, French and Italian. Trained on the training parts of the corpus of "
+    "Moser's thesis (2019; MIT licence; github.com/sebischair/Legal-Sentence-Boundary-Detection) and of "
+    "MultiLegalSBD (Brugger, Stürmer and Niklaus 2023; CC BY 4.0), whose English decisions are from "
+    "Savelka, Walker, Grabmair and Ashley (2017); on copies of them in other layouts; and on sentences from"
+    " model-written grammars and word lists."
 )
 
 
+def _copies(
+    record: Record, marked: str, writers: Mapping[str, hard_cases.Writer], share: float, rng: random.Random
+) -> Iterator[str]:
+    """What one deal holds of a document."""
+    code, kind = record.meta["language"], record.meta["type"]
+    copies = COPIES.get((code, kind), COPIES[code])
+    others = [writer for other, writer in writers.items() if other != code]
+    for whole in layouts.pieces(marked, 40_000, rng):
+        for _ in range(int(copies + rng.random())):
+            piece = whole
+            if kind == "judgment" and rng.random() < QUOTING_SHARE:
+                piece = hard_cases.with_quotations(piece, LANGUAGES[code], others, rng)
+            if code == "de":
+                yield layouts.restyle(piece, rng) if rng.random() < share else piece
+            else:
+                yield layouts.respell(piece, rng) if rng.random() < RESPELT_SHARE else piece
+    if (code, kind) == ("de", "law"):
+        for piece in layouts.pieces(marked, 8_000, rng):
+            if rng.random() < NUMBERED_SHARE:
+                yield layouts.unwrap(numbered(layouts.restyle(piece, rng), rng), rng)
+
+
+def _joined(texts: Sequence[tuple[Record, str]], rng: random.Random) -> Iterator[tuple[Record, str]]:
+    """Most of the statutes that come article by article, joined to longer stretches as users bring them."""
+    stretch: list[str] = []
+    for (record, marked), following in zip(texts, [*texts[1:], None], strict=True):
+        stretch.append(marked.strip())
+        if not following or following[0].meta != record.meta or len(marked) > 3000 or rng.random() < 0.3:
+            yield record, (layouts.CUT + rng.choice(["\n", "\n\n"])).join(stretch)
+            stretch = []
+
+
 def _texts(records: Sequence[Record], gold: Sequence[str], other_layouts: float) -> fitting.Texts:
-    write_article = prose.writer(gold)
+    by_language: dict[str, list[str]] = {}
+    for record, marked in zip(records, gold, strict=True):
+        by_language.setdefault(record.meta["language"], []).append(marked)
+    write_article = prose.writer(by_language["de"])
+    writers = {code: hard_cases.Writer(LANGUAGES[code], texts) for code, texts in by_language.items()}
 
     def deal(rng: random.Random) -> list[str]:
         texts = [write_article(rng) for _ in range(ARTICLES)]
-        for record, marked in zip(records, gold, strict=True):
-            for piece in layouts.pieces(marked, 40_000, rng) * COPIES.get(record.meta["type"], 1):
-                texts.append(layouts.restyle(piece, rng) if rng.random() < other_layouts else piece)
-            if record.meta["type"] == "law":
-                chosen = [
-                    piece for piece in layouts.pieces(marked, 8_000, rng) if rng.random() < NUMBERED_SHARE
-                ]
-                texts += [layouts.unwrap(numbered(layouts.restyle(piece, rng), rng), rng) for piece in chosen]
+        texts += [writer.article(rng) for code, writer in writers.items() for _ in range(HARD_CASES[code])]
+        for record, marked in _joined(list(zip(records, gold, strict=True)), rng):
+            texts += _copies(record, marked, writers, other_layouts, rng)
         return [piece for text in texts for piece in fitting.varied(text, other_layouts, rng)]
 
     return deal
@@ -55,6 +95,7 @@ def make(records: Sequence[Record], seed: int, epochs: int) -> Model:
         "characters": sum(len(record.text) for record in records),
         "sentences": sum(len(record.boundaries or ()) + 1 for record in records),
         "types": dict(Counter(record.meta["type"] for record in records)),
+        "languages": dict(Counter(record.meta["language"] for record in records)),
     }
 
     def report(fraction: float, message: str, point: Point | None = None, /) -> None:
@@ -66,7 +107,8 @@ def make(records: Sequence[Record], seed: int, epochs: int) -> Model:
     # The words of the made-up prose need their place in the vocabulary too.
     known = [*gold, *[prose.GRAMMAR.read_text("utf-8")] * fitting.RAREST_WORD]
     texts = _texts(records, gold, card.settings["other_layouts"])
-    layers = fitting.learn(Training(records, card.settings, seed, report), known, texts)
+    languages = [LANGUAGES[code] for code in card.data["languages"]]
+    layers = fitting.learn(Training(records, card.settings, seed, report), known, texts, languages, USES)
     for parameter in layers.output.parameters():
         parameter.data /= TEMPERATURE
     return Model(card, fitting.as_files(layers))
@@ -74,19 +116,23 @@ def make(records: Sequence[Record], seed: int, epochs: int) -> Model:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train the shipped sentence model.")
-    parser.add_argument("corpus", type=Path, help="the folder german-legal-sentences/train")
+    parser.add_argument("corpora", type=Path, help="holds german-legal-sentences and legal-sentences")
     parser.add_argument("output", type=Path, help="the model folder to write")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--epochs", type=int, default=SETTINGS["epochs"])
     parser.add_argument(
         "--without-fold", type=int, choices=range(FOLDS), help="hold documents out, to validate"
     )
+    parser.add_argument(
+        "--without-language", choices=sorted(set(LANGUAGES) - {"de"}), help="leave out its gold and its file"
+    )
     arguments = parser.parse_args()
     try:
         folders.check_destination(arguments.output)
-        records = read_corpus(arguments.corpus)
+        records = read_part(arguments.corpora, "train")
+        records = [record for record in records if record.meta["language"] != arguments.without_language]
         if arguments.without_fold is not None:
-            held = {record.name for record in held_out(records, arguments.without_fold)}
+            held = {record.name for record in fold_of(records, arguments.without_fold)}
             records = [record for record in records if record.name not in held]
         folders.save(make(records, arguments.seed, arguments.epochs), arguments.output)
     except SatzwerkError as error:
