@@ -56,6 +56,11 @@ ENTRIES = [
     Entry("crf, preset judgment", "crf", {"preset": "judgment"}),
     Entry("crf", "crf"),
     Entry("rnn", "rnn"),
+    # By the last epoch the rate is a sixteenth of the first, and the best epoch on held-out places is kept.
+    *(
+        Entry(f"{unit}, 10 epochs", "rnn", {"unit": unit, "epochs": 10, "halve_rate_every": 2})
+        for unit in ("rnn", "lstm", "gru")
+    ),
 ]
 CROSS_TYPE_ENTRIES = [
     Entry("crf, preset law, on laws", "crf", {"preset": "law"}, "law"),
@@ -148,6 +153,8 @@ def trained(entry: Entry, train: Sequence[Record], keep: Path | None) -> folders
     started = cpu_seconds()
     model = segmenters.train(records, entry.method, entry.settings)
     model.card.data["cpu_seconds"] = cpu_seconds() - started
+    if held_out := [f"{point['f1']:.4f}" for point in model.card.curve if "f1" in point]:
+        note(f"F1 by epoch: {' '.join(held_out)}")
     if folder:
         segmenters.save(model, folder)
     return model
