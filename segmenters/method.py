@@ -8,10 +8,11 @@ A method's code is a module with two functions, imported only when it is used:
 
 import math
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import Any, Protocol
 
 from segmenters.errors import SatzwerkError
@@ -103,7 +104,11 @@ class Setting:
     low: float | None = None
     high: float | None = None
     is_path: bool = False  # names a file on this machine, so a web form should not offer it
-    check: Callable[[Any], object] | None = None  # raises a SatzwerkError for a value that cannot be used
+    checked_by: str = ""  # "module:function", which raises a SatzwerkError for a value that cannot be used
+
+    def check(self, value: Any) -> None:
+        if self.checked_by:
+            resolve_name(self.checked_by)(value)
 
     def fault(self, value: Any) -> str | None:
         """What the value should have been, if it does not fit."""
@@ -174,6 +179,5 @@ class Method:
                         name=name, fault=fault, value=str(value)[:60]
                     )
                 )
-            if check := self.settings[name].check:
-                check(value)
+            self.settings[name].check(value)
         return deepcopy(self.defaults | (self.presets[preset] if preset else {}) | given)

@@ -93,7 +93,7 @@ class SettingsForm(forms.Form):
         super().__init__(**options)
         for name, setting in offered_settings(method).items():
             field = _target_field(layer) if name == "target" else setting_field(name, setting)
-            if setting.check:
+            if setting.checked_by:
                 field.validators.append(partial(_validate, setting.check))
             self.fields[_PREFIX + name] = field
             self.initial[_PREFIX + name] = values[name]

@@ -32,10 +32,14 @@ def _check_prompt(prompt: str) -> None:
 
 
 SETTINGS = {
-    "url": Setting("", gettext_lazy("The endpoint, which usually ends in /v1."), check=check_url),
+    "url": Setting(
+        "", gettext_lazy("The endpoint, which usually ends in /v1."), checked_by=f"{__name__}:check_url"
+    ),
     "model": Setting("", gettext_lazy("The model's name on that server.")),
     "prompt": Setting(
-        "", gettext_lazy("Replaces the prompt that is built from the scheme."), check=_check_prompt
+        "",
+        gettext_lazy("Replaces the prompt that is built from the scheme."),
+        checked_by=f"{__name__}:_check_prompt",
     ),
     "guidelines": Setting("", gettext_lazy("Added to the prompt that is built from the scheme.")),
     "examples": Setting(2, gettext_lazy("Examples from gold for each label or answer."), low=0, high=20),

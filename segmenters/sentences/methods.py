@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from segmenters.method import Method, Need, Setting, extra
-from segmenters.sentences import crf_features
 from segmenters.translation import gettext_lazy
 
 _NETWORK = Path(__file__).parent / "network"
@@ -104,7 +103,7 @@ METHODS = [
             "features": Setting(
                 [*_JUDGMENT_FEATURES, "abbreviation 1", "line_end 0", "short_line 0", "pattern 1"],
                 _FEATURE_HELP,
-                check=crf_features.parse,
+                checked_by="segmenters.sentences.crf_features:parse",
             ),
             "iterations": _ITERATIONS,
             "l1": Setting(0.1, gettext_lazy("The higher, the fewer features are kept."), low=0, high=100),

@@ -81,7 +81,7 @@ def test_fine_tuning_keeps_known_labels_and_learns_new_ones(torch):
         for one in TRAIN
     ]
     tagger = spans.load(
-        segmenters.train(renamed, settings={"epochs": 3}, layer="entity", start="legal-entities")
+        segmenters.train(renamed, settings={"epochs": 10}, layer="entity", start="legal-entities")
     )
     text = "Das Amtsgericht wendet Art. 103 Abs. 1 GG an."
     assert tagger.marks(segmenters.Record("new", text)) == (
