@@ -31,7 +31,7 @@ SHOWS_TEXT = re.compile(
 # What only the terminal, the server's log or the API's reference shows stays English.
 FOR_THE_TERMINAL = re.compile(
     r"/management/|/migrations/|command|/backup|/database.py|/whole_files.py"
-    r"|/thesis_corpus.py|projects/access.py"
+    r"|/thesis_corpus.py|/training_corpora.py|projects/access.py"
 )
 # Their templates write the labels, or nobody sees them.
 NEVER_SHOWN = ("ExportForm.", "AuditForm.", "WordsForm.", "MetadataForm.any_of", "TableForm.key")
