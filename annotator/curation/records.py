@@ -26,8 +26,3 @@ def gold_batches(layers: Definitions, documents: Iterable[Document]) -> Iterator
         for document, layer, marks in golds.values_list("document", "layer", "marks"):
             kind_of(layers[layer].stored_kind).records.write_gold(layers[layer], found[document], marks)
         yield found
-
-
-def gold_records(project: Project, documents: Iterable[Document]) -> Iterator[Record]:
-    for found in gold_batches(definitions_of(project), documents):
-        yield from found.values()

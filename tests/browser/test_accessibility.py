@@ -7,11 +7,11 @@ from tests.app.test_permissions import API, WHO, World
 from tests.browser.actions import press, ready, serious_violations
 from tests.study import run_jobs
 
-# Whatever reacts to a click is a control that Tab reaches, or lies in a text view with keys of its own.
+# Tab reaches every control, but for those in a text view, which has keys, and the shortcuts in a plot.
 _OUT_OF_REACH = """() =>
   [...document.querySelectorAll("a, button, input, select, textarea, summary, [hx-get], [hx-post]")]
   .filter((one) => one.checkVisibility() && !one.disabled && one.tabIndex < 0)
-  .filter((one) => !one.matches("form, .job, [hx-trigger]") && !one.closest(".workspace"))
+  .filter((one) => !one.matches("form, .job, [hx-trigger]") && !one.closest(".workspace, svg"))
   .map((one) => one.outerHTML.slice(0, 80))"""
 
 

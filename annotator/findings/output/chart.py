@@ -86,6 +86,7 @@ class Chart:
     shapes: list[Shape] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
     areas: list[Area] = field(default_factory=list)
+    has_points: bool = False
 
 
 class _Series(NamedTuple):
@@ -202,6 +203,7 @@ def chart_of(report: Report, size: Size) -> Chart:
                 chart.shapes.append(Shape(ends_at, one.colour, width=font / (5 if one.filled else 10)))
             if found.value is not None:
                 chart.shapes.append(_marker(one, x, y_of(found.value), font))
+                chart.has_points = True
             if one.filled:
                 title = f"{group.title}: {shown(found.value, is_share)} {interval(found, is_share)}".strip()
                 centre, width = (x, step) if len(axes) == 2 else (middle, slot)
