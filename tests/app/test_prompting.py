@@ -1,7 +1,9 @@
 """A language model in a project, against a stand-in on the loopback address."""
 
 import json
+import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 from django.conf import settings
@@ -146,10 +148,9 @@ def test_a_failed_document_is_missing_and_the_key_stays_in_its_file(study, serve
         str(list(Endpoint.objects.values())).encode(),
     ]
     assert not any(KEY.encode() in place for place in places)
-    holding = [
-        path for path in settings.DATA_DIR.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()
-    ]
-    assert {path.parent for path in holding} == {settings.DATA_DIR / "keys"}
+    # In another process: closing the database's file in this one would drop SQLite's locks on it.
+    holding = subprocess.check_output(["grep", "-rlF", KEY, settings.DATA_DIR], text=True).splitlines()
+    assert {Path(path).parent for path in holding} == {settings.DATA_DIR / "keys"}
 
 
 def test_its_sheets_train_a_small_model_that_is_marked_as_such(study, server):
