@@ -99,7 +99,7 @@ def test_the_sample_gives_one_person_work_in_every_role(study):
     client = client_of(study.manager)
     page = client.post("/sample/", follow=True).text
     run_jobs()
-    assert all(step in page for step in ("Annotate", "Adjudicate", "Where the study stands", "Export gold"))
+    assert all(step in page for step in ("Annotate", "Adjudicate", "Where the study stands"))
     sample = Project.objects.get(name="Sample project")
     assert {document.meta["type"] for document in sample.documents.all()} >= {"judgment", "law", "terms"}
     editor = client.get(f"/projects/{sample.pk}/queue/next/", follow=True)

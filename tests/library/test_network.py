@@ -124,6 +124,12 @@ def test_it_follows_sentence_numbers_and_reads_everyday_prose(model):
     assert [target.name for target in benchmark.generalisation(model) if not target.met] == []
 
 
+@pytest.mark.parametrize("noun", ["Lob", "Rad", "Tor", "Heer"])
+def test_a_short_noun_before_a_sentence_number_is_no_abbreviation(model, noun):
+    sentences = ["(2) 1 Der Rat wählt.", f"2 Es entscheidet das {noun}.", "3 Sitzungen sind öffentlich."]
+    assert model.strings(" ".join(sentences)) == sentences
+
+
 @pytest.mark.parametrize("layout", benchmark.LAYOUTS)
 def test_prose_keeps_its_sentences_in_another_layout(model, layout):
     assert benchmark.f1([(model, benchmark.LAYOUTS[layout](benchmark.unseen_text("prose.txt")))]) > 97

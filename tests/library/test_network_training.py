@@ -1,6 +1,7 @@
 """Training and fine-tuning the method `network`, and the texts that are made up for it."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -109,7 +110,7 @@ def test_sentence_numbers_ignore_semicolons_and_list_items():
     for seed in range(30):
         heading, first, second, third = numbered(STATUTE, random.Random(seed)).split(CUT)
         assert (heading, third[:4]) == ("§ 1 Zweck", "\n(2)")
-        openings.add((first.partition("Der")[0], second.partition("Mitglied")[0]))
+        openings.add((re.split("[A-Z]", first)[0], re.split("[A-Z]", second)[0]))
     assert openings == {("\n(1) 1", " 2"), ("\n(1) 1 ", " 2 "), ("\n(1) ¹", " ²"), ("\n(1) ¹ ", " ² ")}
 
 

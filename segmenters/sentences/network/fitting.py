@@ -148,7 +148,7 @@ def learn(
                 pace = min(done / 0.05, 0.5 + 0.5 * math.cos(math.pi * done))
                 batch = batches.join(group)
                 if start:  # a handful of candidates must not overwrite what the model knows
-                    pace *= FINE_TUNING_SHARE * math.sqrt(min(len(batch.labels) / BATCH, 1))
+                    pace *= FINE_TUNING_SHARE * min(len(batch.labels) / BATCH, 1) ** (2 / 3)
                 totals += _step(layers, optimiser, batch, pace)
                 if step % 20 == 0:
                     training.progress(done, message)

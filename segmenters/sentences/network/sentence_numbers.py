@@ -10,6 +10,8 @@ from segmenters.sentences.network.layouts import CUT
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _REFERENCES = ("nach Absatz", "nach Satz", "nach Art. 7 Abs.", "gemäß § 12 Abs. 1 Nr.", "nach Art.", "nach §")
+_NOUN = re.compile(r"\b[A-ZÄÖÜ][a-zäöüß]{4,}")
+_ARTICLE = re.compile(r"^(\s*)(?:Der|Die|Das|Eine?) (?=[A-ZÄÖÜ])")
 _SUBSECTION = re.compile(r"\s*\(\d+[a-z]?\) ")
 _LIST_ITEM = re.compile(r"\s*(\d+[a-z]?\.|[a-z]{1,2}\))\s")
 _PAGE_FOOTER = re.compile(rf"^- Seite \d+ von \d+ -{CUT}?\n", re.MULTILINE)
@@ -50,6 +52,11 @@ def numbered(marked: str, rng: random.Random) -> str:
             if len(run) >= fewest and sentence.endswith("."):
                 if rng.random() < 0.15:  # a number on both sides of the stop is the hardest case
                     sentence = f"{sentence[:-1]} {rng.choice(_REFERENCES)} {rng.randint(1, 12)}."
+                elif rng.random() < 0.3 and (nouns := _NOUN.findall(sentence)):
+                    # A rare short word looks like "Abs.", so only the count tells that a sentence ends.
+                    sentence = f"{sentence[:-1]} das {rng.choice(nouns)[: rng.randint(3, 5)]}."
+                if rng.random() < 0.5:  # "2 Sitzungen" looks like an amount
+                    sentence = _ARTICLE.sub(r"\1", sentence)
                 label = _SUBSECTION.match(sentence)
                 at = label.end() if label else len(sentence) - len(sentence.lstrip())
                 digits = str(number).translate(_RAISED) if raised else str(number)
