@@ -19,7 +19,10 @@ LANGUAGE = Language(
         Dr Dres DDr Prof Dir Präs Vors Min Abg Bgm Insp Komm Sekr Mag Ing Dipl Doz Ass Ref Pfr Gen Oberst Hptm
         Lt Ltn Obstlt Maj Kpt Hr Hrn Fr Frl Fa Fam Gebr Geschw Sachverst Zeug Angekl Bekl Kl Adv Rechtsanw
     """,
-    closing="GmbH GmbH_&_Co._KG AG KG OHG GbR SE KGaA UG mbH eG e._V. e.V. &_Co. Ltd. Inc. S.A.",
+    closing="""
+        GmbH AG KG OHG GbR SE KGaA UG mbH eG e._V. e.V. &_Co. Ltd. Inc. S.A.
+        GmbH_&_Co._KG GmbH_&_Co._OHG GmbH_&_Co._KGaA AG_&_Co._KG SE_&_Co._KG UG_&_Co._KG
+    """,
     persons="Frau Frau Herrn Herr Dr. Zeugin Zeugen Rechtsanwalt Firma Stadt Gemeinde Sachverständigen",
     before_names="an mit von bei für gegen durch und in aus nach",
     quotes=(("„", "“"), ("„", "“"), ("»", "«"), ("«", "»"), ('"', '"')),

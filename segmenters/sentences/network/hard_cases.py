@@ -31,7 +31,7 @@ _INSIDE = (
 _AT_THE_END = (
     *("<lead> <person> <L>.", "<lead> <person> <L>.", "<person> <L>.", "<Noun> <L>.", "<Name> <L>."),
     *("<person> <L>. <L>.", "<person> <L>...", "<lead> <Clipped>.", "<lead> <dotted>", "<citation>."),
-    *["<Name> <closing>."] * 4,
+    *["<Name> <closing>."] * 6,
     *("<lead> <L>.", "<lead> <L>.", "<word> <L>."),
 )
 # After these, any sentence may follow.
@@ -88,7 +88,7 @@ class Writer:
                 case "Clipped":
                     return (self._name(rng)[: rng.randint(3, 5)].rstrip("aeiou") + "r")[: rng.randint(3, 5)]
                 case "brand":
-                    return rng.choice(ascii_lowercase) + self._name(rng)
+                    return rng.choice(ascii_lowercase) + self._name(rng)[: rng.randint(3, 9)]
                 case "dotted":
                     return ".".join(rng.choices(ascii_uppercase, k=rng.randint(2, 7))) + "."
             return _SLOT.sub(slot, rng.choice(self.choices[found[1]]))
@@ -105,7 +105,7 @@ class Writer:
             words = rng.choice(self.sure if needs_sure_start else self.plain)[:-1][: rng.randint(1, 7)]
             last, chance = sentences[-1] if sentences else "", rng.random()
             company = last.endswith(tuple(form.rstrip(".") + "." for form in self.choices["closing"]))
-            if chance < (0.5 if company else 0.03 * (not needs_sure_start)):
+            if chance < (0.5 if company else 0.1 * (not needs_sure_start)):
                 words = [self._fill("<brand>", rng), *(word.lower() for word in words[1:2]), *words[2:]]
             elif chance > 0.92 and not needs_sure_start:
                 words = [self._fill(rng.choice(["<Name>", "<title>. <Name>", "<person> <Name>"]), rng)]
