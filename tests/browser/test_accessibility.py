@@ -1,6 +1,7 @@
 """axe-core finds no serious violation on any page, and the keyboard reaches every control."""
 
 import pytest
+from playwright.sync_api import expect
 
 from annotator.study.sample import create_sample
 from tests.app.test_permissions import API, WHO, World
@@ -64,6 +65,7 @@ def test_every_page_passes_axe_in_light_and_dark(study, page_of, new_page, serve
         page.goto(url)
         if page.locator(".workspace").count():
             ready(page)
+        expect(page.locator(".htmx-request")).to_have_count(0)  # what is loading is dimmed
         found[url] = serious_violations(page) + page.evaluate(_OUT_OF_REACH)
         page.emulate_media(color_scheme="dark")
         found[url] += page.evaluate(

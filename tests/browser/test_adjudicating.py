@@ -76,8 +76,7 @@ def test_a_colleagues_comment_appears_by_itself_and_cannot_be_passed_unread(stud
     press(page, "1")
     expect(page.locator("#notices")).to_contain_text("Look again")
     page.evaluate("performance.now = () => 2e6")
-    look(page)
-    press(page, "1")
+    press(page, "Escape", "1")
     status(page, "Gold is final")
 
 

@@ -23,7 +23,9 @@ def question(page, title):
 
 
 def drag(page, first, last):
-    page.mouse.move(*point_of(page, first))
+    # From the very middle of a letter, between two pixels, Chromium selects nothing.
+    x, y = point_of(page, first)
+    page.mouse.move(x - 2, y)
     page.mouse.down()
     page.mouse.move(*point_of(page, last), steps=3)
     page.mouse.up()
@@ -191,7 +193,7 @@ def test_the_form_says_what_is_wrong_and_keeps_answers_offline(study, page_of):
     expect(question(page, "due")).to_be_visible()
     press(page, "Escape", "z")
     expect(question(page, "due")).to_be_hidden()
-    question(page, "costs").get_by_label("No", exact=True).click()
+    question(page, "costs").get_by_role("radio", name="No", exact=True).click()
     press(page, "Home", "Shift+ArrowRight", "Shift+ArrowRight", "e")
     status(page, "Offline")
     page.context.set_offline(False)

@@ -133,4 +133,6 @@ def test_the_reader_shows_gold_labels_to_an_expert_and_not_to_a_student(study, p
     document = start(study, "steps", labels={"part": [[*run(0, 1), "facts"], [*run(2, 4), "merits"]]})
     address = f"/documents/{document.pk}/?layer={study.layer('part').pk}"
     expect(ready(page_of(study.expert), address).locator("#text .band")).to_have_count(5)
-    assert page_of(study.a).goto(address).status == 403
+    page = ready(page_of(study.a), address)
+    expect(page.locator("#text .band")).to_have_count(0)
+    assert "merits" not in page.content()

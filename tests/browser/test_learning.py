@@ -72,7 +72,9 @@ def test_a_method_that_needs_a_program_or_torch_is_trained_and_scored(
 ):
     if not installed:
         pytest.skip(f"{method} is not installed")
-    add_gold(study, 5)
+    # OpenNLP refuses gold in which every full stop ends a sentence.
+    texts = [f"Es gilt Abs. {number} der Norm. Die Klage ist zulässig." for number in range(5)]
+    study.load(*({"name": text, "text": text, "sentences": [[0, 24], [25, len(text)]]} for text in texts))
     page = page_of(study.manager)
     page.goto(study.url("models/train/"))
     page.get_by_text("Other methods").click()
