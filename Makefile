@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint format messages
+.PHONY: run test lint format bundle messages
 
 run: .venv/run.stamp
 	$(BIN)/satzwerk serve $(ARGS)
@@ -17,11 +17,16 @@ lint: .venv/lint.stamp node_modules/.package-lock.json
 	$(BIN)/djlint templates --check
 	! grep -rnE '.{161}' templates
 	npm run --silent lint
+	@before=$$(cksum static/built/editor.js); npm run --silent bundle; \
+	  [ "$$before" = "$$(cksum static/built/editor.js)" ] || { echo "The editor's bundle was stale: commit it."; false; }
 
 format: .venv/lint.stamp node_modules/.package-lock.json
 	$(BIN)/ruff format .
 	$(BIN)/djlint templates --reformat --quiet --warn
 	npm run --silent format
+
+bundle: node_modules/.package-lock.json
+	npm run --silent bundle
 
 messages: .venv/test.stamp
 	$(BIN)/python -m tests.catalogue

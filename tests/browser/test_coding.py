@@ -216,8 +216,8 @@ def test_the_form_says_what_is_wrong_and_keeps_answers_offline(study, page_of):
 
 
 _PARSE = """async ([type, all]) => {
-  const { parse, inWords } = await import(document.querySelector("script[src*='editor/main']").src
-    .replace("editor/main", "kinds/fields/fields"));
+  const { parse, inWords } = await import(document.querySelector("script[src*='once.js']").src
+    .replace("once.js", "kinds/fields/fields.js"));
   const field = { type, options: [] };
   const read = (typed) => { try { return parse(field, typed); } catch { return "refused"; } };
   return all.map(read).map((found) => [found, found === "refused" ? found : read(inWords(field, found))]);

@@ -152,7 +152,8 @@ def test_the_browser_cuts_sentences_where_the_server_does(study, page_of):
     page, _ = open_editor(study, page_of)
     found = page.evaluate(
         """async (texts) => {
-          const { Text } = await import(document.querySelector('link[href$="words.js"]').href);
+          const { Text } = await import(document.querySelector("script[src*='once.js']").src
+            .replace("once.js", "text/words.js"));
           return texts.map((source) => {
             const [text, cuts] = [new Text(source), []];
             for (let word = text.wordAfter(0); text.wordAfter(word.end); word = text.wordAfter(word.end)) {
