@@ -100,7 +100,8 @@ class Writer:
         return " ".join([words[0].lower(), *words[1:]])
 
     def _paragraph(self, rng: random.Random) -> str:
-        sentences, needs_sure_start = [], False
+        sentences: list[str] = []
+        needs_sure_start = False
         for _ in range(rng.choice([1, 2, 2, 3, 5])):
             words = rng.choice(self.sure if needs_sure_start else self.plain)[:-1][: rng.randint(1, 7)]
             last, chance = sentences[-1] if sentences else "", rng.random()

@@ -46,7 +46,7 @@ class _Product(torch.autograd.Function):
         return torch.from_numpy(matrix @ table.detach().numpy())
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:
         return None, torch.from_numpy(context.matrix.T @ gradient.numpy())
 
 
