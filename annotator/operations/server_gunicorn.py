@@ -4,6 +4,7 @@ import gc
 import os
 import socket
 import struct
+import sys
 import threading
 import time
 from collections.abc import Iterable
@@ -77,7 +78,8 @@ def _with_known_length(application: Any) -> Any:
 
 def _spare_the_threads(listener: socket.socket) -> None:
     """A connection holds a thread while it is silent, as browsers' spare ones and sleeping laptops are."""
-    gthread.DEFAULT_WORKER_DATA_TIMEOUT = 0.05  # then a new one waits without a thread; there is no setting
+    if sys.platform == "linux":  # the kernel keeps a new one until its first byte
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, SILENT_SECONDS)
     for timeout in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):  # connections inherit them
         listener.setsockopt(socket.SOL_SOCKET, timeout, struct.pack("ll", SILENT_SECONDS, 0))
 
