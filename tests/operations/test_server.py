@@ -78,9 +78,8 @@ def test_unusual_clients_are_served_and_hold_up_nobody(on_sqlite):
     server = on_sqlite.server()
     server.arguments = ["--processes", 1, "--no-worker"]
     with server, ExitStack() as stack:
-        for _ in range(
-            200
-        ):  # were each to hold a thread for gunicorn's five seconds, the next would time out
+        # Were each to hold a thread for gunicorn's five seconds, the next would time out.
+        for _ in range(200):
             stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
         student = on_sqlite.cast["annotators"][0]
         body = json.dumps({"changes": [{"id": "a", "kind": "boundary", "end": student["places"][0]}]})
