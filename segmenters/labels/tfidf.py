@@ -40,8 +40,12 @@ def _count_characters(texts: list[str]) -> Matrix:
     # Cutting up each distinct word once is several times faster than cutting up the text.
     words = CountVectorizer(analyzer=_tokens, dtype=np.float32)
     counts = words.fit_transform(texts)
-    pieces = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 5), **_HASHED)
-    return counts @ pieces.transform(words.get_feature_names_out())
+    hashing = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 5), **_HASHED)
+    pieces = hashing.transform(words.get_feature_names_out())
+    # A product over all hash buckets would allocate megabytes for each document, however short.
+    used, at = np.unique(pieces.indices, return_inverse=True)
+    found = counts @ Matrix((pieces.data, at, pieces.indptr), shape=(pieces.shape[0], len(used)))
+    return Matrix((found.data, used[found.indices], found.indptr), shape=(len(texts), pieces.shape[1]))
 
 
 _COUNTERS: dict[str, Callable[[list[str]], Matrix]] = {"words": _count_words, "characters": _count_characters}
@@ -75,6 +79,10 @@ class Tfidf:
         return self._weigh(_COUNTERS[self.unit](texts))
 
     def _weigh(self, counts: Matrix) -> Matrix:
-        kept = counts[:, self.columns]
-        kept.data = (1 + np.log(kept.data)) * self.idf[kept.indices]
+        # `counts[:, self.columns]`, without its table of all hash buckets.
+        at = np.searchsorted(self.columns, counts.indices).clip(max=len(self.columns) - 1)
+        known = self.columns[at] == counts.indices
+        row_ends = np.concatenate([[0], known.cumsum()])[counts.indptr]
+        weights = (1 + np.log(counts.data[known])) * self.idf[at[known]]
+        kept = Matrix((weights, at[known], row_ends), shape=(counts.shape[0], len(self.columns)))
         return normalize(kept)
