@@ -8,7 +8,7 @@ from typing import Any
 
 from annotator.agreement.coverage import Coverage, coverage_of, hidden_phrases
 from annotator.agreement.measuring.collecting import measure
-from annotator.agreement.measuring.figures import Line, Slice, Summary
+from annotator.agreement.measuring.figures import Line, Slice, Summary, pair_measures
 from annotator.kinds.tallies import Subject
 from annotator.projects.models import Layer
 
@@ -53,10 +53,11 @@ class Report:
         for subject, where, figures in self.lines():
             place = [where.round, where.pair and list(where.pair), where.document, where.group]
             name, rest = self.subjects[subject].name, (self.coverage.tolerance, covers(where))
-            for measure_, figure in figures.items():
-                yield dict(
-                    zip(COLUMNS, [self.layer.name, name, measure_, *place, *figure, *rest], strict=True)
-                )
+            # Not in the order of `figures`: PostgreSQL sorts the keys of a stored report.
+            about = self.subjects[subject]
+            for measure_ in pair_measures(about) if where.pair else about.readings:
+                cells = [self.layer.name, name, measure_, *place, *figures[measure_], *rest]
+                yield dict(zip(COLUMNS, cells, strict=True))
 
 
 def build_report(layer: Layer, tolerance: int, hidden: Collection[int] = ()) -> Report:

@@ -94,4 +94,4 @@ def test_from_an_upload_without_labels_to_a_plot_by_period(study, page_of, corpo
     page.locator(".chart").get_by_role("link", name="2015–2020").click()
     expect(page.locator("tbody tr")).to_have_count(int((period == 2).sum()))
     page.locator("tbody").get_by_role("link", name="Passages").first.click()
-    expect(page.locator("main")).to_contain_text(re.compile("law", re.IGNORECASE))
+    expect(page.locator("main li", has=page.locator("mark")).first).to_contain_text("legal-basis")
