@@ -79,7 +79,8 @@ def due_from_pool(round_: Round, member: Member) -> list[Sheet]:
     own = set(round_.sheets.filter(member=member).values_list("document", "is_check"))
     missing = round_.checks_each - sum(is_check for _document, is_check in own)
     places = dict(round_.vacancies.values_list("document", "places"))
-    turns_left = sum(places.values()) / max(len(round_.shares or ()), 1)
+    # Checks come before their last real document, as an empty pool offers nothing.
+    turns_left = max(sum(places.values()) / max(len(round_.shares or ()), 1) - 1, 0)
     chance = random.Random(f"check {round_.seed} {member.pk} {len(own)}").random()
     if missing <= 0 or chance >= missing / (missing + turns_left):
         return []

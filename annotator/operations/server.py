@@ -10,6 +10,7 @@ from typing import Any
 from annotator.jobs.worker import working
 
 THREADS = 8
+SILENT_SECONDS = 120  # after which a connection is given up
 MAX_REQUEST_BYTES = 2**30
 CAN_FORK = sys.platform not in ("win32", "darwin")  # on macOS, system libraries crash after a fork
 
@@ -26,7 +27,11 @@ def listen(host: str, port: int) -> list[socket.socket]:
         None if host == "*" else host.strip("[]"), port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
     )
     addresses = dict.fromkeys((family, address) for family, _, _, _, address in found)
-    return [socket.create_server(address, family=family, backlog=1024) for family, address in addresses]
+    listeners = [socket.create_server(address, family=family, backlog=1024) for family, address in addresses]
+    if sys.platform == "linux":  # the kernel keeps a new connection until its first byte, so no thread waits
+        for listener in listeners:
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, SILENT_SECONDS)
+    return listeners
 
 
 def serve_in_one_process(application: Any, sockets: list[socket.socket], with_jobs: bool) -> None:

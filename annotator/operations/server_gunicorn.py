@@ -4,7 +4,6 @@ import gc
 import os
 import socket
 import struct
-import sys
 import threading
 import time
 from collections.abc import Iterable
@@ -16,9 +15,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.workers import gthread
 
 from annotator.jobs.worker import working
-from annotator.operations.server import MAX_REQUEST_BYTES, THREADS
-
-SILENT_SECONDS = 120  # after which a connection is given up
+from annotator.operations.server import MAX_REQUEST_BYTES, SILENT_SECONDS, THREADS
 
 
 class Worker(gthread.ThreadWorker):
@@ -78,8 +75,6 @@ def _with_known_length(application: Any) -> Any:
 
 def _spare_the_threads(listener: socket.socket) -> None:
     """A connection holds a thread while it is silent, as browsers' spare ones and sleeping laptops are."""
-    if sys.platform == "linux":  # the kernel keeps a new one until its first byte
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, SILENT_SECONDS)
     for timeout in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):  # connections inherit them
         listener.setsockopt(socket.SOL_SOCKET, timeout, struct.pack("ll", SILENT_SECONDS, 0))
 
