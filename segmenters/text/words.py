@@ -18,13 +18,13 @@ Span = tuple[int, int]
 
 WORD = re.compile(r"[^\W_]+")
 SOFT_HYPHEN = "\u00ad"
+BASIC_PLANE = 0x10000
 
 _CHUNK = re.compile(r"\S+")
 _OPENERS = "([{„‚§¶•◦▪‣·"
 _STOPS = ".:;?!"
 _UNITS = "%‰€$£"
 _CLOSERS = _STOPS + _UNITS + ",)]}“”‘’»"
-_BASIC_PLANE = 0x10000
 # Straight behind a stop, these marks close a quotation in one language and open it in another.
 _EITHER_WAY = re.compile(r'(\S*[.:;?!][.:;?!)\]«»“”"]{0,3}?)(?:[«»“"][(\[§]*|«[ \xa0\u202f]+)')
 _OPENING_QUOTE = re.compile(r'„|(?<![^\s(\[])«|[«»“"][^\s.,:;?!)\]«»“”"]')
@@ -34,11 +34,16 @@ _QUOTE_REACH = 2000  # characters
 @cache
 def _word_characters() -> NDArray[np.bool_]:
     # One spare entry stands for every character beyond the basic plane.
-    return np.array([chr(code).isalnum() for code in range(_BASIC_PLANE)] + [False])
+    return np.array([chr(code).isalnum() for code in range(BASIC_PLANE)] + [False])
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+
+
+def beyond_basic_plane(codes: NDArray[np.uint32]) -> list[int]:
+    """The places of the few characters that a table of the basic plane lacks."""
+    return (codes >= BASIC_PLANE).nonzero()[0].tolist() if codes.max() >= BASIC_PLANE else []
 
 
 def _word_edges(text: str) -> Ints:
@@ -48,7 +53,7 @@ def _word_edges(text: str) -> Ints:
     for first in range(0, len(text), step):
         codes = code_points(text[first : first + step])
         part = _word_characters().take(codes, mode="clip")
-        for rare in np.flatnonzero(codes >= _BASIC_PLANE).tolist():
+        for rare in beyond_basic_plane(codes):
             part[rare] = text[first + rare].isalnum()
         inside[first + 1 : first + 1 + len(part)] = part
     return np.flatnonzero(inside[1:] != inside[:-1])
@@ -93,11 +98,17 @@ def cut_in(gap: str) -> Span:
     return end, len(gap) - len(gap[end:].lstrip())
 
 
+@lru_cache(maxsize=4096)
+def _either_way(gap: str) -> int:
+    """Where a gap has a quotation mark that may close or open, or 0."""
+    found = _EITHER_WAY.fullmatch(gap) if len(gap) < 12 else None
+    return found.end(1) if found else 0
+
+
 def cut_between(text: str, left: int, right: int) -> Span:
     """As `cut_in`, for the gap between two offsets. A quotation mark closes only if a quotation is open."""
     gap = text[left:right]
-    if 1 < len(gap) < 12 and (found := _EITHER_WAY.fullmatch(gap)):
-        at = found.end(1)
+    if at := _either_way(gap):
         family = "«»" if gap[at] in "«»" else '"„“”'
         last = max(text.rfind(sign, max(0, left - _QUOTE_REACH), left + at) for sign in family)
         if last < 0 or not _OPENING_QUOTE.match(text, last):

@@ -102,7 +102,7 @@ def _find_candidates(spelling: Spelling, numbers: Ints) -> Ints:
     marks = (symbols >= sym.BREAK) & (symbols <= SIGN["]"])
     marks[:-2] |= (symbols[:-2] == SIGN[")"]) & (symbols[2:] == SIGN["("])
     marked = np.zeros(len(starts) + 1, dtype=np.bool_)
-    marked[np.searchsorted(starts, np.flatnonzero(marks))] = True
+    marked[starts.searchsorted(np.flatnonzero(marks))] = True
     found = np.flatnonzero(marked[1:-1]) + 1
     # A bare stop inside "1.2", "z.B" or "shop.de" is none; one in "Ende.Der" may lack only its space.
     bare = (starts[found] - ends[found - 1] == 1) & (symbols[starts[found] - 1] >= SIGN["."])

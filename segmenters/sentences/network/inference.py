@@ -25,13 +25,17 @@ OUTLINE_DILATIONS = (1, 2)
 
 _ROWS = 256  # candidates encoded at a time, so that their inputs stay in the processor's cache
 _blas_lock = threading.Lock()
-_blas = cache(ThreadpoolController)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
     """On matrices this small, further BLAS threads only spin. The limit is process-wide, hence the lock."""
-    with _blas_lock, _blas().limit(limits=1, user_api="blas"):
+    with _blas_lock, _blas().limit(limits=1):
         yield
 
 
@@ -91,10 +95,12 @@ class Network(Segmenter):
         return states
 
     def _context(self, name: str, states: Floats, reach: int) -> Floats:
-        seen = np.empty((len(states), 3, states.shape[1]), dtype=np.float32)
-        seen[:reach, 0] = seen[-reach:, 2] = 0
-        seen[reach:, 0], seen[:, 1], seen[:-reach, 2] = states[:-reach], states, states[reach:]
-        return _relu(self._dense(name, seen.reshape(len(states), -1)))
+        size = states.shape[1]
+        from_before, own, from_after = states @ self._weights[f"{name}.weight"].reshape(3, size, size)
+        own[reach:] += from_before[:-reach]
+        own[:-reach] += from_after[reach:]
+        own += self._weights[f"{name}.bias"]
+        return _relu(own)
 
     def _summaries(self, name: str, states: Floats, periods: Ints) -> Floats:
         edges = edges_of(periods)

@@ -57,10 +57,10 @@ def _layout(spelling: Spelling, following: Ints) -> list[Column]:
     shares = _local_shares([full, stopped, runs_on, blank, full & runs_on, blank & runs_on], _NEAR_LINES)
 
     end, start = spelling.ends[following - 1], spelling.starts[following]
-    line, next_line = np.searchsorted(breaks, end), np.searchsorted(breaks, start)
+    line, next_line = breaks.searchsorted(end), breaks.searchsorted(start)
     width, column = widths[line], end - edges[line]
     spaces = np.flatnonzero(symbols <= sym.INDENTED_BLANK_LINE)
-    next_chunk = spaces[np.searchsorted(spaces, start)] - start
+    next_chunk = spaces[spaces.searchsorted(start)] - start
     broken = next_line > line
     # Had the next word fitted on this line, the break was meant.
     room = np.clip((width - lengths[line] - next_chunk) / 12, -1, 2) * broken
@@ -88,8 +88,8 @@ def _brackets(spelling: Spelling, following: Ints) -> list[Column]:
         (quotes, (before_quote <= sym.INDENTED_BLANK_LINE) | (before_quote == SIGN["("])),
     ):
         places, opens = np.concatenate(([0], places, [0])), np.concatenate(([False], opens, [True]))
-        earlier = np.searchsorted(places[1:-1], spelling.ends[following - 1])
-        later = np.searchsorted(places[1:-1], start) + 1
+        earlier = places[1:-1].searchsorted(spelling.ends[following - 1])
+        later = places[1:-1].searchsorted(start) + 1
         inside = opens[earlier] & (earlier + 1 == later) & (start - places[earlier] < 400)
         columns += [inside, inside & ~opens[later] & (places[later] - start < 80)]
     return columns

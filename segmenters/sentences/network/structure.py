@@ -13,6 +13,8 @@ Flags = NDArray[np.bool_]
 
 _LONGEST_LABEL = 8  # symbols, as in "12.3.4.)"
 _AHEAD = np.arange(1, _LONGEST_LABEL + 1)
+_ROMAN = np.isin(np.arange(sym.COUNT), [sym.UPPER + ord(one) - ord("a") for one in "ivx"])
+_BULLET = np.isin(np.arange(sym.COUNT), (SIGN["-"], SIGN["•"]))
 
 
 class Labels(NamedTuple):
@@ -33,7 +35,7 @@ def find_labels(spelling: Spelling, following: Ints) -> Labels:
     start, length = starts[words], ends[words] - starts[words]
     first, last, after = symbols[start], symbols[ends[words] - 1], symbols[ends[words]]
     number = (first < sym.LOWER) & (length <= 4)
-    roman = (last >= sym.UPPER) & np.isin(first, [sym.UPPER + ord(one) - ord("a") for one in "ivx"])
+    roman = (last >= sym.UPPER) & _ROMAN.take(first)
     bracketed = (length <= 3) & (after == SIGN[")"])
     # "Abs. 1" is a citation, and too common to be worth a second candidate.
     before = np.maximum(words - 1, 0)
@@ -42,7 +44,7 @@ def find_labels(spelling: Spelling, following: Ints) -> Labels:
     chosen = (number | (length == 1) | (roman & (length <= 5)) | bracketed) & ~cited
     words, start = words[chosen], start[chosen]
     white = _white(symbols.take(start[:, None] + _AHEAD, mode="clip"))
-    next_words = np.searchsorted(starts, start + white.argmax(axis=1) + 1)
+    next_words = starts.searchsorted(start + white.argmax(axis=1) + 1)
     whole = white.any(axis=1) & (next_words < len(starts))
     words, next_words = words[whole], next_words[whole]
     # What is left must end in a label too, unlike "l'enfant" and "1-fach", and in no comma.
@@ -73,5 +75,5 @@ def describe(spelling: Spelling, following: Ints, labels: Labels, broken: Flags,
     after, before = labels.ended[following], labels.starts[following]
     sign = symbols[ends[following - 1]]
     pause = ((sign >= SIGN["."]) & (sign <= SIGN[";"])) | (sign == SIGN[","])
-    bullet = np.isin(symbols[starts[following] - 2], (SIGN["-"], SIGN["•"]))
+    bullet = _BULLET.take(symbols[starts[following] - 2])
     return [after, before, broken & ~after & (room | pause | before | bullet)]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from segmenters.text.words import Ints, code_points
+from segmenters.text.words import BASIC_PLANE, Ints, beyond_basic_plane, code_points
 
 Bytes = NDArray[np.uint8]
 
@@ -28,7 +28,6 @@ COUNT = 192
 MARGIN = 8  # zeros at both ends, so that eight bytes can be read at any word
 
 _INVISIBLE = 255
-_BASIC_PLANE = 0x10000
 _STEP = 1 << 20
 
 
@@ -57,7 +56,7 @@ def _symbol(char: str) -> int:
 
 @cache
 def _table() -> Bytes:
-    return np.array([_symbol(chr(code)) for code in range(_BASIC_PLANE)], dtype=np.uint8)
+    return np.array([_symbol(chr(code)) for code in range(BASIC_PLANE)], dtype=np.uint8)
 
 
 def _translate(text: str) -> Bytes:
@@ -66,24 +65,24 @@ def _translate(text: str) -> Bytes:
         codes = code_points(text[first : first + _STEP + 1])
         part = symbols[MARGIN + first : MARGIN + first + len(codes)]
         _table().take(codes, mode="clip", out=part)
-        for rare in np.flatnonzero(codes >= _BASIC_PLANE).tolist():
+        for rare in beyond_basic_plane(codes):
             part[rare] = _symbol(text[first + rare])
         if "\r" in text[first : first + _STEP]:
             part[:-1][(codes[:-1] == 13) & (codes[1:] == 10)] = _INVISIBLE
     return symbols
 
 
-def _keep(spelling: Spelling, kept: NDArray[np.bool_]) -> Spelling:
-    counts = np.cumsum(kept, dtype=np.int32)
-    starts, ends = (counts[edges - 1].astype(np.int64) for edges in (spelling.starts, spelling.ends))
-    return Spelling(spelling.symbols[kept], starts, ends, spelling.origins)
+def _without(spelling: Spelling, dropped: NDArray[np.bool_]) -> Spelling:
+    """Without these symbols, of which none lies in a word."""
+    symbols, starts, ends, origins = spelling
+    moved = np.bincount(starts.searchsorted(dropped.nonzero()[0]), minlength=len(starts) + 1)[:-1].cumsum()
+    return Spelling(symbols[~dropped], starts - moved, ends - moved, origins)
 
 
 def _without_invisibles(spelling: Spelling) -> Spelling:
-    visible = spelling.symbols != _INVISIBLE
-    if visible.all():
+    if spelling.symbols.max() < _INVISIBLE:
         return spelling
-    symbols, starts, ends, origins = _keep(spelling, visible)
+    symbols, starts, ends, origins = _without(spelling, spelling.symbols == _INVISIBLE)
     apart = starts[1:] > ends[:-1]  # the halves of a word around a soft hyphen or an accent now touch
     first, last = np.append(True, apart), np.append(apart, True)
     return Spelling(symbols, starts[first], ends[last], origins[first])
@@ -92,17 +91,17 @@ def _without_invisibles(spelling: Spelling) -> Spelling:
 def _with_single_spaces(spelling: Spelling) -> Spelling:
     symbols = spelling.symbols
     white = (symbols == SPACE) | (symbols == BREAK)
-    repeated = np.append(False, white[1:] & white[:-1])
-    runs = np.flatnonzero(repeated[1:] != repeated[:-1])
+    repeated = np.zeros_like(white)
+    np.logical_and(white[1:], white[:-1], out=repeated[1:])
+    runs = (repeated[1:] != repeated[:-1]).nonzero()[0]
     if not len(runs):
         return spelling
     first, last = runs[0::2], runs[1::2]
-    breaks_so_far = np.cumsum(symbols == BREAK, dtype=np.int32)
-    breaks = np.minimum(breaks_so_far[last] - breaks_so_far[first - 1], 2)
-    del breaks_so_far
+    every_break = (symbols == BREAK).nonzero()[0]
+    breaks = np.minimum(every_break.searchsorted(last + 1) - every_break.searchsorted(first), 2)
     indented = (breaks > 0) & (symbols[last] == SPACE) & (symbols[last - 1] == SPACE)
     symbols[first] = SPACE + breaks + 2 * indented
-    return _keep(spelling, ~repeated)
+    return _without(spelling, repeated)
 
 
 def spell(text: str, starts: Ints, ends: Ints) -> Spelling:
