@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from segmenters.labels.frozen import pretrained
 from segmenters.labels.sentence_vectors import SentenceVectors
 from segmenters.labels.target import Sentences
 from segmenters.labels.tfidf import Tfidf
@@ -19,10 +20,7 @@ _EDGE_CHARACTERS, _EDGE_SENTENCES = 1500, 8
 def _bert(settings: Settings, files: Files | None = None) -> Any:
     import torch  # only this encoder needs it
 
-    from segmenters.labels.bert import FrozenBert
-
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    return FrozenBert.read(files, settings, device) if files else FrozenBert(settings, device)
+    return pretrained(settings, files, "cuda" if torch.cuda.is_available() else "cpu")
 
 
 def fit(training: Training, progress: Progress) -> tuple[Any, Any]:

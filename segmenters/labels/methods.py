@@ -46,6 +46,13 @@ def _pretrained(name: str) -> dict[str, Setting]:
     }
 
 
+_ROUNDED = {
+    "bfloat16": Setting(
+        False, gettext_lazy("Round the encoder's numbers: faster on recent processors, slower on older ones.")
+    )
+}
+
+
 def max_tokens(default: int) -> dict[str, Setting]:
     return {
         "max_tokens": Setting(
@@ -85,6 +92,7 @@ def _network(name: str, title: str, encoder: str, context: str, output: str, ber
         source, needs = gettext_lazy("BERT's sentence vectors"), (_TORCH, extra("neural", "transformers"))
         own = {
             **_pretrained(bert),
+            **_ROUNDED,
             "fine_tune": Setting(False, gettext_lazy("Train the encoder too. Practical only on a GPU.")),
             "bert_learning_rate": Setting(
                 2e-5, gettext_lazy("The encoder's rate in fine-tuning."), low=1e-7, high=0.1
@@ -160,7 +168,23 @@ METHODS = [
         "segmenters.labels.context",
         LABELS,
         needs=(extra("neural", "torch", "transformers"),),
-        settings={**_TARGET, **_pretrained(SENTENCE_ENCODER), **max_tokens(128)},
+        settings={**_TARGET, **_pretrained(SENTENCE_ENCODER), **_ROUNDED, **max_tokens(128)},
+    ),
+    Method(
+        "context-onnx",
+        gettext_lazy("Words, meaning and context, without torch"),
+        gettext_lazy("Adds the same sentence vectors through onnxruntime, which is a far smaller install."),
+        "segmenters.labels.context",
+        LABELS,
+        needs=(extra("onnx", "onnxruntime", "tokenizers", "huggingface_hub"),),
+        settings={
+            **_TARGET,
+            **_pretrained(SENTENCE_ENCODER),
+            "onnx_file": Setting(
+                "onnx/model.onnx", gettext_lazy("The encoder's file of weights."), is_path=True
+            ),
+            **max_tokens(128),
+        },
     ),
     Method(
         "majority",

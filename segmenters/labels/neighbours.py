@@ -13,6 +13,7 @@ from segmenters.labels.tfidf import Matrix
 
 _REACH = 3  # sentences on each side whose words count
 _WORD_DECAY = 0.7
+_BESIDE = 0.6
 _SCORE_DECAY = 0.8
 _EDGE_SHARPNESS = 4
 
@@ -25,6 +26,16 @@ def windows(vectors: Matrix, lengths: Sequence[int]) -> Matrix:
         weights = [_WORD_DECAY ** abs(offset) for offset in offsets]
         bands.append(sparse.diags(weights, offsets, shape=(length, length), dtype=np.float32))
     return normalize(sparse.block_diag(bands, format="csr") @ vectors)
+
+
+def side_by_side(vectors: Matrix, lengths: Sequence[int]) -> Matrix:
+    """Each sentence's vector, then those of the one before and the one after it in the same document."""
+    before = sparse.block_diag(
+        [sparse.eye(length, k=-1, dtype=np.float32) for length in lengths], format="csr"
+    )
+    return sparse.hstack(
+        [vectors, *(_BESIDE * shift @ vectors for shift in (before, before.T))], format="csr"
+    )
 
 
 def edges(gold: Flags) -> Flags:

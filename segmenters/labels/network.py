@@ -11,6 +11,7 @@ from safetensors import torch as tensors
 from torch import Tensor, nn
 
 from segmenters.labels.classifier import Classifier, Judgement
+from segmenters.labels.frozen import pretrained
 from segmenters.labels.layers import HIDDEN, BiLstm, Crf, Embeddings, Softmax, Standardised
 from segmenters.labels.sentence_vectors import SentenceVectors
 from segmenters.labels.target import Examples, Target
@@ -48,11 +49,9 @@ def _new_encoder(training: Training, examples: Examples) -> Any:
         return Embeddings.fit(examples.texts, settings)
     if settings["encoder"] == "word2vec":
         return SentenceVectors.fit(training, part_of(training.progress, 0, _ENCODING / 2))
-    from segmenters.labels.bert import Bert, FrozenBert  # only these need transformers
+    from segmenters.labels.bert import Bert  # only this needs transformers
 
-    if settings["fine_tune"]:
-        return Bert.pretrained(settings)
-    return FrozenBert(settings, device(), settings["cache"])
+    return Bert.pretrained(settings) if settings["fine_tune"] else pretrained(settings, None, device())
 
 
 def _stored_encoder(files: Files, settings: Settings) -> Any:
@@ -60,9 +59,9 @@ def _stored_encoder(files: Files, settings: Settings) -> Any:
         return Embeddings.read(files, settings)
     if settings["encoder"] == "word2vec":
         return SentenceVectors.read(files)
-    from segmenters.labels.bert import Bert, FrozenBert
+    from segmenters.labels.bert import Bert
 
-    return Bert.read(files, settings) if settings["fine_tune"] else FrozenBert.read(files, settings, device())
+    return Bert.read(files, settings) if settings["fine_tune"] else pretrained(settings, files, device())
 
 
 def _inputs(encoder: Any, texts: list[str]) -> Any:

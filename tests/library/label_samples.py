@@ -1,6 +1,8 @@
 """Small model-written decisions with gold in three layers, and settings that train on them in a moment."""
 
 import random
+import warnings
+from pathlib import Path
 
 from segmenters.text.record import Record
 from segmenters.text.scheme import MULTI, LabelSpec, LayerSpec
@@ -70,3 +72,30 @@ def write_tiny_bert(folder, seed=0, texts=()):
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
     BertModel(BertConfig(vocab_size=len(words), max_position_embeddings=32, **sizes)).save_pretrained(folder)
     return str(folder)
+
+
+def export_to_onnx(folder):
+    """Adds the encoder in ONNX to its folder, where sentence-transformers publish theirs."""
+    import torch
+    from transformers import AutoModel
+
+    class States(torch.nn.Module):  # the exporter would pass every default by position
+        def __init__(self):
+            super().__init__()
+            self.model = AutoModel.from_pretrained(folder, attn_implementation="eager")
+
+        def forward(self, input_ids, attention_mask):
+            return self.model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+
+    (path := Path(folder) / "onnx" / "model.onnx").parent.mkdir(exist_ok=True)
+    given = {"input_ids": torch.ones(2, 3, dtype=int), "attention_mask": torch.tensor([[1, 1, 1], [1, 0, 0]])}
+    with warnings.catch_warnings(action="ignore"):  # the newer exporter takes ten times as long
+        torch.onnx.export(
+            States().eval(),
+            tuple(given.values()),
+            path,
+            input_names=[*given],
+            dynamic_axes={name: [0, 1] for name in given},
+            dynamo=False,
+        )
+    return folder

@@ -16,6 +16,7 @@ from tests.library.label_samples import (
     SCHEME,
     TEST,
     TRAIN,
+    export_to_onnx,
     record_of,
     write_tiny_bert,
 )
@@ -33,6 +34,7 @@ pytestmark = pytest.mark.parametrize("variant", VARIANTS)
 @pytest.fixture(scope="module")
 def train(tmp_path_factory):
     tiny_bert = cache(lambda: write_tiny_bert(tmp_path_factory.mktemp("bert")))
+    tiny_onnx = cache(lambda: export_to_onnx(tiny_bert()))
 
     def trained(variant, task, records=TRAIN, **options):
         name, settings = VARIANTS[variant]
@@ -42,6 +44,8 @@ def train(tmp_path_factory):
         settings = QUICK | settings | {"target": target, "rules": RULES[layer]}
         if "bert" in method.settings:
             settings["bert"] = tiny_bert()
+        if "onnx_file" in method.settings:
+            settings |= {"bert": tiny_onnx(), "max_tokens": 30}
         settings = {key: value for key, value in settings.items() if key in method.settings}
         return segmenters.train(records, name, settings, layer=layer, scheme=SCHEME, **options)
 

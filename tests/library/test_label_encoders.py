@@ -1,5 +1,7 @@
 """The parts of the neural label methods."""
 
+import subprocess
+import sys
 from itertools import product
 
 import numpy as np
@@ -7,9 +9,11 @@ import pytest
 
 import segmenters
 from segmenters import SatzwerkError, labels
+from segmenters.labels.frozen import pretrained
 from segmenters.method import LABELS
 from segmenters.text.record import Record
-from tests.library.label_samples import TEST, TRAIN, write_tiny_bert
+from tests.library.label_samples import TEST, TRAIN, export_to_onnx, write_tiny_bert
+from tests.server import ROOT
 
 torch = pytest.importorskip("torch", reason="needs the extra `neural`")
 
@@ -46,12 +50,13 @@ def test_a_crf_gives_marginal_probabilities():
 
 
 def test_frozen_vectors_come_from_the_cache_folder(bert, tmp_path, monkeypatch):
-    from segmenters.labels import bert as module
+    from segmenters.labels import frozen
+    from segmenters.labels.bert import Bert
 
     settings = {"bert": bert, "epochs": 1, "cache": str(tmp_path / "cache")}
     first = train("bert", **settings)
-    module._remembered.clear()
-    monkeypatch.setattr(module.Bert, "forward", lambda *arguments: pytest.fail("encoded again"))
+    frozen._remembered.clear()
+    monkeypatch.setattr(Bert, "forward", lambda *arguments: pytest.fail("encoded again"))
     assert train("bert", **settings).files == first.files
 
 
@@ -79,9 +84,32 @@ def test_fine_tuning_keeps_no_hidden_states_of_a_long_document(bert):
     assert sum(kept) < 3 * sum(map(len, sentences))  # the tokens and their masks
 
 
-def test_a_folder_without_an_encoder_is_refused_with_advice(tmp_path):
-    with pytest.raises(SatzwerkError, match="cannot be loaded"):
-        train("bert", bert=str(tmp_path))
+@pytest.mark.parametrize(("method", "advice"), [("bert", "safetensors"), ("context-onnx", "onnx/model.onnx")])
+def test_a_folder_without_an_encoder_is_refused_with_advice(tmp_path, method, advice):
+    pytest.importorskip("onnxruntime", reason="needs the extra `onnx`")
+    with pytest.raises(SatzwerkError, match=f"cannot be loaded.*{advice}"):
+        train(method, bert=str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("settings", "tolerance"), [({"onnx_file": "onnx/model.onnx"}, 1e-5), ({"bfloat16": True}, 0.05)]
+)
+def test_onnx_and_rounded_numbers_give_the_vectors_of_torch(bert, settings, tolerance):
+    pytest.importorskip("onnxruntime", reason="needs the extra `onnx`")
+    texts = ["Die Klägerin", "", "Ein milderes Mittel fehlt " * 20, "Ziel", "Das Grundrecht ist berührt"] * 30
+    plain = {"bert": export_to_onnx(bert), "max_tokens": 20}
+    expected, found = (pretrained(one).encode(texts) for one in (plain, plain | settings))
+    np.testing.assert_allclose(found, expected, atol=tolerance)
+
+
+def test_an_onnx_model_runs_without_torch_and_refuses_another_encoder(bert, tmp_path):
+    pytest.importorskip("onnxruntime", reason="needs the extra `onnx`")
+    segmenters.save(train("context-onnx", bert=export_to_onnx(bert), max_tokens=20), tmp_path / "model")
+    script = "import sys; from segmenters import labels; labels.load(sys.argv[1]); sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script, tmp_path / "model"], check=True, cwd=ROOT)
+    export_to_onnx(write_tiny_bert(bert, seed=1))
+    with pytest.raises(SatzwerkError, match="has changed since"):
+        labels.load(tmp_path / "model")
 
 
 def test_the_paper_preset_has_its_settings_and_passes_each_method_s_checks():

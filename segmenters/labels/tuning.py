@@ -1,0 +1,46 @@
+"""From scores to decisions and to probabilities that can be taken at their word, by held-out folds."""
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from sklearn.metrics import precision_recall_curve
+
+from segmenters.labels.target import Flags, Floats
+from segmenters.text.words import Ints
+
+BALANCES = (0.0, 0.25, 0.5)  # powers of a class's share, by which its probability is divided
+FEWEST_TO_TUNE = 10  # sentences with a label; a threshold from fewer is noise
+
+
+def rarity(classes: Ints, count: int) -> Floats:
+    return -np.log((np.bincount(classes, minlength=count) + 1) / len(classes))
+
+
+def best_scale(scores: Floats, classes: Ints) -> float:
+    """The factor with which the softmax of these scores fits the classes best."""
+    rows = np.arange(len(classes))
+    return minimize_scalar(
+        lambda scale: -log_softmax(scale * scores, axis=1)[rows, classes].clip(min=-10).mean(),
+        bounds=(0.5, 2),
+        method="bounded",
+    ).x
+
+
+def best_threshold(probabilities: Floats, gold: Flags | Ints) -> float:
+    """The one that gives the best F1."""
+    if gold.sum() < FEWEST_TO_TUNE:
+        return 0.5
+    precision, recall, thresholds = precision_recall_curve(gold, probabilities)
+    best = int((precision * recall / (precision + recall + 1e-9))[:-1].argmax())
+    # Halfway to the next sentence below, which matters where the classes lie far apart.
+    return float(thresholds[best] + thresholds[max(best - 1, 0)]) / 2
+
+
+def several_labels(probabilities: Floats, thresholds: Floats, count: int) -> Flags:
+    """The last column, "any label", decides whether.
+
+    A sentence then gets those of the first `count` that reach their threshold, or else the nearest.
+    """
+    reached = probabilities / thresholds
+    own = reached[:, :count]
+    return (own >= np.minimum(own.max(axis=1, keepdims=True), 1)) & (reached[:, -1:] >= 1)
