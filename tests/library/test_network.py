@@ -135,7 +135,9 @@ def test_prose_keeps_its_sentences_in_another_layout(model, layout):
     assert benchmark.f1([(model, benchmark.LAYOUTS[layout](benchmark.unseen_text("prose.txt")))]) > 97
 
 
-@pytest.mark.parametrize("name", ["hidden.bias", "words", "traits", "word_votes", "word_kinds", "vocabulary"])
+@pytest.mark.parametrize(
+    "name", ["hidden.bias", "words", "traits", "word_votes", "word_kinds", "vocabulary", "sieve"]
+)
 def test_weights_of_the_wrong_shape_are_refused_on_loading(name):
     shipped = open_model()
     arrays = read_arrays(shipped.files[WEIGHTS_FILE])

@@ -5,14 +5,15 @@ import re
 
 import numpy as np
 import pytest
+from safetensors.numpy import load as read_arrays
 
 import segmenters
 from benchmarks.shipped_model import f1, unseen_text
 from segmenters import Record, SatzwerkError
 from segmenters.sentences.languages import LANGUAGES
-from segmenters.sentences.network import hard_cases, layouts, prose
+from segmenters.sentences.network import hard_cases, layouts, prose, sieve
 from segmenters.sentences.network.features import blocks
-from segmenters.sentences.network.inference import Network
+from segmenters.sentences.network.inference import WEIGHTS_FILE, Network
 from segmenters.sentences.network.layouts import CUT, mark, unmark
 from segmenters.sentences.network.lexicon import Lexicon, from_languages
 from segmenters.sentences.network.sentence_numbers import numbered
@@ -53,6 +54,17 @@ def test_fine_tuning_learns_a_house_rule_and_keeps_the_rest(start):
     assert f1([(tuned, unseen_text("prose.txt"))]) > 95
 
 
+def test_fine_tuning_gives_up_the_sieve_only_for_boundaries_that_it_would_hide():
+    def cited(numbers):
+        return (CUT + " ").join(f"Das folgt aus § 5 Abs.{CUT} {number} des Gesetzes." for number in numbers)
+
+    usual, odd = (
+        segmenters.train([record(gold)], start="satzwerk") for gold in (STATUTE, cited(range(1, 200)))
+    )
+    assert [sieve.NAME in read_arrays(model.files[WEIGHTS_FILE]) for model in (usual, odd)] == [True, False]
+    assert f1([(segmenters.load(odd), cited([300, 301]))]) == 100
+
+
 def test_the_seed_decides_the_weights():
     def weights(seed):
         return segmenters.train([record(STATUTE)], "network", {"epochs": 1}, seed=seed).files
@@ -79,20 +91,20 @@ def test_gold_without_any_candidate_is_refused_with_advice():
 
 @pytest.mark.parametrize("edition", [1, 2])
 def test_numpy_and_torch_compute_the_same_logits(edition):
-    from segmenters.sentences.network.batches import Run, join, prepare
+    from segmenters.sentences.network.batches import Run, join, prepare, read
     from segmenters.sentences.network.layers import Layers
 
     marked = [STATUTE, unseen_text("prose.txt"), "Ja. Nein."]
-    texts = [next(blocks(unmark(text)[0], edition))[0] for text in marked]
-    keys = np.unique(texts[0].keys)
+    keys = np.unique(next(blocks(unmark(STATUTE)[0], edition)).keys)
     torch.manual_seed(0)
     layers = Layers(
         from_languages(LANGUAGES.values(), keys) if edition > 1 else Lexicon({"vocabulary": keys})
     ).eval()
     for parameter in layers.parameters():
         parameter.data = (0.1 * torch.randn_like(parameter)).half().float()
-    batch = join([Run(block, 0, len(block.labels)) for block in prepare(marked, layers.lexicon)])
-    in_numpy = np.concatenate([Network(layers.weights()).logits(text) for text in texts])
+    examples = prepare(read(marked, layers.lexicon), layers.lexicon)
+    batch = join([Run(one, 0, len(one.labels)) for one in examples])
+    in_numpy = np.concatenate([Network(layers.weights()).logits(one.features) for one in examples])
     assert np.allclose(layers(batch)[0].detach().numpy(), in_numpy, atol=1e-3)
 
 

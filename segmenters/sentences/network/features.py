@@ -38,15 +38,33 @@ _LAST_BYTES = ~_FIRST_BYTES[::-1]
 _LENGTH_CLASS = np.array([0, 0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 7])
 
 
-class Features(NamedTuple):
-    """One block. The word arrays are padded with zeros, so every candidate has a whole window."""
+class Block(NamedTuple):
+    """A stretch of text. `keys` and `traits` are padded with zeros, so every candidate has a whole window."""
 
+    spelling: Spelling
+    numbers: Ints  # for each word, the digits of its sentence number
+    labels: structure.Labels | None
     keys: Keys  # for each word, a hash of its spelling
     traits: NDArray[np.int16]  # (4, words)
-    following: Ints  # for each candidate, the index of the word after it
-    letters: Bytes  # (candidates, LETTERS)
-    measures: Floats  # (candidates, MEASURES[edition])
+    following: Ints  # for each candidate, the index in `keys` of the word after it
     gaps: Ints  # for each candidate, its gap in the whole text
+    own: range  # the gaps that it answers for; the others are its context
+
+    def only(self, chosen: NDArray[np.bool_]) -> "Block":
+        return self._replace(following=self.following[chosen], gaps=self.gaps[chosen])
+
+    def own_candidates(self) -> slice:
+        return slice(*self.gaps.searchsorted((self.own.start, self.own.stop)).tolist())
+
+
+class Features(NamedTuple):
+    """What the network reads of a block."""
+
+    words: NDArray[np.int32]  # each word's row in the lexicon
+    traits: NDArray[np.int16]
+    following: Ints
+    letters: Bytes  # (candidates, LETTERS)
+    measures: Floats  # (candidates, MEASURES[edition] and the lexicon's)
 
 
 def _eight_bytes(symbols: Bytes) -> Keys:
@@ -110,7 +128,8 @@ def _find_candidates(spelling: Spelling, numbers: Ints) -> Ints:
     return found[~bare | opening]
 
 
-def _block(words: Words, first: int, last: int, edition: int) -> Features:
+def _block(words: Words, own: range, edition: int) -> Block:
+    first, last = max(own.start - OVERLAP, 0), min(own.stop + OVERLAP, len(words))
     left = int(words.ends[first - 1]) if first else 0
     text = words.text[left : words.starts[last] if last < len(words) else None]
     spelling = sym.spell(text, words.starts[first:last] - left, words.ends[first:last] - left)
@@ -123,32 +142,41 @@ def _block(words: Words, first: int, last: int, edition: int) -> Features:
     if SOFT_HYPHEN in text:
         gaps = (spelling.origins[following] + first).tolist()
         following = following[np.array([not is_joiner(words.gap_text(gap)) for gap in gaps], dtype=np.bool_)]
+    padded_keys = np.zeros(len(keys) + len(WINDOW), dtype=np.uint64)
+    padded_traits = np.zeros((4, len(padded_keys)), dtype=np.int16)
+    padded_keys[WORDS_BEFORE:-WORDS_AFTER], padded_traits[:, WORDS_BEFORE:-WORDS_AFTER] = keys, traits
+    places = (following + WORDS_BEFORE, spelling.origins[following] + first)
+    return Block(spelling, numbers, labels, padded_keys, padded_traits, *places, own)
+
+
+def blocks(words: Words, edition: int = EDITION) -> Iterator[Block]:
+    """Each block that has candidates of its own."""
+    count = -(-len(words) // BLOCK)
+    for number in range(count):
+        block = _block(
+            words, range(len(words) * number // count, len(words) * (number + 1) // count), edition
+        )
+        if len(block.gaps[block.own_candidates()]):
+            yield block
+
+
+def describe(block: Block, rows: NDArray[np.int32], languages: Floats) -> Features:
+    """The features of a block with at least one candidate, given what the lexicon knows of it."""
+    spelling, following = block.spelling, block.following - WORDS_BEFORE
     around = (
         spelling.ends[following - 1, None] + _AROUND_END,
         spelling.starts[following, None] + _AROUND_START,
     )
-    padded_keys = np.zeros(len(keys) + len(WINDOW), dtype=np.uint64)
-    padded_traits = np.zeros((4, len(padded_keys)), dtype=np.int16)
-    padded_keys[WORDS_BEFORE:-WORDS_AFTER], padded_traits[:, WORDS_BEFORE:-WORDS_AFTER] = keys, traits
-    return Features(
-        padded_keys,
-        padded_traits,
-        following + WORDS_BEFORE,
-        spelling.symbols.take(np.concatenate(around, axis=1)),
-        measure(spelling, following, keys, numbers, labels),
-        spelling.origins[following] + first,
+    measures = measure(
+        spelling, following, block.keys[WORDS_BEFORE:-WORDS_AFTER], block.numbers, block.labels
     )
-
-
-def blocks(words: Words, edition: int = EDITION) -> Iterator[tuple[Features, slice]]:
-    """Each block that has candidates, and the ones that it answers for; the others are its context."""
-    count = -(-len(words) // BLOCK)
-    for number in range(count):
-        first, last = len(words) * number // count, len(words) * (number + 1) // count
-        features = _block(words, max(first - OVERLAP, 0), min(last + OVERLAP, len(words)), edition)
-        own = slice(*np.searchsorted(features.gaps, (first, last)).tolist())
-        if own.stop > own.start:
-            yield features, own
+    return Features(
+        rows,
+        block.traits,
+        block.following,
+        spelling.symbols.take(np.concatenate(around, axis=1)),
+        np.concatenate([measures, languages], axis=1),
+    )
 
 
 def keys_of(listed: Sequence[str]) -> Keys:

@@ -3,7 +3,6 @@
 import math
 import random
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import cycle
 
 import numpy as np
@@ -15,9 +14,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from segmenters.base import THRESHOLD
 from segmenters.errors import SatzwerkError
 from segmenters.method import Files, Training
+from segmenters.repeatable import repeatable
 from segmenters.sentences.languages import LANGUAGES
 from segmenters.sentences.languages.language import Language
-from segmenters.sentences.network import batches, layouts
+from segmenters.sentences.network import batches, layouts, sifting
 from segmenters.sentences.network.features import EDITION, blocks
 from segmenters.sentences.network.inference import WEIGHTS_FILE
 from segmenters.sentences.network.layers import Batch, Layers
@@ -56,7 +56,7 @@ def varied(marked: str, share: float, rng: random.Random) -> list[str]:
 def _lexicon(texts: Sequence[str], start: Weights | None, languages: Collection[Language]) -> Lexicon:
     earlier = Lexicon(start) if start else None
     known, edition = (earlier.keys, earlier.edition) if earlier else (np.zeros(1, dtype=np.uint64), EDITION)
-    seen = [features.keys for text in texts for features, _ in blocks(layouts.unmark(text)[0], edition)]
+    seen = [block.keys for text in texts for block in blocks(layouts.unmark(text)[0], edition)]
     if not seen:
         raise SatzwerkError(
             _(
@@ -72,17 +72,22 @@ def _lexicon(texts: Sequence[str], start: Weights | None, languages: Collection[
     return earlier.with_words(added) if earlier else from_languages(languages, added)
 
 
-def _epochs(
-    texts: Texts, lexicon: Lexicon, uses: int, rng: random.Random
-) -> Iterator[list[list[batches.Run]]]:
+def _deal(texts: Texts, layers: Layers, rng: random.Random) -> list[batches.Example]:
+    found = batches.read(texts(rng), layers.lexicon)
+    if layers.sieve is not None:
+        found = sifting.sifted(found, layers.sieve, layers.lexicon, rng)
+    return batches.prepare(found, layers.lexicon)
+
+
+def _epochs(texts: Texts, layers: Layers, uses: int, rng: random.Random) -> Iterator[list[list[batches.Run]]]:
     """The batches of one epoch after another. What `texts` deals serves in `uses` epochs, some way apart."""
     kept = 1 if uses == 1 else KEPT_DEALS
-    dealt: dict[int, list[batches.Block]] = {}
+    dealt: dict[int, list[batches.Example]] = {}
     for turn in cycle(range(uses * kept)):
         found: list[list[batches.Run]] = []
         for _pass in range(FEWEST_STEPS):
             if turn < kept:
-                dealt[turn] = batches.prepare(texts(rng), lexicon)
+                dealt[turn] = _deal(texts, layers, rng)
             found += batches.groups(batches.runs(dealt[turn % kept], rng), BATCH, rng)
             if len(found) >= FEWEST_STEPS:
                 break
@@ -110,35 +115,30 @@ def _step(layers: Layers, optimiser: torch.optim.Optimizer, batch: Batch, pace: 
     return [loss.item(), 2 * (found * batch.labels).sum().item(), (found.sum() + batch.labels.sum()).item()]
 
 
-@contextmanager
-def _repeatable(seed: int) -> Iterator[None]:
-    """One thread, since more change the order of sums and gain little on a network this small."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            yield
-    finally:
-        torch.set_num_threads(threads)
-
-
 def learn(
     training: Training,
     gold: Sequence[str],
     texts: Texts,
     languages: Collection[Language] = tuple(LANGUAGES.values()),
     uses: int = 1,
+    sieve_deals: int = 0,
 ) -> Layers:
-    """Train on what `texts` deals for each epoch, with the vocabulary of the marked texts in `gold`."""
+    """Train on what `texts` deals for each epoch, with the vocabulary of the marked texts in `gold`.
+
+    A sieve is fitted to `sieve_deals` deals. That of the model to start from stays if it suits the gold.
+    """
     rng, epochs = random.Random(training.seed), training.settings["epochs"]
     start = read_arrays(training.start[WEIGHTS_FILE]) if training.start else None
-    with _repeatable(training.seed):
-        layers = Layers(_lexicon(gold, start, languages))
-        if start:
-            layers.start_from(start)
+    with repeatable(training.seed):
+        lexicon = _lexicon(gold, start, languages)
+        layers = Layers.continuing(start, lexicon) if start else Layers(lexicon)
+        if layers.sieve is not None and not sifting.suits(layers.sieve, batches.read(gold, lexicon), lexicon):
+            layers.sieve = None
+        if sieve_deals:
+            dealt = (text for _deal in range(sieve_deals) for text in texts(rng))
+            layers.sieve = sifting.fit(batches.read(dealt, lexicon), lexicon, training.seed)
         optimiser = _optimiser(layers, 0 if start else WEIGHT_DECAY)
-        for epoch, groups in zip(range(epochs), _epochs(texts, layers.lexicon, uses, rng), strict=False):
+        for epoch, groups in zip(range(epochs), _epochs(texts, layers, uses, rng), strict=False):
             message, totals = (
                 _("Epoch {epoch} of {epochs}").format(epoch=epoch + 1, epochs=epochs),
                 np.zeros(3),

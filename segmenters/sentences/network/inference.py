@@ -7,11 +7,12 @@ from copy import copy
 from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 from segmenters.base import Candidates, Segmenter
 from segmenters.sentences.languages import code_of
-from segmenters.sentences.network.features import TRAIT_ROWS, WINDOW, WORDS_BEFORE, Features, blocks
+from segmenters.sentences.network import sieve
+from segmenters.sentences.network.features import TRAIT_ROWS, WINDOW, WORDS_BEFORE, Block, Features, blocks
 from segmenters.sentences.network.lexicon import ARRAYS, Lexicon, Weights
 from segmenters.sentences.network.measures import OUTLINE, PLAIN_STOP, Floats
 from segmenters.sentences.network.sums import edges_of, summing, summing_each
@@ -28,15 +29,23 @@ _blas_lock = threading.Lock()
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _blas() -> list[LibController]:
+    """Asked directly, since the controller's own `limit` takes longer than a short text."""
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
     """On matrices this small, further BLAS threads only spin. The limit is process-wide, hence the lock."""
-    with _blas_lock, _blas().limit(limits=1):
-        yield
+    with _blas_lock:
+        before = [(library, library.num_threads) for library in _blas()]
+        for library, _threads in before:
+            library.set_num_threads(1)
+        try:
+            yield
+        finally:
+            for library, threads in before:
+                library.set_num_threads(threads)
 
 
 def _relu(values: Floats) -> Floats:
@@ -59,6 +68,8 @@ class Network(Segmenter):
         # The sparse product checks no index.
         if len(self._table) != TRAIT_ROWS + len(self._lexicon.keys):
             raise ValueError("the embeddings do not fit the vocabulary")
+        if sieve.NAME in weights and weights[sieve.NAME].shape != (sieve.SLOTS,):
+            raise ValueError("the sieve has the wrong size")
 
     def for_language(self, language: str | None) -> "Network":
         if not self._lexicon.languages:
@@ -69,16 +80,32 @@ class Network(Segmenter):
 
     def candidates(self, words: Words) -> Candidates:
         gaps, logits = [np.zeros(0, dtype=np.int64)], [np.zeros(0, dtype=np.float32)]
-        for features, own in blocks(words, self._lexicon.edition):
-            gaps.append(features.gaps[own])
+        for block in blocks(words, self._lexicon.edition):
+            own = block.own_candidates()
+            gaps.append(block.gaps[own])
             with one_thread():
-                logits.append(self.logits(features)[own])
+                logits.append(self._judge(block)[own])
         return Candidates(np.concatenate(gaps), 0.5 + 0.5 * np.tanh(0.5 * np.concatenate(logits)))
+
+    def _judge(self, block: Block) -> Floats:
+        lexicon = self._lexicon
+        rows = lexicon.rows(block.keys)
+        language = lexicon.language(rows, self._language)
+        if sieve.NAME not in self._weights:
+            return self.logits(lexicon.features(block, rows, language))
+        logits = sieve.logits(
+            self._weights[sieve.NAME], sieve.slots(block, lexicon.kinds.take(rows), language)
+        )
+        kept = logits > sieve.CUTOFF
+        logits = np.minimum(logits, sieve.SETTLED)
+        if kept.any():
+            logits[kept] = self.logits(lexicon.features(block.only(kept), rows, language))
+        return logits
 
     def logits(self, features: Features) -> Floats:
         states, edition = self._encode(features), self._lexicon.edition
         # A period is all between two plain full stops, such as a list and its frame.
-        periods = np.append(0, np.cumsum(features.measures[:-1, PLAIN_STOP] > 0))
+        periods = (stops := features.measures[:, PLAIN_STOP] > 0).cumsum() - stops
         for layer, reach in enumerate(DILATIONS[edition]):
             if layer == SUMMARY_BEFORE:
                 states += self._summaries("summary", states, periods)
@@ -105,7 +132,7 @@ class Network(Segmenter):
     def _summaries(self, name: str, states: Floats, periods: Ints) -> Floats:
         edges = edges_of(periods)
         sizes = edges[1:] - edges[:-1]
-        means = summing(np.arange(len(states)), edges, len(states)) @ states
+        means = np.add.reduceat(states, edges[:-1])
         means /= sizes[:, None].astype(np.float32)
         inputs = np.concatenate([states[edges[:-1]], means, states[edges[1:] - 1]], axis=1)
         return _relu(self._dense(name, inputs)).repeat(sizes, axis=0)
@@ -117,20 +144,22 @@ class Network(Segmenter):
 
     def _encode(self, features: Features) -> Floats:
         """One vector a candidate, from its own surroundings alone."""
-        following, words = features.following, self._lexicon.rows(features.keys)
-        measures = self._lexicon.measures(features, words, self._language)
-        picked = np.stack([words + TRAIT_ROWS, *features.traits], axis=1)
+        following = features.following
+        picked = np.empty((len(features.words), 1 + len(features.traits)), dtype=np.int32)
+        picked[:, 0], picked[:, 1:] = features.words + TRAIT_ROWS, features.traits.T
         vectors = summing_each(picked, len(self._table)) @ self._table
         # The words since the last candidate tell, for one, whether a list item has a verb.
-        edges = np.append(WORDS_BEFORE, following)
-        stretches = summing(np.arange(len(vectors)), edges, len(vectors)) @ np.maximum(vectors, 0)
+        edges = np.concatenate(([WORDS_BEFORE], following))
+        stretches = summing(np.arange(len(vectors), dtype=np.int32), edges, len(vectors)) @ np.maximum(
+            vectors, 0
+        )
         stretches /= np.sqrt(edges[1:] - edges[:-1], dtype=np.float32)[:, None]
         states = []
         for first in range(0, len(following), _ROWS):
             rows = slice(first, first + _ROWS)
             window = vectors.take(following[rows, None] + WINDOW, axis=0)
             letters = self._weights["letters"].take(features.letters[rows], axis=0)
-            parts = (window, letters, stretches[rows], measures[rows])
+            parts = (window, letters, stretches[rows], features.measures[rows])
             inputs = np.concatenate([part.reshape(len(window), -1) for part in parts], axis=1)
             states.append(self._dense("state", _relu(self._dense("hidden", inputs))))
         return np.concatenate(states)

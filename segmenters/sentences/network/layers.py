@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
-from segmenters.sentences.network import symbols
+from segmenters.sentences.network import sieve, symbols
 from segmenters.sentences.network.features import LETTERS, TRAIT_ROWS, WINDOW
 from segmenters.sentences.network.inference import DILATIONS, OUTLINE_DILATIONS, SUMMARY_BEFORE
 from segmenters.sentences.network.lexicon import ARRAYS, KINDS, Lexicon, Weights
@@ -16,7 +16,7 @@ from segmenters.sentences.network.measures import MEASURES, OUTLINE, PLAIN_STOP,
 from segmenters.sentences.network.sums import edges_of, summing, summing_each
 from segmenters.text.words import Ints
 
-WORD_SIZE, LETTER_SIZE, HIDDEN_SIZE, STATE_SIZE = 24, 6, 128, 64
+WORD_SIZE, LETTER_SIZE, HIDDEN_SIZE, STATE_SIZE = 24, 6, 96, 48
 DROPOUT = 0.3
 # Words are hidden at random, and some of those their kind too, so that unknown ones are judged by their form.
 WORD_DROPOUT, KIND_DROPOUT = 0.3, 0.1
@@ -55,28 +55,29 @@ def _rows(table: Tensor, index: NDArray[Any]) -> Tensor:
     return _Product.apply(summing_each(index.reshape(-1, 1), len(table)), table).view(len(index), -1)
 
 
-def _mixers(count: int) -> nn.ModuleList:
-    return nn.ModuleList(nn.Linear(3 * STATE_SIZE, STATE_SIZE) for _ in range(count))
+def _mixers(count: int, size: int) -> nn.ModuleList:
+    return nn.ModuleList(nn.Linear(3 * size, size) for _ in range(count))
 
 
 class Layers(nn.Module):
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, hidden: int = HIDDEN_SIZE, state: int = STATE_SIZE) -> None:
         super().__init__()
         self.lexicon = lexicon
+        self.sieve: Floats | None = None
         # Rows start at zero, so one that training never reaches says nothing.
         self.words = nn.Parameter(torch.zeros(len(lexicon.keys), WORD_SIZE))
         self.traits = nn.Parameter(torch.zeros(TRAIT_ROWS, WORD_SIZE))
         self.letters = nn.Parameter(torch.zeros(symbols.COUNT, LETTER_SIZE))
         measures = MEASURES[lexicon.edition] + 2 * len(lexicon.languages)
-        self.hidden = nn.Linear((len(WINDOW) + 1) * WORD_SIZE + LETTERS * LETTER_SIZE + measures, HIDDEN_SIZE)
-        self.state = nn.Linear(HIDDEN_SIZE, STATE_SIZE)
-        self.context = _mixers(len(DILATIONS[lexicon.edition]))
-        self.summary = nn.Linear(3 * STATE_SIZE, STATE_SIZE)
-        self.output = nn.Linear(STATE_SIZE, 1)
+        self.hidden = nn.Linear((len(WINDOW) + 1) * WORD_SIZE + LETTERS * LETTER_SIZE + measures, hidden)
+        self.state = nn.Linear(hidden, state)
+        self.context = _mixers(len(DILATIONS[lexicon.edition]), state)
+        self.summary = nn.Linear(3 * state, state)
+        self.output = nn.Linear(state, 1)
         if lexicon.edition > 1:
             self.kinds = nn.Parameter(torch.zeros(len(KINDS), WORD_SIZE))
-            self.outline = _mixers(len(OUTLINE_DILATIONS))
-            self.outline_summary = nn.Linear(3 * STATE_SIZE, STATE_SIZE)
+            self.outline = _mixers(len(OUTLINE_DILATIONS), state)
+            self.outline_summary = nn.Linear(3 * state, state)
         self._masks = torch.empty(0)
 
     def _drop(self, values: Tensor) -> Tensor:
@@ -151,12 +152,17 @@ class Layers(nn.Module):
 
     def weights(self) -> Weights:
         arrays = {name: tensor.numpy().astype(np.float16) for name, tensor in self.state_dict().items()}
+        if self.sieve is not None:
+            arrays[sieve.NAME] = self.sieve.astype(np.float16)
         return arrays | self.lexicon.arrays
 
-    def start_from(self, weights: Weights) -> None:
-        """Take over trained weights. A word that they lack starts as their unknown word."""
-        arrays = {name: array for name, array in weights.items() if name not in ARRAYS}
-        arrays["words"] = arrays["words"][Lexicon(weights).rows(self.lexicon.keys)]
-        self.load_state_dict(
-            {name: torch.tensor(array, dtype=torch.float32) for name, array in arrays.items()}
-        )
+    @classmethod
+    def continuing(cls, weights: Weights, lexicon: Lexicon) -> "Layers":
+        """With trained weights and their sizes. A word that they lack starts as their unknown word."""
+        arrays = {name: array.astype(np.float32) for name, array in weights.items() if name not in ARRAYS}
+        arrays["words"] = arrays["words"][Lexicon(weights).rows(lexicon.keys)]
+        state, hidden = arrays["state.weight"].shape
+        layers = cls(lexicon, hidden, state)
+        layers.sieve = arrays.pop(sieve.NAME, None)
+        layers.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+        return layers

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segmenters.sentences.languages.language import Language, entries
-from segmenters.sentences.network.features import WORDS_BEFORE, Features, Keys, keys_of
-from segmenters.sentences.network.measures import Floats
+from segmenters.sentences.network.features import WORDS_BEFORE, Block, Features, Keys, describe, keys_of
 from segmenters.sentences.network.sums import summing
 from segmenters.text.words import WORD, Ints
 
@@ -44,23 +43,26 @@ class Lexicon:
         rows[later] = np.searchsorted(self.keys, keys[later], side="right") - 1
         return rows * (self.keys.take(rows) == keys)
 
-    def measures(self, features: Features, rows: NDArray[np.int32], language: str | None = None) -> Floats:
-        """A block's measures, then its language, then the languages of the words near each candidate."""
-        if not self.languages:
-            return features.measures
-        edges: Ints = np.concatenate(([WORDS_BEFORE], features.following, [len(rows)]))
+    def language(self, rows: NDArray[np.int32], hint: str | None = None) -> int:
+        """The place among `languages` of that of these words, or -1 where none of them tells."""
+        if hint in self.languages:
+            return self.languages.index(hint)
+        votes = np.bincount(rows, minlength=len(self.keys)).astype(np.float32) @ self._votes
+        return int(votes.argmax()) if votes.any() else -1
+
+    def features(self, block: Block, rows: NDArray[np.int32], language: int) -> Features:
+        """A block's features. Its measures end in its language and those of the words near each candidate."""
+        edges: Ints = np.concatenate(([WORDS_BEFORE], block.following, [len(rows)]))
         so_far = np.zeros((len(edges), len(self.languages)), dtype=np.float32)
-        np.cumsum(summing(rows, edges, len(self.keys)) @ self._votes, axis=0, out=so_far[1:])
+        (summing(rows, edges, len(self.keys)) @ self._votes).cumsum(axis=0, out=so_far[1:])
         at = np.arange(1, len(edges) - 1)
         near = so_far.take(at + _NEAR_CANDIDATES, axis=0, mode="clip")
         near -= so_far.take(at - _NEAR_CANDIDATES, axis=0, mode="clip")
         near /= near @ np.ones((len(self.languages), 1), dtype=np.float32) + 1
         whole = np.zeros_like(near)
-        if language in self.languages:
-            whole[:, self.languages.index(language)] = 1
-        elif so_far[-1].any():
-            whole[:, so_far[-1].argmax()] = 1
-        return np.concatenate([features.measures, whole, near], axis=1)
+        if language >= 0:
+            whole[:, language] = 1
+        return describe(block, rows, np.concatenate([whole, near], axis=1))
 
     def with_words(self, keys: Keys) -> "Lexicon":
         """This lexicon and further words, which are of no special kind."""

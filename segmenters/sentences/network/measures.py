@@ -26,11 +26,12 @@ _EVIDENCE = np.log1p(np.arange(7)) / 2  # of so many other occurrences
 def _local_shares(flags: list[Column], reach: int) -> NDArray[np.floating]:
     """For each flag and position, the share of the positions within reach that have the flag."""
     count = len(flags[0])
-    sums = np.zeros((len(flags), count + 1))
-    np.cumsum(flags, axis=1, out=sums[:, 1:])
+    sums = np.zeros((len(flags), count + 1), dtype=np.int32)
+    sums[:, 1:] = flags
+    sums.cumsum(axis=1, out=sums)
     index = np.arange(count)
     low, high = np.maximum(index - reach, 0), np.minimum(index + reach + 1, count)
-    return (sums[:, high] - sums[:, low]) / (high - low + 1)
+    return (sums.take(high, axis=1) - sums.take(low, axis=1)) / (high - low + 1)
 
 
 def _usual_widths(lengths: Ints) -> Ints:
@@ -64,15 +65,15 @@ def _layout(spelling: Spelling, following: Ints) -> list[Column]:
     broken = next_line > line
     # Had the next word fitted on this line, the break was meant.
     room = np.clip((width - lengths[line] - next_chunk) / 12, -1, 2) * broken
-    stretches = (column, edges[next_line + 1] - start, lengths[line - 1] * (line > 0))
+    stretches = np.array((column, edges[next_line + 1] - start, lengths[line - 1] * (line > 0)))
     return [
         broken,
         room,
         np.log(width) - 4.5,
         np.full(len(line), min(np.log(len(lengths)), 3.5) - 3.5),
-        *(np.minimum(stretch / width, 1.5) for stretch in stretches),
-        *(np.log1p(np.minimum(stretch, 2000)) / 2 - 2 for stretch in stretches),
-        *(2 * shares[:, line]),
+        *np.minimum(stretches / width, 1.5),
+        *(np.log1p(np.minimum(stretches, 2000)) / 2 - 2),
+        *(2 * shares.take(line, axis=1)),
     ]
 
 

@@ -20,6 +20,7 @@ from segmenters.text.record import Record
 
 SETTINGS = {"epochs": 48, "other_layouts": 0.5}
 USES = 3  # epochs in which each deal serves, since making one takes longer than learning from it
+SIEVE_DEALS = 3
 # How often a deal holds a text, on average: the corpora differ much in size and in difficulty.
 COPIES = {("de", "privacy"): 3, ("de", "judgment"): 0.8, "de": 1, "en": 0.7, "es": 1.5, "fr": 1.5, "it": 1.5}
 ARTICLES = 180  # of made-up German prose in each deal
@@ -108,7 +109,9 @@ def make(records: Sequence[Record], seed: int, epochs: int) -> Model:
     known = [*gold, *[prose.GRAMMAR.read_text("utf-8")] * fitting.RAREST_WORD]
     texts = _texts(records, gold, card.settings["other_layouts"])
     languages = [LANGUAGES[code] for code in card.data["languages"]]
-    layers = fitting.learn(Training(records, card.settings, seed, report), known, texts, languages, USES)
+    layers = fitting.learn(
+        Training(records, card.settings, seed, report), known, texts, languages, USES, SIEVE_DEALS
+    )
     for parameter in layers.output.parameters():
         parameter.data /= TEMPERATURE
     return Model(card, fitting.as_files(layers))

@@ -10,13 +10,13 @@ from scipy.sparse import csr_array
 def summing(rows: NDArray[Any], edges: NDArray[Any], table_length: int) -> csr_array:
     """The matrix that, times a table, sums the table's `rows` from each of the edges to the next."""
     picked = rows[edges[0] : edges[-1]].astype(np.int32, copy=False)
-    parts = (np.ones(len(picked), dtype=np.float32), picked, (edges - edges[0]).astype(np.int32))
+    parts = (np.ones(len(picked), dtype=np.float32), picked, (edges - edges[0]).astype(np.int32, copy=False))
     return csr_array(parts, shape=(len(edges) - 1, table_length))
 
 
 def summing_each(rows: NDArray[Any], table_length: int) -> csr_array:
     """As `summing`, with one sum for each line of `rows`."""
-    return summing(rows.ravel(), np.arange(0, rows.size + 1, rows.shape[1]), table_length)
+    return summing(rows.ravel(), np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32), table_length)
 
 
 def edges_of(groups: NDArray[Any]) -> NDArray[np.int64]:
