@@ -43,7 +43,7 @@ CORPORA = [
     Corpus("English rhetorical roles, macro F1", "english-rhetorical-roles.jsonl", "role", MACRO, 0.62),
     Corpus('English proportionality, F1 of "any step"', "english-proportionality.jsonl", "steps", ANY, 0.65),
 ]
-BEST = ("context", "context-encoder")
+BEST = ("context", "context-encoder", "sequence")
 
 # Model-written from how German decisions are worded, and not tuned. The first rule that hits wins.
 PART_RULES = [
@@ -64,16 +64,21 @@ def _row(corpus: Corpus, result: Result) -> Row:
     return next(row for row in result["scores"] if row["kind"] == corpus.row)
 
 
-def best_methods(methods: list[str], curves: bool, cache: str, folder: str | None) -> list[Target]:
+def _known(given: Settings, method: Method) -> Settings:
+    return {name: value for name, value in given.items() if name in method.settings}
+
+
+def best_methods(methods: list[str], curves: bool, given: Settings, folder: str | None) -> list[Target]:
     scores, reliability, growth, best = [], [], [], dict.fromkeys(CORPORA, 0.0)
     for corpus, method in product(CORPORA, methods):
         print(f"{method} on {corpus.file}", file=sys.stderr)
-        settings = {"cache": cache} if "cache" in registry.find(method, LABELS).settings else {}
+        settings = _known(given, registry.find(method, LABELS))
         run = partial(labels.crossvalidate, _records(corpus, folder), method, settings, layer=corpus.layer)
         row = _row(corpus, result := run())
         best[corpus] = max(best[corpus], row["f1"])
         each = " ".join(f"{fold['f1']:.3f}" for fold in row["folds"])
         scores.append([corpus.title, method, f"{row['f1']:.3f}", each, f"{result['training_seconds']:.0f}"])
+        print(*scores[-1][2:], file=sys.stderr)
         bands = ", ".join(f"{said:.2f}: {gold:.2f}" for said, gold, _count in calibration(result))
         reliability.append([corpus.file, method, bands])
         if curves:
@@ -90,10 +95,9 @@ def method_row(method: Method, given: Settings, folder: str | None) -> list[str]
     """Trained on folds 1 to 4 and scored on fold 0, as five trainings of a network take too long."""
     if advice := method.missing():
         return [method.name, *["-"] * len(MEASURES), advice]
-    settings = {name: value for name, value in given.items() if name in method.settings}
     records, started = _records(PARTS, folder), time.process_time()
     training, test = split(records, [at for at, one in enumerate(records) if one.meta["fold"] == 0])
-    model = segmenters.train(training, method.name, settings, layer=PARTS.layer)
+    model = segmenters.train(training, method.name, _known(given, method), layer=PARTS.layer)
     seconds = time.process_time() - started
     row = _row(PARTS, labels.evaluate(labels.load(model), test))
     print(method.name, row["f1"], seconds, file=sys.stderr)
@@ -106,13 +110,13 @@ def main() -> int:
     parser.add_argument("--best", nargs="*", choices=BEST, default=BEST, help="to run on all four corpora")
     parser.add_argument("--curves", action="store_true", help="also train those on few documents")
     parser.add_argument("--methods", nargs="*", choices=list(methods), default=[], metavar="NAME")
-    parser.add_argument("--settings", type=json.loads, default={}, help="for --methods, as JSON")
+    parser.add_argument(
+        "--settings", type=json.loads, default={}, help="as JSON, for the methods that have them"
+    )
     parser.add_argument("--cache", default="", metavar="DIR", help="keep encoders' vectors here between runs")
     options = parser.parse_args()
-    targets = (
-        best_methods(options.best, options.curves, options.cache, options.corpora) if options.best else []
-    )
     given = {"rules": PART_RULES, "cache": options.cache, **options.settings}
+    targets = best_methods(options.best, options.curves, given, options.corpora) if options.best else []
     if rows := [method_row(methods[name], given, options.corpora) for name in options.methods]:
         header = ["Method", "Precision", "Recall", "F1", "Accuracy", "CPU seconds to train"]
         print_table("German decision parts, macro means on fold 0", header, rows)

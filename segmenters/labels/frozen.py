@@ -39,7 +39,7 @@ def cannot_load(name: str, error: Exception, advice: str) -> SatzwerkError:
 
 class Frozen(ABC):
     def __init__(self, traits: object, settings: Settings, files: Files | None) -> None:
-        """`traits` tell these weights from others under the same name. `files` are those of a trained model."""
+        """`traits` tell these weights from others of the same name. `files` are a trained model's."""
         self.identity = sha256(json.dumps(traits).encode()).hexdigest()
         self.rounded = settings.get("bfloat16", False)
         self.folder = Path(settings["cache"]) if not files and settings.get("cache") else None

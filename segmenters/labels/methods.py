@@ -61,6 +61,14 @@ def max_tokens(default: int) -> dict[str, Setting]:
     }
 
 
+def _epochs(default: int) -> dict[str, Setting]:
+    return {
+        "epochs": Setting(
+            default, gettext_lazy("Passes over the gold, one document a step."), low=1, high=1000
+        )
+    }
+
+
 def _svc(name: str, title: str, encoder: str) -> Method:
     trains_vectors = encoder == "word2vec"
     return Method(
@@ -134,9 +142,7 @@ def _network(name: str, title: str, encoder: str, context: str, output: str, ber
             "output": Setting(
                 output, gettext_lazy("What turns scores into labels."), choices=("softmax", "crf")
             ),
-            "epochs": Setting(
-                20, gettext_lazy("Passes over the gold, one document a step."), low=1, high=1000
-            ),
+            **_epochs(20),
             "learning_rate": Setting(0.001, gettext_lazy("AdamW's rate."), low=1e-7, high=0.1),
             "dropout": Setting(
                 0.2, gettext_lazy("The share of a sentence vector hidden in training."), low=0, high=0.9
@@ -184,6 +190,27 @@ METHODS = [
                 "onnx/model.onnx", gettext_lazy("The encoder's file of weights."), is_path=True
             ),
             **max_tokens(128),
+        },
+    ),
+    Method(
+        "sequence",
+        gettext_lazy("Words, meaning and the whole document"),
+        gettext_lazy(
+            "Small networks read the scores of words and meaning through the whole document. "
+            "Slower, and best where labels come in passages."
+        ),
+        "segmenters.labels.sequence",
+        LABELS,
+        needs=(extra("neural", "torch", "torchcrf", "transformers"),),
+        settings={
+            **_TARGET,
+            **_pretrained(SENTENCE_ENCODER),
+            **_ROUNDED,
+            **max_tokens(128),
+            **_epochs(10),
+            "repeats": Setting(
+                2, gettext_lazy("Each repeat adds ten networks, which steady the result."), low=1, high=10
+            ),
         },
     ),
     Method(

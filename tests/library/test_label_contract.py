@@ -25,7 +25,7 @@ METHODS = segmenters.methods(LABELS)
 VARIANTS = {name: (name, {}) for name in METHODS} | {"fine-tuned": ("bert-bilstm-crf", {"fine_tune": True})}
 TASKS = {"single": ("part", ""), "multi": ("steps", ""), "derived": ("steps", "test")}
 NAMES = {"single": ["facts", "merits", "unused"], "multi": ["aim", "necessity", "test"], "derived": ["test"]}
-QUICK = {"epochs": 6, "learning_rate": 0.02, "vector_size": 16, "vector_epochs": 3}
+QUICK = {"epochs": 6, "learning_rate": 0.02, "vector_size": 16, "vector_epochs": 3, "repeats": 1}
 
 each_task = pytest.mark.parametrize("task", TASKS)
 pytestmark = pytest.mark.parametrize("variant", VARIANTS)

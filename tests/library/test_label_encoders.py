@@ -105,7 +105,7 @@ def test_onnx_and_rounded_numbers_give_the_vectors_of_torch(bert, settings, tole
 def test_an_onnx_model_runs_without_torch_and_refuses_another_encoder(bert, tmp_path):
     pytest.importorskip("onnxruntime", reason="needs the extra `onnx`")
     segmenters.save(train("context-onnx", bert=export_to_onnx(bert), max_tokens=20), tmp_path / "model")
-    script = "import sys; from segmenters import labels; labels.load(sys.argv[1]); sys.exit('torch' in sys.modules)"
+    script = "import sys, segmenters.labels as l; l.load(sys.argv[1]); sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", script, tmp_path / "model"], check=True, cwd=ROOT)
     export_to_onnx(write_tiny_bert(bert, seed=1))
     with pytest.raises(SatzwerkError, match="has changed since"):
