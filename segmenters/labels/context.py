@@ -23,6 +23,7 @@ from segmenters.text.words import Ints
 from segmenters.translation import gettext as _
 
 _COSTS = (0.002, 0.01, 0.05, 1.0)
+_BALANCES = (0.0, 0.25, 0.5)  # powers of a class's share, by which its probability is divided
 _FIRST_STAGE = 0.8  # of the progress
 
 
@@ -58,14 +59,14 @@ class _Regression:
 
         The favour only decides. The scores are scaled so that their probabilities fit the held-out folds.
         """
-        rarity = tuning.rarity(self.classes, self.count)
+        rarity = -np.log((np.bincount(self.classes, minlength=self.count) + 1) / len(self.classes))
         scores = {cost: self.held_out(cost) for cost in _COSTS}
 
         def macro_f1(choice: tuple[float, float]) -> float:
             chosen = (scores[choice[0]] + choice[1] * rarity).argmax(axis=1)
             return f1_score(self.classes, chosen, average="macro")
 
-        cost, balance = max(product(_COSTS, tuning.BALANCES), key=macro_f1)
+        cost, balance = max(product(_COSTS, _BALANCES), key=macro_f1)
         layer, scale = self.fit(cost), tuning.best_scale(scores[cost], self.classes)
         return Linear(scale * layer.weights, scale * layer.bias), scale * balance * rarity
 

@@ -107,9 +107,10 @@ class FirstStage:
         progress(0, _("Counting words"))
         counters, (words, characters) = zip(*(Tfidf.fit(u, examples.texts) for u in _UNITS), strict=True)
         stage, meanings = cls([*counters], _encoder(training.settings), {}), []
-        for done, document in enumerate(examples.documents if stage.encoder else []):
-            progress(_ENCODING * done / len(examples.documents), _("Encoding sentences"))
-            meanings.append(stage.encoder.encode(document))
+        if stage.encoder:
+            for done, document in enumerate(examples.documents):
+                progress(_ENCODING * done / len(examples.documents), _("Encoding sentences"))
+                meanings.append(stage.encoder.encode(document))
         vectors = _Vectors(words, characters, np.vstack(meanings) if meanings else None, examples.lengths)
         scores: Scores = {}
         for number, name in enumerate(views):

@@ -12,7 +12,6 @@ import torch
 from safetensors import torch as tensors
 from scipy import sparse
 from scipy.special import softmax
-from sklearn.metrics import f1_score
 from sklearn.utils.extmath import randomized_svd
 from torch import Tensor, nn
 
@@ -22,7 +21,7 @@ from segmenters.labels.first_stage import FirstStage, Reading, inner_folds, ques
 from segmenters.labels.layers import Standardised
 from segmenters.labels.linear import Linear
 from segmenters.labels.readers import Lesson, Reader
-from segmenters.labels.target import Examples, Flags, Floats, Target
+from segmenters.labels.target import Examples, Floats, Target
 from segmenters.method import Files, Settings, Training, part_of
 from segmenters.repeatable import repeatable
 from segmenters.text.words import Ints
@@ -94,27 +93,16 @@ def _fit(panel: _Panel, evidence: list[Tensor], answers: Ints, folds: Ints, trai
     return scores
 
 
-def _single_choice(probabilities: Floats, threshold: float, favour: Floats) -> Ints:
-    """Whether there is any label comes first, or several that share the probability would lose to none."""
-    labelled = probabilities[:, :-1]
-    return np.where(labelled.sum(axis=1) >= threshold, (labelled * favour).argmax(axis=1), len(favour))
-
-
 def _tuned(target: Target, scores: Floats, answers: Ints) -> dict[str, list[float]]:
     scales = [tuning.best_scale(scores[:, at], column) for at, column in enumerate(answers.T)]
     found = softmax(scores * np.array(scales)[:, None], axis=2)
-    if not target.single:
+    if target.single:
+        labelled = answers[:, 0] < len(target.labels)
+        enough = (~labelled).sum() >= tuning.FEWEST_TO_TUNE
+        thresholds = [tuning.best_threshold(1 - found[:, 0, -1], labelled) if enough else 0.5]
+    else:
         thresholds = [tuning.best_threshold(found[:, at, 1], column) for at, column in enumerate(answers.T)]
-        return {"scales": scales, "thresholds": thresholds}
-    classes, found, count = answers[:, 0], found[:, 0], len(target.labels)
-    labelled: Flags = classes < count
-    enough = (~labelled).sum() >= tuning.FEWEST_TO_TUNE
-    threshold = tuning.best_threshold(found[:, :-1].sum(axis=1), labelled) if enough else 0.5
-    favour = max(
-        (np.exp(balance * tuning.rarity(classes, count + 1)[:-1]) for balance in tuning.BALANCES),
-        key=lambda favour: f1_score(classes, _single_choice(found, threshold, favour), average="macro"),
-    )
-    return {"scales": scales, "thresholds": [threshold], "favour": favour.tolist()}
+    return {"scales": scales, "thresholds": thresholds}
 
 
 def train(training: Training) -> Files:
@@ -156,8 +144,9 @@ class SequenceClassifier(Classifier):
         scores = self.panel(_evidence(texts, self.first_stage(texts), self.topics), self.panel.readers)
         found, thresholds = softmax(scores * self.tuned["scales"][:, None], axis=2), self.tuned["thresholds"]
         if self.target.single:
-            classes = _single_choice(found[:, 0], thresholds[0], self.tuned["favour"])
-            return found[:, 0, :-1], self.target.flags(classes)
+            # "Any label" decides whether, or several that share the probability would lose to none.
+            own = found[:, 0, :-1]
+            return own, self.target.flags(own.argmax(axis=1)) & (1 - found[:, 0, -1:] >= thresholds)
         count = len(self.target.labels)
         return found[:, :count, 1], tuning.several_labels(found[:, :, 1], thresholds, count)
 

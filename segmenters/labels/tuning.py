@@ -8,12 +8,7 @@ from sklearn.metrics import precision_recall_curve
 from segmenters.labels.target import Flags, Floats
 from segmenters.text.words import Ints
 
-BALANCES = (0.0, 0.25, 0.5)  # powers of a class's share, by which its probability is divided
 FEWEST_TO_TUNE = 10  # sentences with a label; a threshold from fewer is noise
-
-
-def rarity(classes: Ints, count: int) -> Floats:
-    return -np.log((np.bincount(classes, minlength=count) + 1) / len(classes))
 
 
 def best_scale(scores: Floats, classes: Ints) -> float:

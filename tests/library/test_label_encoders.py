@@ -1,5 +1,6 @@
 """The parts of the neural label methods."""
 
+import random
 import subprocess
 import sys
 from itertools import product
@@ -12,7 +13,7 @@ from segmenters import SatzwerkError, labels
 from segmenters.labels.frozen import pretrained
 from segmenters.method import LABELS
 from segmenters.text.record import Record
-from tests.library.label_samples import TEST, TRAIN, export_to_onnx, write_tiny_bert
+from tests.library.label_samples import PLAIN, SCHEME, TEST, TRAIN, export_to_onnx, record_of, write_tiny_bert
 from tests.server import ROOT
 
 torch = pytest.importorskip("torch", reason="needs the extra `neural`")
@@ -125,3 +126,18 @@ def test_the_default_takes_an_encoders_vectors_beside_the_words(bert):
     with_encoder, plain = train("context-encoder", bert=bert), train("context")
     assert len(with_encoder.files["sentence.safetensors"]) > len(plain.files["sentence.safetensors"])
     assert labels.load(with_encoder).marks(TEST[0]) == labels.load(plain).marks(TEST[0])
+
+
+def test_sequence_carries_a_label_through_a_passage_that_only_its_edges_show(bert):
+    def document(number):
+        before, inside, after = random.Random(number).sample(range(5, 40), 3)
+        passage = [("Die Prüfung beginnt", "merits", ["aim"]), *[(*PLAIN[:2], ["aim"])] * inside]
+        closing = ("Die Prüfung endet", "merits", [])
+        return record_of(str(number), [*[PLAIN] * before, *passage, closing, *[PLAIN] * after])
+
+    def f1(method, **settings):
+        model = segmenters.train([*map(document, range(12))], method, settings, layer="steps", scheme=SCHEME)
+        scores = labels.evaluate(labels.load(model), map(document, range(12, 22)))["scores"]
+        return next(row["f1"] for row in scores if row["label"] == "aim")
+
+    assert f1("sequence", bert=bert, repeats=1) > 0.97 > f1("svc")
