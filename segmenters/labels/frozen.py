@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence, Sized
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from textwrap import shorten
 
 from cachetools import LRUCache
 from safetensors import SafetensorError
@@ -34,7 +35,8 @@ def by_length(sentences: Sequence[Sized]) -> Iterator[list[int]]:
 
 def cannot_load(name: str, error: Exception, advice: str) -> SatzwerkError:
     message = _('The encoder "{name}" cannot be loaded: {cause}')
-    return SatzwerkError(f"{message.format(name=name, cause=' '.join(str(error).split())[:200])} {advice}")
+    cause = shorten(str(error), 200, placeholder=" …")
+    return SatzwerkError(f"{message.format(name=name, cause=cause)} {advice}")
 
 
 class Frozen(ABC):

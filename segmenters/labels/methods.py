@@ -197,7 +197,7 @@ METHODS = [
         gettext_lazy("Words, meaning and the whole document"),
         gettext_lazy(
             "Small networks read the scores of words and meaning through the whole document. "
-            "Slower, and best where labels come in passages."
+            "Slower, and best where a label comes in rare passages."
         ),
         "segmenters.labels.sequence",
         LABELS,

@@ -129,6 +129,5 @@ def test_a_french_project_gets_good_suggestions_with_no_setting_changed(study, p
     study.round(study.a, suggesters={str(study.sentences.pk): favourite(study.sentences)})
     page = ready(page_of(study.a), f"/sheets/{study.sheet(study.a).pk}/")
     expect(page.locator("#text .end.suggested")).to_have_count(len(sentences) - 1)
-    page.screenshot(path="/tmp/sentences/fr.png")
     ends = [mark[1] for mark in Suggestions.objects.get().marks]
     assert sorted(ends) == Words(text).boundaries(accumulate(map(len, sentences)))

@@ -65,6 +65,13 @@ def test_hard_stops_without_a_hint_of_the_language(model, kind):
     assert [" |".join(model.strings(case.replace("|", ""))) for case in CASES[kind]] == CASES[kind]
 
 
+@pytest.mark.parametrize("kind", list(CASES)[:4])
+def test_hard_stops_in_the_middle_of_a_paragraph(model, kind):
+    for case in CASES[kind][:2]:
+        paragraph = f"Die Klage ist zulässig. |Das gilt auch hier. |{case} |Die Kosten trägt der Kläger."
+        assert " |".join(model.strings(paragraph.replace("|", ""))) == paragraph
+
+
 def test_a_paragraphs_number_follows_the_custom_of_the_texts_language(model):
     assert model.strings("30 El recurso de la Comisión es fundado.\n31 La demanda se estima.")[::2] == [
         "30",

@@ -13,6 +13,7 @@ TITLES = {
     # These go by their names, as on a model's card. A translation adds the name in brackets.
     "balance": pgettext_lazy("setting", "Balance"),
     "bert_learning_rate": pgettext_lazy("setting", "Bert learning rate"),
+    "bfloat16": pgettext_lazy("setting", "Bfloat16"),
     "class_weights": pgettext_lazy("setting", "Class weights"),
     "context": pgettext_lazy("setting", "Context"),
     "convolutional_layers": pgettext_lazy("setting", "Convolutional layers"),
@@ -34,6 +35,7 @@ TITLES = {
     "other_layouts": pgettext_lazy("setting", "Other layouts"),
     "output": pgettext_lazy("setting", "Output"),
     "recurrent_layers": pgettext_lazy("setting", "Recurrent layers"),
+    "repeats": pgettext_lazy("setting", "Repeats"),
     "unit": pgettext_lazy("setting", "Unit"),
     "vector_epochs": pgettext_lazy("setting", "Vector epochs"),
     "vector_size": pgettext_lazy("setting", "Vector size"),

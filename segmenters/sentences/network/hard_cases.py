@@ -58,6 +58,8 @@ class Writer:
         long = sorted(
             word for word in inner if len(word) > 3 and word.isalpha() and word.lower() not in common
         )
+        # The gold has these only inside sentences, which would teach that they never begin one.
+        self.brands = [word for word in long if word[0].islower() and word[1:].istitle()]
         self.choices = {
             "word": [word.lower() for word in long],
             "Noun": [word for word in long if word.istitle() and inner[word] > inner[word.lower()]],
@@ -87,6 +89,8 @@ class Writer:
                     return self._name(rng) if rng.random() < 0.7 else rng.choice(self.choices["Noun"])
                 case "Clipped":
                     return (self._name(rng)[: rng.randint(3, 5)].rstrip("aeiou") + "r")[: rng.randint(3, 5)]
+                case "brand" if self.brands and rng.random() < 0.25:
+                    return rng.choice(self.brands)
                 case "brand":
                     return rng.choice(ascii_lowercase) + self._name(rng)[: rng.randint(3, 9)]
                 case "dotted":
