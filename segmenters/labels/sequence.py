@@ -133,10 +133,8 @@ class SequenceClassifier(Classifier):
         self.topics = Linear.read("topics", files)
         self.tuned = {name: np.array(values) for name, values in json.loads(files[_TUNING]).items()}
         weights = tensors.load(files[_WEIGHTS])
-        size, readers = (
-            len(weights["standardised.mean"]),
-            sum(name.endswith("linear.bias") for name in weights),
-        )
+        size = len(weights["standardised.mean"])
+        readers = sum(name.endswith("linear.bias") for name in weights)
         self.panel = _Panel(self.target, size, len(self.topics.bias), readers // 2).eval()
         self.panel.load_state_dict(weights)
 
