@@ -179,7 +179,7 @@ METHODS = [
     Method(
         "context-onnx",
         gettext_lazy("Words, meaning and context, without torch"),
-        gettext_lazy("Adds the same sentence vectors through onnxruntime, which is a far smaller install."),
+        gettext_lazy("Adds pretrained sentence vectors to the recommended method, with a small install."),
         "segmenters.labels.context",
         LABELS,
         needs=(extra("onnx", "onnxruntime", "tokenizers", "huggingface_hub"),),
