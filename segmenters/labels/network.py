@@ -1,8 +1,6 @@
 """The neural methods: a sentence encoder, an optional context layer and an output layer."""
 
 import random
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -16,6 +14,7 @@ from segmenters.labels.layers import HIDDEN, BiLstm, Crf, Embeddings, Softmax, S
 from segmenters.labels.sentence_vectors import SentenceVectors
 from segmenters.labels.target import Examples, Target
 from segmenters.method import Files, Progress, Settings, Training, part_of
+from segmenters.repeatable import seeded
 from segmenters.translation import gettext as _
 
 _WEIGHTS = "network.safetensors"
@@ -66,13 +65,6 @@ def _stored_encoder(files: Files, settings: Settings) -> Any:
 
 def _inputs(encoder: Any, texts: list[str]) -> Any:
     return encoder.prepare(texts) if isinstance(encoder, nn.Module) else torch.tensor(encoder.encode(texts))
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    with torch.random.fork_rng():
-        torch.manual_seed(seed)
-        yield
 
 
 def _optimiser(network: Network, settings: Settings) -> Any:

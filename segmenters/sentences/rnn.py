@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from segmenters.base import Candidates, Segmenter
 from segmenters.method import Files, Progress, Settings, Training, part_of
+from segmenters.repeatable import seeded
 from segmenters.scoring.boundaries import Counts
 from segmenters.sentences.examples import examples
 from segmenters.text.tokens import NEWLINE, Tokens, signature
@@ -159,8 +160,7 @@ def train(training: Training) -> Files:
     gold = torch.from_numpy(np.concatenate([d.is_boundary for d in documents])).float()
     held = torch.cat([torch.arange(len(d.centres)) >= (1 - _VALIDATION) * len(d.centres) for d in documents])
     held &= len(held) >= _FEWEST_TO_VALIDATE
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(training.seed)
+    with seeded(training.seed, devices=[]):
         network = Network(torch.from_numpy(np.pad(vectors, ((1, 0), (0, 0)))), settings)
         _fit(network, windows, gold, held, settings, part_of(training.progress, 0.1, 1))
     return {WEIGHTS: safetensors.torch.save(network.state_dict()), VOCABULARY: json.dumps(words).encode()}

@@ -9,9 +9,10 @@ from safetensors import torch as tensors
 from torch import Tensor, nn
 
 from segmenters.labels.bert import Bert
-from segmenters.labels.network import device, seeded
+from segmenters.labels.network import device
 from segmenters.labels.target import Target
 from segmenters.method import Files, Settings, Training
+from segmenters.repeatable import seeded
 from segmenters.spans.tagger import FoundSpan, Tagger, common_files
 from segmenters.spans.tagging import chain
 from segmenters.spans.tagging.examples import as_found, examples

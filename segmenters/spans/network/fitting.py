@@ -10,9 +10,9 @@ import torch
 from safetensors import numpy as tensors
 from torch.nn import functional
 
-from segmenters.labels.network import seeded
 from segmenters.labels.target import Target
 from segmenters.method import Files, Progress, Training
+from segmenters.repeatable import seeded
 from segmenters.spans.network.features import TRAITS
 from segmenters.spans.network.inference import DILATIONS, WEIGHTS_FILE, Lexicon
 from segmenters.spans.network.layers import Batch, Layers
