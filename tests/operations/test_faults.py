@@ -61,10 +61,11 @@ def test_a_training_stops_with_its_killed_worker_and_gives_one_model(on_either):
             job = on_either.start_training()
 
             def trainers():
+                # By name: one that is suspended between fork and exec is still in the job's process group,
+                # and the kernel hangs up on such a group when the worker dies.
                 with suppress(psutil.NoSuchProcess):
-                    return [
-                        inner for child in psutil.Process(worker.pid).children() for inner in child.children()
-                    ]
+                    descendants = psutil.Process(worker.pid).children(recursive=True)
+                    return [one for one in descendants if "crf_trainer" in " ".join(one.cmdline())]
 
             started = wait_for(trainers)
             for process in started:
