@@ -194,7 +194,10 @@ class CrossvalidationForm(forms.Form):
             label=_("Find out whether more gold would help"),
             required=False,
             initial=True,
-            help_text=_("The best method is also trained on half of the documents, on a quarter, and so on."),
+            help_text=_(
+                "The best method that learns from gold is also trained on half of the documents, on a "
+                "quarter, and so on."
+            ),
         )
         self.fields["seed"] = _seed_field()
 

@@ -1,7 +1,7 @@
 """The method `sequence`: small BiLSTMs read the first stage's scores through the whole document.
 
 Half of them also see each sentence's topics, which are the main directions of the word vectors. Each learns
-without one inner fold, so that thresholds and calibration rest on documents that it has not seen.
+without one inner fold, so that thresholds and calibration rest on sentences that it has not seen.
 """
 
 import json

@@ -15,17 +15,29 @@ FEWEST_DOCUMENTS, MOST_POINTS = 2, 5
 _EDGES = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 
 
+def headline_row(result: Result) -> dict[str, Any]:
+    rows = result["scores"]
+    return next((one for one in rows if one["kind"] in ("macro", "micro", "all")), rows[0])
+
+
 def headline(result: Result) -> float | None:
     """F1 over the whole layer, or for a form the share of right answers."""
-    rows = result["scores"]
-    row = next((one for one in rows if one["kind"] in ("macro", "micro", "all")), rows[0])
+    row = headline_row(result)
     return row["f1"] if "f1" in row else row["accuracy"]
+
+
+def examples(result: Result) -> int:
+    """How many marks or answers of gold the headline rests on. A mean of labels rests on its rarest."""
+    row = headline_row(result)
+    rows = [one for one in result["scores"] if one["kind"] == "label"] if row["kind"] == "macro" else [row]
+    counts = (one["answers"] if "answers" in one else one["right"] + one["missed"] for one in rows)
+    return min(filter(None, counts), default=0)
 
 
 def learning_curve(
     crossvalidate: Callable[..., Result], whole: Result, progress: Progress = silent
 ) -> list[tuple[int, float]]:
-    """Training documents and the score with them, rising: all that a fold has, half of them, and so on.
+    """Training documents and the score with them, rising: all that the mean fold has, half of them, and so on.
 
     `crossvalidate` is the call that gave `whole`. A size that is too small to train on has no point.
     """

@@ -1,6 +1,6 @@
 """Which places the editor asks a person to look at."""
 
-# Chosen for the shipped model on held-out training documents: 80% of its errors in a tenth of the places.
+# Chosen for the shipped model on held-out training documents: most of its errors in a tenth of the places.
 LOW, HIGH = 0.03, 0.97
 
 

@@ -145,7 +145,7 @@ def test_crossvalidation_gives_tables_and_strips_that_lead_to_the_sentence(study
     client, address = client_of(study.expert), job.result["url"]
     page = client.get(address)
     assert page.context["strips"][0][0] == worst.pk
-    assert "too little gold to tell" in page.text and "From 2 to 4 training documents" in page.text
+    assert "too little gold to tell" in page.text and "From 2 to 4 training documents, majority" in page.text
     assert f"/documents/{worst.pk}/gold/{steps.pk}/#at={SPANS[3][0]}" in page.text
     table = list(
         csv.DictReader(io.StringIO(client.get(f"{address}table.csv").getvalue().decode("utf-8-sig")))
@@ -156,6 +156,18 @@ def test_crossvalidation_gives_tables_and_strips_that_lead_to_the_sentence(study
     study.round(both, layer=steps, documents=[worst.pk])
     for path in (address, f"{address}table.csv"):
         assert client_of(both).get(path).status_code == 403
+
+
+def test_crossvalidation_counts_documents_out_of_scope_and_gives_rules_no_curve(study, steps):
+    add(study, 2)
+    labels = {"part": [[0, len(TEXT), "facts"]], "steps": []}
+    study.load({"name": "facts-only", "text": TEXT + " Ende", "sentences": SPANS, "labels": labels})
+    job = request_crossvalidation(study.manager, steps, ["rules"], curve=True)
+    run_jobs()
+    job.refresh_from_db()
+    page = client_of(study.expert).get(job.result["url"]).text
+    assert "folds of 2 documents" in page and "is in the layer's scope: 1." in page
+    assert "Would more gold help?" not in page
 
 
 def test_unannotated_documents_are_ranked_and_lead_to_a_new_round(study, steps):

@@ -15,7 +15,7 @@ from annotator.formats import scheme_json
 from annotator.formats.corpora import jsonl
 from annotator.learning.evaluation import label_tables
 from segmenters import labels
-from tests.library.label_samples import SCHEME, TEST, TRAIN
+from tests.library.label_samples import FACTS, SCHEME, TEST, TRAIN, record_of
 
 
 @pytest.fixture(autouse=True)
@@ -43,6 +43,26 @@ def test_the_default_trains_labels_within_the_scope_and_is_scored():
     assert {row["f1"] for row in json.loads(out)["model"]["scores"]} == {1}
     assert not warnings
     assert "too high" in run("evaluate --model model six.jsonl")[1]
+
+
+def test_gold_that_is_left_out_is_named_and_counted():
+    renamed = Path("two.jsonl").read_text().replace('"aim"', '"purpose"')
+    outside = record_of("facts-only", FACTS)
+    Path("renamed.jsonl").write_text(renamed + jsonl.write(outside))
+    options = "--layer steps --scheme scheme.json --method svc"
+    run(f"train {options} --output model six.jsonl")
+    for line, lacking in {
+        "evaluate --model model": "model",
+        f"crossvalidate {options}": "scheme",
+        f"train {options} --output other": "scheme",
+    }.items():
+        warnings = run(f"{line} renamed.jsonl")[1]
+        assert f"The {lacking} lacks these labels of the gold" in warnings and ": purpose (4)." in warnings
+        assert "without a sentence in scope, left out: 1, such as facts-only." in warnings
+    result = json.loads(run("evaluate --model model --format json renamed.jsonl")[0])["model"]
+    assert result["left_out"] == {"documents": ["facts-only"], "labels": {"purpose": 4}}
+    run(f"train {options} --set target=aim --output one six.jsonl")
+    assert "lacks" not in run("evaluate --model one two.jsonl")[1]
 
 
 @pytest.mark.parametrize("model", ["rules", "proportionality-rules"])

@@ -49,6 +49,10 @@ def test_the_default_fills_in_a_form():
     start, end = lines[0]["evidence"]["coding"]["filed"]
     assert lines[0]["text"][start:end].endswith(". März 2019")
     assert r"{llrrr}" in run("evaluate --model model --format latex new.jsonl")[0]
+    Path("renamed.jsonl").write_text(Path("new.jsonl").read_text().replace('"amount"', '"sum"'))
+    scheme = "--layer coding --scheme scheme.json --method majority"
+    for line in ("evaluate --model model", f"crossvalidate {scheme}"):
+        assert "their answers are left out: sum." in run(f"{line} renamed.jsonl")[1]
 
 
 @pytest.mark.parametrize(

@@ -80,8 +80,9 @@ def crossvalidation_job(
     for at, (method, settings) in enumerate(plan):
         progress = part_of(progress_of(attempt), at / parts, (at + 1) / parts, f"{method}: ")
         results[method] = run(method, settings, progress=progress)
-    if curve:
-        method, settings = max(plan, key=lambda one: curves.headline(results[one[0]]) or 0)
+    learners = [one for one in plan if method_for(layer, one[0]).needs_gold]
+    if curve and learners:
+        method, settings = max(learners, key=lambda one: curves.headline(results[one[0]]) or 0)
         progress = part_of(progress_of(attempt), len(plan) / parts, 1, f"{method}: ")
         results[method]["curve"] = curves.learning_curve(
             partial(run, method, settings), results[method], progress

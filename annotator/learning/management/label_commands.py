@@ -1,7 +1,7 @@
 """What the commands do for a layer of labels, spans or fields. Each returns its output."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,8 @@ from annotator.learning.management import command_line
 from annotator.learning.management.command_line import Options
 from segmenters import fields, labels, spans
 from segmenters.errors import DocumentFailed, SatzwerkError
+from segmenters.fields.form import Form
+from segmenters.labels.evaluation import left_out
 from segmenters.labels.loading import open_model as open_label_model
 from segmenters.labels.target import Target, boundaries_of
 from segmenters.llm.coders import Coder, prompted
@@ -24,7 +26,7 @@ from segmenters.method import LABELS
 from segmenters.store import folders, loading, registry
 from segmenters.text.record import SENTENCES, Record
 from segmenters.text.scheme import FIELDS, SPANS, Scheme, infer_scheme
-from segmenters.training import choose_method, with_gold
+from segmenters.training import choose_method, gold_of_kind, with_gold
 
 Warn = Callable[[str], None]
 
@@ -132,6 +134,21 @@ def _with_warnings(
         warn(f"Documents without sentences, split by the default segmenter: {unsegmented}.")
 
 
+def _warn_of_left_out(found: Mapping[str, Any], lacking: str, warn: Warn) -> None:
+    """`lacking` is what does not have the labels that are left out."""
+    if names := found["documents"]:
+        warn(f"Documents without a sentence in scope, left out: {len(names)}, such as {names[0]}.")
+    if found["labels"]:
+        listed = ", ".join(f"{name} ({count})" for name, count in found["labels"].items())
+        warn(f"The {lacking} lacks these labels of the gold, so their marks are left out: {listed}.")
+
+
+def _warn_of_other_fields(gold: Sequence[Record], form: Form, lacking: str, warn: Warn) -> None:
+    answered = {name for record in gold for name in record.values.get(form.layer, ())}
+    if others := ", ".join(sorted(answered - {spec.name for spec in form.fields})):
+        warn(f"The {lacking} lacks these fields of the gold, so their answers are left out: {others}.")
+
+
 def read(options: Options, methods: Sequence[str], warn: Warn) -> tuple[list[Record], Scheme, str]:
     """All documents, their layers, and the kind of method that the chosen layer takes."""
     records, layer = list(read_paths(options["paths"], warn)), options["layer"]
@@ -147,7 +164,12 @@ def _gold_to_learn(
     records: Sequence[Record], scheme: Scheme, kind: str, layer: str, warn: Warn
 ) -> list[Record]:
     gold = command_line.only_gold(records, warn, layer)
-    return list(_with_warnings(gold, kind, None if kind == FIELDS else Target.of(scheme, layer), warn))
+    target = None if kind == FIELDS else Target.of(scheme, layer)
+    if target is None:
+        _warn_of_other_fields(gold, Form(layer, scheme[layer].fields), "scheme", warn)
+    elif kind == LABELS:
+        _warn_of_left_out(left_out(gold_of_kind(gold, layer, kind), target), "scheme", warn)
+    return list(_with_warnings(gold, kind, target, warn))
 
 
 def _report(results: label_tables.Results, output_format: str) -> str:
@@ -230,6 +252,12 @@ def evaluate(options: Options, warn: Warn) -> str:
     with command_line.progress_bar("Evaluating") as progress:
         result = _LIBRARIES[kind].evaluate(predictor, records, progress)
     report_usage(predictor, warn)
+    if kind == FIELDS:
+        _warn_of_other_fields(records, predictor.form, "model", warn)
+    elif kind == LABELS:
+        # A model that was trained for one label leaves the others out on purpose.
+        on_purpose: dict[str, Any] = {"labels": {}} if model.card.settings.get("target") else {}
+        _warn_of_left_out(result["left_out"] | on_purpose, "model", warn)
     return _report({options["model"]: result}, options["format"])
 
 

@@ -7,7 +7,8 @@ from segmenters.method import Point
 
 _LEFT, _WIDTH, _BOTTOM, _HEIGHT = 60, 340, 170, 140
 _MUCH_GAIN, _SOME_GAIN = 0.02, 0.005  # in the score, from a doubling of the gold
-_FEWEST_TO_TELL = 16  # training documents; with fewer, a flat curve is chance
+# With fewer, a flat curve is chance, or the method has not yet begun to learn.
+_FEWEST_DOCUMENTS, _FEWEST_EXAMPLES = 16, 50
 
 
 def curves(points: Sequence[Point]) -> list[dict[str, Any]]:
@@ -56,7 +57,7 @@ def strips(document: dict[str, Any], label: str) -> dict[str, Any]:
     }
 
 
-def more_gold(curve: Sequence[tuple[int, float]]) -> dict[str, Any]:
+def more_gold(curve: Sequence[tuple[int, float]], examples: int) -> dict[str, Any]:
     """A learning curve, a step for each doubling, and what the last one gained."""
     if len(curve) < 2:
         return {"answer": "unknown"}
@@ -68,7 +69,8 @@ def more_gold(curve: Sequence[tuple[int, float]]) -> dict[str, Any]:
         for at, (size, value) in enumerate(curve)
     ]
     found = {"half": half, "before": before, "most": most, "score": score, "points": points}
-    return found | {"answer": answer if most >= _FEWEST_TO_TELL or answer == "yes" else "unknown"}
+    can_tell = most >= _FEWEST_DOCUMENTS and examples >= _FEWEST_EXAMPLES and score > 0
+    return found | {"answer": answer if can_tell or answer == "yes" else "unknown"}
 
 
 def reliability(bands: Sequence[tuple[float, float, int]]) -> list[tuple[int, int, float, float, int]]:

@@ -21,7 +21,7 @@ from annotator.learning.training import charts
 from annotator.learning.views.common import layer_in, show
 from annotator.projects.access import project_view
 from annotator.projects.models import OVERSEERS, Member
-from segmenters.scoring.curves import calibration
+from segmenters.scoring.curves import calibration, examples, headline_row
 
 _TABLES = {"csv": (label_tables.as_csv, "text/csv"), "tex": (label_tables.as_latex, "application/x-tex")}
 # By the words that the library's rows use.
@@ -64,6 +64,12 @@ def _row(row: dict[str, Any], titles: dict[str, str], columns: Iterable[str]) ->
     }
 
 
+def _more_gold(result: dict[str, Any], titles: dict[str, str]) -> dict[str, Any]:
+    row = headline_row(result)
+    scored = {"row": _row(row, titles, ())["title"], "is_f1": "f1" in row}
+    return charts.more_gold(result["curve"], examples(result)) | scored
+
+
 @project_view(*OVERSEERS)
 def crossvalidation(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
     found = _crossvalidation(member, run_id)
@@ -94,7 +100,7 @@ def crossvalidation(request: HttpRequest, member: Member, run_id: int) -> HttpRe
         label=label,
         asked=[(name, titles.get(name, name)) for name in asked],
         page=page,
-        curves=[(name, charts.more_gold(one["curve"])) for name, one in results.items() if "curve" in one],
+        curves=[(name, _more_gold(one, titles)) for name, one in results.items() if "curve" in one],
         bands=charts.reliability(calibration(result)),
         strips=[(found.documents[one["name"]], charts.strips(one, label) if label else one) for one in page],
     )
