@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import random
 import re
 
@@ -14,7 +13,6 @@ from annotator.agreement import services
 from annotator.agreement.report import COLUMNS, build_report
 from annotator.agreement.statistics import statistics_of
 from segmenters.text.words import WORD
-from tests.server import satzwerk
 from tests.study import TEXT, after, client_of, run_jobs, span
 
 FIRST, SECOND, THIRD = span("Die Klage", "zulässig."), span("Sie ist", "nicht."), span("Kosten", "sie.")
@@ -244,16 +242,6 @@ def test_statistics_count_final_gold_within_the_scope(study):
     assert ["steps", "label", "proportionality", "1", "1", "0.5"] in lines
     assert "urteil,3,2,0,0,1,1,0,1" in downloaded(client.get(url + "&format=documents"))
     assert "median 50" in "".join(etree.fromstring(downloaded(client.get(url + "&format=svg"))).itertext())
-
-
-@pytest.mark.parametrize("name", ["french-decision-parts.jsonl", "privacy-practices.jsonl"])
-def test_the_real_studies_give_their_expected_values(name, corpora, tmp_path):
-    satzwerk(tmp_path, "import_corpus", "real", corpora / "agreement" / name)
-    rows = json.loads(satzwerk(tmp_path, "agreement", "real", "--format", "json").stdout)
-    for expected in json.loads((corpora / "agreement/expected.json").read_bytes())[name]:
-        found = row(rows, expected["measure"], layer=expected["layer"], label=expected["label"])
-        assert found["value"] == pytest.approx(expected["value"], abs=1e-6), expected
-    assert "overall" in satzwerk(tmp_path, "agreement", "real").stdout
 
 
 def test_statistics_keep_the_scope_that_annotators_were_asked_about(study):

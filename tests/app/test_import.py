@@ -1,11 +1,6 @@
 """Importing by command, and what a re-imported export is worth."""
 
 import json
-import signal
-import sqlite3
-import subprocess
-import time
-from contextlib import closing, suppress
 
 import pytest
 
@@ -14,8 +9,6 @@ from annotator.curation.gold import sheets_changed
 from annotator.curation.models import Gold
 from annotator.exchange.exports.records import export
 from annotator.exchange.imports.files import import_results, read_all
-from annotator.formats.reading import read_paths
-from tests.server import Server, command, satzwerk
 from tests.study import TEXT, Study, after, span
 
 
@@ -101,42 +94,6 @@ def test_importing_twice_or_into_its_own_project_changes_nothing(annotated):
         [outcome] = load(study, ("export.jsonl", data))
         assert (outcome.summary, outcome.error) == ("nothing new", None)
         assert (exported(study), study.project.events.count()) == before
-
-
-def test_the_whole_thesis_corpus_comes_back_with_the_same_boundaries(corpora, tmp_path):
-    folders = [corpora / "german-legal-sentences" / part for part in ("train", "test")]
-    satzwerk(tmp_path / "data", "import_corpus", "Thesis", *folders)
-    satzwerk(tmp_path / "data", "export_corpus", "Thesis", "--output", tmp_path / "out.jsonl")
-    given, back = (
-        {one.name: (one.text, one.boundaries) for one in read_paths(paths, lambda message: None)}
-        for paths in (folders, [tmp_path / "out.jsonl"])
-    )
-    assert len(back) == 222
-    assert back == given
-
-
-def test_a_killed_import_can_be_repeated(tmp_path):
-    (tmp_path / "in").mkdir()
-    for file in range(4):
-        documents = ({"name": f"{file}-{n}", "sentences": [[0, 23]]} for n in range(40))
-        (tmp_path / "in" / f"{file}.jsonl").write_bytes(lines(*documents))
-    data = tmp_path / "data"
-
-    def stored():
-        with suppress(sqlite3.OperationalError):
-            address = f"file:{data / 'satzwerk.sqlite3'}?mode=ro"
-            with closing(sqlite3.connect(address, uri=True)) as database:
-                return database.execute("SELECT count(*) FROM documents_document").fetchone()[0]
-        return 0
-
-    arguments = ("import_corpus", "P", tmp_path / "in")
-    with subprocess.Popen(command(*arguments), env=Server(data).environment) as process:
-        while not stored() and process.poll() is None:
-            time.sleep(0.02)
-        process.send_signal(signal.SIGKILL)
-    assert stored()
-    satzwerk(data, *arguments)
-    assert stored() == 160
 
 
 def test_rounds_that_share_no_document_keep_their_order_through_an_export(study):

@@ -18,7 +18,9 @@ expect.set_options(timeout=20_000)
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
-    names = (os.environ.get("SATZWERK_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    # The headless shell is the same engine without the browser around it, and takes half the processor time.
+    usual = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    names = [os.environ["SATZWERK_CHROMIUM"]] if "SATZWERK_CHROMIUM" in os.environ else usual
     if not (path := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("Chromium is not on the PATH, and $SATZWERK_CHROMIUM does not name it")
     return {**browser_type_launch_args, "executable_path": path}
