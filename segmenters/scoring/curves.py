@@ -37,7 +37,7 @@ def examples(result: Result) -> int:
 def learning_curve(
     crossvalidate: Callable[..., Result], whole: Result, progress: Progress = silent
 ) -> list[tuple[int, float]]:
-    """Training documents and the score with them, rising: all that the mean fold has, half of them, and so on.
+    """Training documents and the score with them, rising: all that the mean fold has, half, and so on.
 
     `crossvalidate` is the call that gave `whole`. A size that is too small to train on has no point.
     """
