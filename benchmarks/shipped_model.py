@@ -125,6 +125,18 @@ def generalisation(segmenter: Segmenter) -> list[Target]:
     ]
 
 
+def hard_stops(segmenter: Segmenter) -> None:
+    """Blocks of a title and one passage a line, in which `|` is a boundary."""
+    models, rows = (segmenter, segmenters.load(EARLIER)), []
+    for block in (UNSEEN / "hard_stops.txt").read_text("utf-8").strip().split("\n\n"):
+        title, *passages = block.splitlines()
+        right = (
+            sum(" |".join(model.strings(one.replace("|", ""))) == one for one in passages) for model in models
+        )
+        rows.append([title, len(passages), *right])
+    print_table("Model-written passages without an error", ["Kind", "Passages", "Model", EARLIER], rows)
+
+
 def calibration(judged: Judged) -> list[Target]:
     chances, answers, never_offered = [], [], 0
     for segmenter, record in judged:
@@ -232,6 +244,7 @@ def main() -> int:
     segmenter, test = segmenters.load(arguments.model), read_part(corpora, "test")
     judged = [(segmenter, record) for record in test]
     targets = [*accuracy(judged, arguments.quick), *generalisation(segmenter), *calibration(judged)]
+    hard_stops(segmenter)
     if not arguments.quick:
         german, training = in_language(test, "de"), in_language(read_part(corpora, "train"), "de")
         targets += [*speed(segmenter, german, training), *scale(arguments.model, german)]

@@ -17,6 +17,8 @@ CASES = {
         "Der Brief ging an Dir. Meier und kam zurück.",
         "Die Sitzung wurde von Obm. Gruber aus Linz geleitet.",  # in no list
         "The letter went to Supt. Miller and came back.",
+        "Das Gutachten stammt von Obering. Seidel aus Bonn.",
+        "The letter was addressed to Msgr. Doyle and returned unopened.",
     ],
     "an initial": [
         "Er sprach mit Frau M. |Sie schwieg.",
@@ -24,6 +26,10 @@ CASES = {
         "Das Auto gehörte dem Zeugen K. |Dieser hatte es verliehen.",
         "Il a parlé avec Mme B. |Elle a refusé.",
         "He spoke to Ms. K. |She said nothing.",
+        "El menor fue entregado a la Sra. B. |Ella impugnó la decisión.",
+        "Die von der Dolmetscherin I. Zimmermann gefertigte Übersetzung wurde verlesen.",
+        "Le rapport de P. Le Goff a été écarté.",
+        "La relazione di A. De Luca è stata respinta.",
     ],
     "a dotted name in brackets": [
         "Das steht fest (Rs. 283/81 – C.I.L.F.I.T.). |Das gilt auch hier.",
@@ -32,10 +38,18 @@ CASES = {
     "a company, or a name in lower case": [
         "Beklagte ist die Alpha GmbH & Co. KG. |eBay ist nicht beteiligt.",
         "Verkäuferin war die Beta AG. |iTunes wurde nicht genutzt.",
+        "Verkäuferin war die Gamma Ltd. |easyJet bestreitet das.",
+        "Die Marke gehört der Delta SE. |congstar nutzt sie in Lizenz.",
+        "Vertragspartner war die Beta AG. |mobile.de haftet dafür nicht.",
         "Plattformen wie z. B. eBay haften nicht.",
         "Die Alpha GmbH & Co. KG ist nicht beteiligt.",
         "The defendant is Acme Inc. |It denies the claim.",
         "La demandada es Alfa S.A. |El recurso se desestima.",
+    ],
+    "short plain sentences": [
+        "Dem folgt der Senat. |Das ist unzutreffend.",
+        "Daran fehlt es. |Zinsen stehen ihm nicht zu.",
+        "Die Revision wird verworfen. |Kosten werden nicht erhoben.",
     ],
     "citations": [
         "See Smith v. Jones, 123 F.3d 456, 460 (9th Cir. 1999). |The motion is denied.",
@@ -65,7 +79,7 @@ def test_hard_stops_without_a_hint_of_the_language(model, kind):
     assert [" |".join(model.strings(case.replace("|", ""))) for case in CASES[kind]] == CASES[kind]
 
 
-@pytest.mark.parametrize("kind", list(CASES)[:4])
+@pytest.mark.parametrize("kind", list(CASES)[:5])
 def test_hard_stops_in_the_middle_of_a_paragraph(model, kind):
     for case in CASES[kind][:2]:
         paragraph = f"Die Klage ist zulässig. |Das gilt auch hier. |{case} |Die Kosten trägt der Kläger."

@@ -46,7 +46,7 @@ def test_a_network_learns_from_one_small_document_and_reports_a_curve(tmp_path):
 @pytest.mark.parametrize("start", ["satzwerk", "satzwerk-1"])
 def test_fine_tuning_learns_a_house_rule_and_keeps_the_rest(start):
     def notes(things):
-        return (CUT + " ").join(f"Geprüft wurde:{CUT} die {thing}." for thing in things)
+        return (CUT + " ").join(f"Streitig ist nur eines:{CUT} die {thing}." for thing in things)
 
     taught, asked = notes(["Frist", "Form", "Klage", "Rechnung", "Akte"]), notes(["Vollmacht", "Miete"])
     tuned = segmenters.load(segmenters.train([record(taught)], start=start))
@@ -135,7 +135,7 @@ def test_the_prose_grammar_leaves_no_slot_open():
 
 @pytest.mark.parametrize("language", LANGUAGES.values(), ids=LANGUAGES)
 def test_each_language_file_gives_hard_cases_with_no_slot_open(language):
-    writer, rng = hard_cases.Writer(language, [unseen_text("prose.txt")]), random.Random(0)
+    writer, rng = hard_cases.Writer(language, [unseen_text("prose.txt")] * 9), random.Random(0)
     articles = "\n".join(writer.article(rng) for _ in range(20))
     assert articles.count(CUT) > 100
     assert not set(articles) & set("<>#_")

@@ -1,7 +1,7 @@
 """What the network sees of a text: the candidate gaps, the words around them and the layout.
 
 Everything is computed on whole arrays. Trained weights rely on all of it, so a change needs a new edition.
-The second added the candidates after labels and the measures of structure.
+The second added the candidates after labels, the measures of structure, and capitals inside a word.
 """
 
 from collections.abc import Iterator, Sequence
@@ -84,7 +84,19 @@ def _sentence_number_lengths(spelling: Spelling) -> Ints:
     return lengths
 
 
-def _describe_words(spelling: Spelling, numbers: Ints) -> tuple[Keys, NDArray[np.int16]]:
+def _second_letters(spelling: Spelling, bare: Ints, edition: int) -> Ints:
+    """Where each word's is. A later capital stands in for it, so that "easyJet" has the shape of "eBay"."""
+    symbols = spelling.symbols
+    second = np.minimum(bare + 1, spelling.ends - 1)
+    if edition > 1:
+        capitals = np.flatnonzero((symbols[1:] >= sym.UPPER) & (symbols[:-1] >> 5 == sym.LOWER >> 5)) + 1
+        words = bare.searchsorted(capitals) - 1
+        small = symbols[bare[words]] < sym.UPPER
+        second[words[small]] = capitals[small]
+    return second
+
+
+def _describe_words(spelling: Spelling, numbers: Ints, edition: int) -> tuple[Keys, NDArray[np.int16]]:
     symbols, starts, ends, _ = spelling
     bare = starts + numbers
     lengths = ends - bare
@@ -99,7 +111,7 @@ def _describe_words(spelling: Spelling, numbers: Ints) -> tuple[Keys, NDArray[np
     keys = (head * _MIX + (tail ^ tail >> np.uint64(32)) + lengths.astype(np.uint64)) * _OTHER_MIX
 
     shape = _LENGTH_CLASS.take(lengths, mode="clip") * 2 + (numbers > 0)
-    for at in (bare, np.minimum(bare + 1, ends - 1), ends - 1):
+    for at in (bare, _second_letters(spelling, bare, edition), ends - 1):
         shape = shape * 4 + (symbols[at] >> 5) - 2
     gap_lengths = np.append(starts, len(symbols) - sym.MARGIN) - np.append(sym.MARGIN, ends)
     after = eights[ends] & _FIRST_BYTES[np.minimum(gap_lengths[1:], 4)]
@@ -134,7 +146,7 @@ def _block(words: Words, own: range, edition: int) -> Block:
     text = words.text[left : words.starts[last] if last < len(words) else None]
     spelling = sym.spell(text, words.starts[first:last] - left, words.ends[first:last] - left)
     numbers = _sentence_number_lengths(spelling)
-    keys, traits = _describe_words(spelling, numbers)
+    keys, traits = _describe_words(spelling, numbers, edition)
     following = _find_candidates(spelling, numbers)
     labels = structure.find_labels(spelling, following) if edition > 1 else None
     if labels:
@@ -183,4 +195,4 @@ def keys_of(listed: Sequence[str]) -> Keys:
     """The keys that these words have in a text."""
     words = Words(" ".join(listed))
     spelling = sym.spell(words.text, words.starts, words.ends)
-    return _describe_words(spelling, _sentence_number_lengths(spelling))[0]
+    return _describe_words(spelling, _sentence_number_lengths(spelling), EDITION)[0]

@@ -18,13 +18,13 @@ from segmenters.store import folders
 from segmenters.store.folders import Card, Model, fingerprint
 from segmenters.text.record import Record
 
-SETTINGS = {"epochs": 48, "other_layouts": 0.5}
+SETTINGS = {"epochs": 96, "other_layouts": 0.5}
 USES = 3  # epochs in which each deal serves, since making one takes longer than learning from it
 SIEVE_DEALS = 3
 # How often a deal holds a text, on average: the corpora differ much in size and in difficulty.
 COPIES = {("de", "privacy"): 3, ("de", "judgment"): 0.8, "de": 1, "en": 0.7, "es": 1.5, "fr": 1.5, "it": 1.5}
 ARTICLES = 180  # of made-up German prose in each deal
-HARD_CASES = {"de": 140, "en": 40, "es": 35, "fr": 70, "it": 35}  # articles in each deal
+HARD_CASES = {"de": 350, "en": 110, "es": 110, "fr": 140, "it": 110}  # articles in each deal
 NUMBERED_SHARE = 0.35  # of the German statutes come once more, with sentence numbers
 QUOTING_SHARE = 0.15  # of the judgments quote other languages
 RESPELT_SHARE = 0.12  # of the texts that are not German stand in for an unknown language
