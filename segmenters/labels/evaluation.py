@@ -22,26 +22,28 @@ from segmenters.training import gold_of_kind, train, with_gold
 from segmenters.translation import gettext as _
 
 Result = dict[str, Any]
+LeftOut = dict[str, Any]  # "documents" by name, and "labels" with the number of their marks
 _Judged = tuple[dict[str, Any], list[scoring.LabelScore]]
 
 
-def _in_scope(record: Record, target: Target) -> bool:
-    return bool(Sentences(record, target.scope_in(record)).texts)
-
-
-def left_out(gold: Sequence[Record], target: Target) -> dict[str, Any]:
-    """What a model neither learns from nor is scored on: documents by name, and labels with their marks."""
+def sort_out(records: Iterable[Record], target: Target) -> tuple[list[Record], LeftOut]:
+    """The gold that a model learns from and is scored on, and what is left out."""
+    gold = gold_of_kind(records, target.layer, LABELS)
+    kept, outside = [], []
+    for record in gold:
+        if Sentences(record, target.scope_in(record)).texts:
+            kept.append(record)
+        else:
+            outside.append(record.name)
     known = {*target.names, *(name for stored in target.labels.values() for name in stored)}
     marks = Counter(mark[2] for record in gold for mark in record.labels[target.layer])
-    return {
-        "documents": [record.name for record in gold if not _in_scope(record, target)],
-        "labels": {name: marks[name] for name in sorted(set(marks) - known)},
-    }
+    return kept, {"documents": outside, "labels": {name: marks[name] for name in sorted(set(marks) - known)}}
 
 
-def _scorable(gold: Sequence[Record], target: Target) -> list[Record]:
-    if found := [record for record in gold if _in_scope(record, target)]:
-        return found
+def _scorable(records: Iterable[Record], target: Target) -> tuple[list[Record], LeftOut]:
+    kept, left_out = sort_out(records, target)
+    if kept:
+        return kept, left_out
     raise SatzwerkError(
         _('No sentence lies in the scope of the layer "{layer}". Add documents that have some.').format(
             layer=target.layer
@@ -76,22 +78,22 @@ def _judge(classifier: Classifier, records: Sequence[Record], progress: Progress
     return judged
 
 
-def _result(target: Target, gold: Sequence[Record], judged: list[list[_Judged]]) -> Result:
+def _result(target: Target, judged: list[list[_Judged]], left_out: LeftOut) -> Result:
     documents = [document | {"fold": number} for number, fold in enumerate(judged) for document, _ in fold]
     return {
         "layer": target.layer,
         "folds": len(judged),
         "scores": scoring.rows(target, [[scores for _, scores in fold] for fold in judged]),
         "documents": sorted(documents, key=lambda document: (-document["errors"], document["name"])),
-        "left_out": left_out(gold, target),
+        "left_out": left_out,
     }
 
 
 def evaluate(classifier: Classifier, records: Iterable[Record], progress: Progress = silent) -> Result:
     """A model against the gold of these records, within the scope of its layer."""
     target = classifier.target
-    gold = gold_of_kind(records, target.layer, LABELS)
-    return _result(target, gold, [_judge(classifier, _scorable(gold, target), progress)])
+    kept, left_out = _scorable(records, target)
+    return _result(target, [_judge(classifier, kept, progress)], left_out)
 
 
 def _strata(records: Sequence[Record], target: Target) -> list[str]:
@@ -120,12 +122,11 @@ def crossvalidate(
     with_gold(records, layer)
     scheme = infer_scheme(records) | (scheme or {})  # of all folds, so that each model has the same labels
     target = Target.of(scheme, layer, settled.get("target", ""))
-    gold = gold_of_kind(records, layer, LABELS)
-    records = _scorable(gold, target)
+    records, left_out = _scorable(records, target)
     dealt = folds(records, fold_count, seed, _strata(records, target))
     learn = partial(train, method=method, settings=settled, seed=seed, layer=layer, scheme=scheme)
     judged, seconds = each_fold(
         records, dealt, learn, lambda model, *rest: _judge(load(model), *rest), progress, most_documents
     )
     facts = {"method": method, "settings": settled, "seed": seed, "training_seconds": seconds}
-    return facts | _result(target, gold, judged)
+    return facts | _result(target, judged, left_out)

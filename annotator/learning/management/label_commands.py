@@ -1,7 +1,7 @@
 """What the commands do for a layer of labels, spans or fields. Each returns its output."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from annotator.learning.management.command_line import Options
 from segmenters import fields, labels, spans
 from segmenters.errors import DocumentFailed, SatzwerkError
 from segmenters.fields.form import Form
-from segmenters.labels.evaluation import left_out
+from segmenters.labels.evaluation import LeftOut, sort_out
 from segmenters.labels.loading import open_model as open_label_model
 from segmenters.labels.target import Target, boundaries_of
 from segmenters.llm.coders import Coder, prompted
@@ -26,7 +26,7 @@ from segmenters.method import LABELS
 from segmenters.store import folders, loading, registry
 from segmenters.text.record import SENTENCES, Record
 from segmenters.text.scheme import FIELDS, SPANS, Scheme, infer_scheme
-from segmenters.training import choose_method, gold_of_kind, with_gold
+from segmenters.training import choose_method, with_gold
 
 Warn = Callable[[str], None]
 
@@ -134,7 +134,7 @@ def _with_warnings(
         warn(f"Documents without sentences, split by the default segmenter: {unsegmented}.")
 
 
-def _warn_of_left_out(found: Mapping[str, Any], lacking: str, warn: Warn) -> None:
+def _warn_of_left_out(found: LeftOut, lacking: str, warn: Warn) -> None:
     """`lacking` is what does not have the labels that are left out."""
     if names := found["documents"]:
         warn(f"Documents without a sentence in scope, left out: {len(names)}, such as {names[0]}.")
@@ -168,7 +168,7 @@ def _gold_to_learn(
     if target is None:
         _warn_of_other_fields(gold, Form(layer, scheme[layer].fields), "scheme", warn)
     elif kind == LABELS:
-        _warn_of_left_out(left_out(gold_of_kind(gold, layer, kind), target), "scheme", warn)
+        _warn_of_left_out(sort_out(gold, target)[1], "scheme", warn)
     return list(_with_warnings(gold, kind, target, warn))
 
 
@@ -256,7 +256,7 @@ def evaluate(options: Options, warn: Warn) -> str:
         _warn_of_other_fields(records, predictor.form, "model", warn)
     elif kind == LABELS:
         # A model that was trained for one label leaves the others out on purpose.
-        on_purpose: dict[str, Any] = {"labels": {}} if model.card.settings.get("target") else {}
+        on_purpose: LeftOut = {"labels": {}} if model.card.settings.get("target") else {}
         _warn_of_left_out(result["left_out"] | on_purpose, "model", warn)
     return _report({options["model"]: result}, options["format"])
 
