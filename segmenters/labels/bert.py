@@ -63,6 +63,15 @@ class Bert(nn.Module):
     def prepare(self, texts: list[str]) -> list[Tensor]:
         return [torch.tensor(self.tokenizer.encode(text).ids or [0]) for text in texts]
 
+    def _padded(self, batch: list[Tensor]) -> list[Tensor]:
+        """The tokens, and the mask that tells them from the padding."""
+        both = (batch, [torch.ones_like(row) for row in batch])
+        return [nn.utils.rnn.pad_sequence(rows, batch_first=True).to(self.model.device) for rows in both]
+
+    def pooled(self, batch: list[Tensor]) -> Tensor:
+        """The vectors of a few sentences."""
+        return self._pooled(*self._padded(batch))
+
     def _pooled(self, ids: Tensor, mask: Tensor) -> Tensor:
         with torch.autocast(ids.device.type, torch.bfloat16, enabled=self.rounded):
             states = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
@@ -71,11 +80,7 @@ class Bert(nn.Module):
     def forward(self, sentences: list[Tensor]) -> Tensor:
         vectors, order = [], []
         for indices in by_length(sentences):
-            batch = [sentences[index] for index in indices]
-            ids, mask = (
-                nn.utils.rnn.pad_sequence(rows, batch_first=True).to(self.model.device)
-                for rows in (batch, [torch.ones_like(row) for row in batch])
-            )
+            ids, mask = self._padded([sentences[index] for index in indices])
             # The backward pass computes each batch again, so memory holds one, however long the document.
             vectors.append(checkpoint(self._pooled, ids, mask, use_reentrant=False))
             order += indices

@@ -1,127 +1,135 @@
-"""The default method: a logistic regression on the first stage's scores.
+"""The default method: chains read the first stage's scores through the whole document.
 
-It decides from a sentence's scores, its neighbours' and its place. Its strength and thresholds are tuned on
-the inner folds.
+A single choice has one chain, and other layers have one for each yes-or-no question. A chain's calibration
+and its threshold are tuned on the inner folds.
 """
 
 import json
-from dataclasses import dataclass
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.metrics import f1_score
 from threadpoolctl import threadpool_limits
 
-from segmenters.labels import neighbours, tuning
+from segmenters.labels import chain, neighbours, tuning
+from segmenters.labels.chain import Chain, Evidence
 from segmenters.labels.classifier import Classifier, Judgement
-from segmenters.labels.first_stage import FirstStage, Scores, inner_folds, questions, splits, views_of
-from segmenters.labels.linear import Linear, logistic
-from segmenters.labels.target import Examples, Flags, Floats, Target
-from segmenters.method import Files, Settings, Training, part_of
+from segmenters.labels.first_context import FirstContext
+from segmenters.labels.first_stage import (
+    FirstStage,
+    Scores,
+    has_frozen_encoder,
+    inner_folds,
+    questions,
+    splits,
+)
+from segmenters.labels.target import Examples, Floats, Target
+from segmenters.method import Files, Progress, Settings, Training, part_of
 from segmenters.text.words import Ints
 from segmenters.translation import gettext as _
 
-_COSTS = (0.002, 0.01, 0.05, 1.0)
+_TUNING = "tuning.json"
 _BALANCES = (0.0, 0.25, 0.5)  # powers of a class's share, by which its probability is divided
-_FIRST_STAGE = 0.8  # of the progress
+_PIECE = 200  # sentences; in training, the pieces of all documents advance in step
+_CHAIN_FOLDS = 3  # a chain has few weights, and needs no more
+_FIRST_STAGE, _BEFORE_FINE_TUNING = 0.85, 0.1  # of the progress
 
 
-def _evidence(target: Target, scores: Scores) -> list[Floats]:
-    """One document's input to each regression: one for a single choice, else one for each question."""
-    own = scores["sentence"]
-    shared = np.hstack([scores["window"], neighbours.places(len(own))])
-    if target.single:
-        return [np.hstack([own, neighbours.around(own), neighbours.passed(scores["edges"]), shared])]
-    shared = np.column_stack([own[:, -1], own[:, : len(target.labels)].max(axis=1), shared])
-    return [np.hstack([column, neighbours.around(column), shared]) for column in np.hsplit(own, own.shape[1])]
+class _Tuned(NamedTuple):
+    scale: float  # of the chain's scores, so that their probabilities fit the held-out folds
+    favour: list[float]  # for rare classes; a single choice adds it to decide, and not to its probabilities
+    threshold: float  # only a yes-or-no question uses it
 
 
-@dataclass
-class _Regression:
-    evidence: Floats
-    classes: Ints
-    count: int
-    weights: Floats
-    folds: Ints
+def _views(settings: Settings) -> list[str]:
+    return ["sentence", "window", "beside", "cuts", *["meaning"] * has_frozen_encoder(settings)]
 
-    def fit(self, cost: float, rows: Flags | slice = slice(None)) -> Linear:
-        return logistic(self.evidence[rows], self.classes[rows], self.count, cost, self.weights[rows])
 
-    def held_out(self, cost: float) -> Floats:
-        scores = np.zeros((len(self.classes), self.count))
-        for rest, held in splits(self.folds):
-            scores[held] = self.fit(cost, rest)(self.evidence[held])
-        return scores
+def _evidence(scores: Scores, piece: int | None = None) -> Evidence:
+    own, cuts = scores["sentence"], scores["cuts"]
+    starts, ends = np.hsplit(cuts[:, :-1], 2)
+    columns = [found for view, found in scores.items() if view != "cuts"]
+    columns += [neighbours.around(own), neighbours.passed(cuts[:, :-1]), neighbours.places(len(own))]
+    entering = np.stack(np.broadcast_arrays(starts, cuts[:, -1:]), axis=2)
+    opens = np.arange(len(own)) % (piece or len(own)) == 0
+    return Evidence(np.hstack(columns), ends[..., None], entering, opens)
 
-    def for_single_choice(self) -> tuple[Linear, Floats]:
-        """With the strength, and the favour for rare classes, that give the best macro F1.
 
-        The favour only decides. The scores are scaled so that their probabilities fit the held-out folds.
-        """
-        rarity = -np.log((np.bincount(self.classes, minlength=self.count) + 1) / len(self.classes))
-        scores = {cost: self.held_out(cost) for cost in _COSTS}
+def _favour(scores: Floats, classes: Ints) -> Floats:
+    """The one that gives the best macro F1."""
+    rarity = -np.log((np.bincount(classes, minlength=scores.shape[1]) + 1) / len(classes))
+    options = [balance * rarity for balance in _BALANCES]
+    return max(options, key=lambda one: f1_score(classes, (scores + one).argmax(axis=1), average="macro"))
 
-        def macro_f1(choice: tuple[float, float]) -> float:
-            chosen = (scores[choice[0]] + choice[1] * rarity).argmax(axis=1)
-            return f1_score(self.classes, chosen, average="macro")
 
-        cost, balance = max(product(_COSTS, _BALANCES), key=macro_f1)
-        layer, scale = self.fit(cost), tuning.best_scale(scores[cost], self.classes)
-        return Linear(scale * layer.weights, scale * layer.bias), scale * balance * rarity
+def _fit(evidence: Evidence, classes: Ints, folds: Ints) -> tuple[Chain, _Tuned]:
+    scores = np.zeros(evidence.leaving.shape[:2])
+    for rest, held in splits(folds):
+        scores[held] = chain.fit(evidence.only(rest), classes[rest])(evidence.only(held))
+    scores *= (scale := tuning.best_scale(scores, classes))
+    threshold = tuning.best_threshold(softmax(scores, axis=1)[:, 1], classes == 1)
+    return chain.fit(evidence, classes), _Tuned(scale, _favour(scores, classes).tolist(), threshold)
 
-    def for_yes_or_no(self) -> tuple[Linear, float]:
-        """With the strength that gives the least log loss, and the threshold that then gives the best F1."""
-        found = {cost: softmax(self.held_out(cost), axis=1) for cost in _COSTS}
-        rows = np.arange(len(self.classes))
-        cost = max(_COSTS, key=lambda cost: np.log(found[cost][rows, self.classes] + 1e-9).sum())
-        return self.fit(cost), tuning.best_threshold(found[cost][:, 1], self.classes)
+
+def _first_scores(training: Training, examples: Examples, progress: Progress) -> tuple[Files, list[Scores]]:
+    """What gives the scores, and those of each document from outside its fold."""
+    fine_tune, folds = training.settings.get("fine_tune"), inner_folds(examples.lengths, training.seed)
+    report = part_of(progress, 0, _BEFORE_FINE_TUNING if fine_tune else 1)
+    stage, readings = FirstStage.fit(training, examples, _views(training.settings), folds, report)
+    scores = [reading.scores for reading in readings]
+    if not fine_tune:
+        return stage.files(), scores
+    from segmenters.labels.fine_tuned import TunedEncoder  # needs torch
+
+    by_words = np.vstack([one["sentence"] for one in scores])
+    encoder, found = TunedEncoder.fit(training, examples, by_words, part_of(progress, _BEFORE_FINE_TUNING, 1))
+    both = zip(scores, examples.by_document(found), strict=True)
+    return stage.files() | encoder.files(), [one | {"encoder": more} for one, more in both]
 
 
 def train(training: Training) -> Files:
     examples = Examples.of(training)
-    target, lengths = examples.target, examples.lengths
-    folds, report = inner_folds(lengths, training.seed), part_of(training.progress, 0, _FIRST_STAGE)
-    stage, readings = FirstStage.fit(training, examples, views_of(target), folds, report)
-    evidence = [_evidence(target, reading.scores) for reading in readings]
-    weights = np.repeat(np.power(lengths, -0.5), lengths)  # so that no long document sets the pattern
-    weights /= weights.mean()
-    files, thresholds = target.files() | stage.files(), []
-    report = part_of(training.progress, _FIRST_STAGE, 1)
-    for number, parts in enumerate(zip(*evidence, strict=True)):
-        report(number / len(evidence[0]), _("Weighing the context"))
+    target, folds = examples.target, inner_folds(examples.lengths, training.seed, _CHAIN_FOLDS)
+    files, scores = _first_scores(training, examples, part_of(training.progress, 0, _FIRST_STAGE))
+    by_document = [_evidence(one, _PIECE) for one in scores]
+    evidence = Evidence(*map(np.concatenate, zip(*by_document, strict=True)))
+    answers = [target.classes(examples.gold)] if target.single else questions(examples).T.astype(np.int64)
+    tuned, report = [], part_of(training.progress, _FIRST_STAGE, 1)
+    for number, classes in enumerate(answers):
+        report(number / len(answers), _("Weighing the context"))
         with threadpool_limits(1):  # on such small matrices, threads only wait for each other
-            if target.single:
-                classes, count = target.classes(examples.gold), len(target.labels) + 1
-                layer, favour = _Regression(
-                    np.vstack(parts), classes, count, weights, folds
-                ).for_single_choice()
-                files["favour.json"] = json.dumps(favour.tolist()).encode()
-            else:
-                classes = questions(examples)[:, number].astype(np.int64)
-                layer, threshold = _Regression(np.vstack(parts), classes, 2, weights, folds).for_yes_or_no()
-                thresholds.append(threshold)
-        files |= layer.files(f"output{number}")
-    return files | {"thresholds.json": json.dumps(thresholds).encode()}
+            fitted, found = _fit(evidence, classes, folds)
+        files |= fitted.files(f"chain{number}")
+        tuned.append(found._asdict())
+    return target.files() | files | {_TUNING: json.dumps(tuned).encode()}
 
 
 class Context(Classifier):
     def __init__(self, files: Files, settings: Settings) -> None:
         super().__init__(Target.read(files))
-        self.first_stage = FirstStage.read(files, settings, views_of(self.target))
-        self.favour = np.array(json.loads(files.get("favour.json", b"0")))  # older models have it in the bias
-        self.thresholds = np.array(json.loads(files["thresholds.json"]))
-        self.outputs = [Linear.read(f"output{number}", files) for number in range(len(self.thresholds) or 1)]
+        self.first_stage = FirstStage.read(files, settings, _views(settings))
+        self.encoder = None
+        if settings.get("fine_tune"):
+            from segmenters.labels.fine_tuned import TunedEncoder  # needs torch
+
+            self.encoder = TunedEncoder(self.target, settings, files)
+        self.tuned = [_Tuned(**one) for one in json.loads(files[_TUNING])]
+        self.chains = [Chain.read(f"chain{number}", files) for number in range(len(self.tuned))]
 
     def judge(self, texts: list[str]) -> Judgement:
-        evidence = _evidence(self.target, self.first_stage(texts).scores)
-        scores = [output(rows) for output, rows in zip(self.outputs, evidence, strict=True)]
+        first = self.first_stage(texts).scores
+        if self.encoder:
+            first["encoder"] = self.encoder(texts, first["sentence"])
+        evidence = _evidence(first)
+        scores = [tuned.scale * one(evidence) for one, tuned in zip(self.chains, self.tuned, strict=True)]
         found = [softmax(one, axis=1) for one in scores]
         if self.target.single:
-            return found[0][:, :-1], self.target.flags((scores[0] + self.favour).argmax(axis=1))
+            return found[0][:, :-1], self.target.flags((scores[0] + self.tuned[0].favour).argmax(axis=1))
         count, probabilities = len(self.target.labels), np.column_stack([both[:, 1] for both in found])
-        return probabilities[:, :count], tuning.several_labels(probabilities, self.thresholds, count)
+        thresholds = np.array([tuned.threshold for tuned in self.tuned])
+        return probabilities[:, :count], tuning.several_labels(probabilities, thresholds, count)
 
 
-def load(files: Files, settings: Settings) -> Context:
-    return Context(files, settings)
+def load(files: Files, settings: Settings) -> Classifier:
+    return Context(files, settings) if _TUNING in files else FirstContext(files, settings)

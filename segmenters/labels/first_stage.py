@@ -1,10 +1,11 @@
 """The first stage of the methods that have two: support vector classifiers score each sentence by its words.
 
 The second stage learns from scores that this one gave to documents that it had not seen, or it would trust
-them too much. With the setting `bert`, a pretrained encoder's sentence vectors stand beside the words.
+them too much. With the setting `bert`, a pretrained encoder's sentence vectors are the view "meaning", or
+without that view stand beside the words.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,17 +15,17 @@ from sklearn.preprocessing import normalize
 
 from segmenters.labels import neighbours
 from segmenters.labels.frozen import Frozen, pretrained
-from segmenters.labels.linear import Linear, support_vectors
-from segmenters.labels.target import Examples, Flags, Floats, Target
+from segmenters.labels.linear import Linear, ridge, support_vectors
+from segmenters.labels.target import Examples, Flags, Floats
 from segmenters.labels.tfidf import Matrix, Tfidf
 from segmenters.method import Files, Progress, Settings, Training
 from segmenters.text.words import Ints
 from segmenters.translation import gettext as _
 
-_UNITS = ("words", "characters")
 _INNER_FOLDS = 5
 _WORD_COST = 0.5
-_MEANING_WEIGHT = 0.7  # the length of a sentence vector, where that of the words is 1
+# The lengths of a sentence's other vectors, where that of its words is 1.
+_MEANING_WEIGHT, _FORM_WEIGHT = 0.7, 0.6
 _ENCODING = 0.125  # of the progress
 
 Scores = dict[str, Floats]  # by view: a row a sentence, a column a question
@@ -38,21 +39,28 @@ class Reading(NamedTuple):
 
 
 class _Vectors(NamedTuple):
-    words: Matrix
-    characters: Matrix
+    counts: dict[str, Matrix]  # by unit
     meanings: Floats | None
     lengths: list[int]  # of the documents
+    views: Collection[str]
 
     def view(self, name: str) -> Matrix:
+        if name == "meaning":
+            return self.meanings
+        words = self.counts["words"]
         if name == "edges":
-            return self.words
-        if name == "beside":
-            return neighbours.side_by_side(self.words, self.lengths)
+            return words
+        if name in ("beside", "cuts"):
+            if "forms" in self.counts:
+                words = sparse.hstack([words, _FORM_WEIGHT * self.counts["forms"]], format="csr")
+            return (neighbours.with_previous if name == "cuts" else neighbours.side_by_side)(
+                words, self.lengths
+            )
         if name == "sentence":
-            counted = sparse.hstack([self.words, self.characters], format="csr") * 0.5**0.5
+            counted = sparse.hstack([words, self.counts["characters"]], format="csr") * 0.5**0.5
         else:
-            counted = neighbours.windows(self.words, self.lengths)
-        if self.meanings is None:
+            counted = neighbours.windows(words, self.lengths)
+        if self.meanings is None or "meaning" in self.views:
             return counted
         meant = sparse.csr_matrix(normalize(self.meanings)) * _MEANING_WEIGHT
         if name == "window":
@@ -60,8 +68,8 @@ class _Vectors(NamedTuple):
         return sparse.hstack([counted, meant], format="csr")
 
 
-def views_of(target: Target) -> list[str]:
-    return ["sentence", "window", *["edges"] * target.single]
+def _units(views: Sequence[str]) -> list[str]:
+    return ["words", "characters", *["forms"] * ("cuts" in views)]
 
 
 def questions(examples: Examples, view: str = "sentence") -> Flags:
@@ -69,18 +77,21 @@ def questions(examples: Examples, view: str = "sentence") -> Flags:
     gold = examples.gold
     if view == "edges":
         return np.vstack([neighbours.edges(part) for part in examples.by_document(gold)])
+    anything = np.asarray(gold.any(axis=1, keepdims=True))
+    if view == "cuts":
+        classes = np.hstack([gold, ~anything] if examples.target.single else [~anything, anything])
+        return np.vstack([neighbours.cuts(part) for part in examples.by_document(classes)])
     if examples.target.single:
         return gold
     # The last column is "any label", which has the most examples. A lone label is that already.
-    anything = np.asarray(gold.any(axis=1, keepdims=True))
     return np.hstack([gold, anything]) if gold.shape[1] > 1 and view != "window" else anything
 
 
-def inner_folds(lengths: list[int], seed: int) -> Ints:
+def inner_folds(lengths: list[int], seed: int, count: int = _INNER_FOLDS) -> Ints:
     """Each sentence's fold: by document, or with too few of those by turns."""
     if len(lengths) < _INNER_FOLDS:
-        return np.arange(sum(lengths)) % _INNER_FOLDS
-    return np.repeat(np.random.default_rng(seed).permutation(len(lengths)) % _INNER_FOLDS, lengths)
+        return np.arange(sum(lengths)) % count
+    return np.repeat(np.random.default_rng(seed).permutation(len(lengths)) % count, lengths)
 
 
 def splits(folds: Ints) -> Iterator[tuple[Flags, Flags]]:
@@ -89,8 +100,18 @@ def splits(folds: Ints) -> Iterator[tuple[Flags, Flags]]:
         yield (held if held.all() else ~held), held  # a lone sentence has to serve as both
 
 
+def _layer(view: str, vectors: Matrix, gold: Flags, seed: int) -> Linear:
+    return (
+        ridge(vectors, gold) if view == "meaning" else support_vectors(vectors, gold, _WORD_COST, True, seed)
+    )
+
+
+def has_frozen_encoder(settings: Settings) -> bool:
+    return bool(settings.get("bert")) and not settings.get("fine_tune")
+
+
 def _encoder(settings: Settings, files: Files | None = None) -> Frozen | None:
-    return pretrained(settings, files) if settings.get("bert") else None
+    return pretrained(settings, files) if has_frozen_encoder(settings) else None
 
 
 @dataclass
@@ -105,13 +126,14 @@ class FirstStage:
     ) -> tuple["FirstStage", list[Reading]]:
         """The stage, and its reading of each document with scores from outside the sentences' folds."""
         progress(0, _("Counting words"))
-        counters, (words, characters) = zip(*(Tfidf.fit(u, examples.texts) for u in _UNITS), strict=True)
+        counters, counts = zip(*(Tfidf.fit(unit, examples.texts) for unit in _units(views)), strict=True)
         stage, meanings = cls([*counters], _encoder(training.settings), {}), []
         if stage.encoder:
             for done, document in enumerate(examples.documents):
                 progress(_ENCODING * done / len(examples.documents), _("Encoding sentences"))
                 meanings.append(stage.encoder.encode(document))
-        vectors = _Vectors(words, characters, np.vstack(meanings) if meanings else None, examples.lengths)
+        by_unit = dict(zip(_units(views), counts, strict=True))
+        vectors = _Vectors(by_unit, np.vstack(meanings) if meanings else None, examples.lengths, views)
         scores: Scores = {}
         for number, name in enumerate(views):
             view, gold = vectors.view(name), questions(examples, name)
@@ -119,17 +141,17 @@ class FirstStage:
             for fold, (rest, held) in enumerate(splits(folds)):
                 share = (number + fold / _INNER_FOLDS) / len(views)
                 progress(_ENCODING + (1 - _ENCODING) * share, _("Weighing words"))
-                fitted.append(support_vectors(view[rest], gold[rest], _WORD_COST, True, training.seed))
+                fitted.append(_layer(name, view[rest], gold[rest], training.seed))
                 scores[name][held] = fitted[-1](view[held])
             stage.layers[name] = Linear.mean(fitted)
         return stage, [
-            Reading({name: found[rows] for name, found in scores.items()}, words[rows])
+            Reading({name: found[rows] for name, found in scores.items()}, by_unit["words"][rows])
             for rows in examples.by_document(np.arange(len(folds)))
         ]
 
     @classmethod
     def read(cls, files: Files, settings: Settings, views: Sequence[str]) -> "FirstStage":
-        counters = [Tfidf.read(unit, files) for unit in _UNITS]
+        counters = [Tfidf.read(unit, files) for unit in _units(views)]
         return cls(counters, _encoder(settings, files), {name: Linear.read(name, files) for name in views})
 
     def files(self) -> Files:
@@ -138,7 +160,9 @@ class FirstStage:
         return {name: data for part in parts for name, data in part.items()}
 
     def __call__(self, texts: list[str]) -> Reading:
-        words, characters = (counter.encode(texts) for counter in self.counters)
+        counts = {counter.unit: counter.encode(texts) for counter in self.counters}
         meanings = self.encoder.encode(texts) if self.encoder else None
-        vectors = _Vectors(words, characters, meanings, [len(texts)])
-        return Reading({name: layer(vectors.view(name)) for name, layer in self.layers.items()}, words)
+        vectors = _Vectors(counts, meanings, [len(texts)], self.layers)
+        return Reading(
+            {name: layer(vectors.view(name)) for name, layer in self.layers.items()}, counts["words"]
+        )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from safetensors import numpy as tensors
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
@@ -16,7 +16,8 @@ from segmenters.labels.target import Flags, Floats
 from segmenters.method import Files
 from segmenters.text.words import Ints
 
-_NEVER = -30.0  # the score of a class without an example
+NEVER = -30.0  # the score of a class without an example
+_RIDGE = 5.0  # the penalty for each feature
 
 
 @dataclass
@@ -66,9 +67,16 @@ def support_vectors(features: Any, gold: Flags, cost: float, balanced: bool, see
     return layer
 
 
+def ridge(features: Floats, gold: Flags) -> Linear:
+    """A score for each column of the gold, in its standard deviations. Suits an encoder's dense vectors."""
+    scaler, answers = StandardScaler().fit(features), StandardScaler().fit_transform(gold)
+    fitted = Ridge(_RIDGE * features.shape[1]).fit(scaler.transform(features), answers)
+    return Linear(np.atleast_2d(fitted.coef_).T, np.atleast_1d(fitted.intercept_)).unscaled(scaler)
+
+
 def logistic(features: Any, classes: Ints, count: int, cost: float, weights: Floats | None = None) -> Linear:
     """Scores for `count` classes, whose softmax is their probability. Dense features are scaled."""
-    layer = Linear(np.zeros((features.shape[1], count)), np.full(count, _NEVER))
+    layer = Linear(np.zeros((features.shape[1], count)), np.full(count, NEVER))
     seen = np.unique(classes)
     layer.bias[seen] = 0
     if len(seen) < 2:

@@ -61,6 +61,11 @@ def max_tokens(default: int) -> dict[str, Setting]:
     }
 
 
+def _encoder_rate(default: float) -> dict[str, Setting]:
+    help_text = gettext_lazy("The encoder's rate in fine-tuning.")
+    return {"bert_learning_rate": Setting(default, help_text, low=1e-7, high=0.1)}
+
+
 def _epochs(default: int) -> dict[str, Setting]:
     return {
         "epochs": Setting(
@@ -102,9 +107,7 @@ def _network(name: str, title: str, encoder: str, context: str, output: str, ber
             **_pretrained(bert),
             **_ROUNDED,
             "fine_tune": Setting(False, gettext_lazy("Train the encoder too. Practical only on a GPU.")),
-            "bert_learning_rate": Setting(
-                2e-5, gettext_lazy("The encoder's rate in fine-tuning."), low=1e-7, high=0.1
-            ),
+            **_encoder_rate(2e-5),
             **max_tokens(128),
         }
         paper = _PAPER_TOKENS | {"fine_tune": True, "epochs": 50}
@@ -174,7 +177,18 @@ METHODS = [
         "segmenters.labels.context",
         LABELS,
         needs=(extra("neural", "torch", "transformers"),),
-        settings={**_TARGET, **_pretrained(SENTENCE_ENCODER), **_ROUNDED, **max_tokens(128)},
+        settings={
+            **_TARGET,
+            **_pretrained(SENTENCE_ENCODER),
+            **_ROUNDED,
+            **max_tokens(128),
+            "fine_tune": Setting(
+                False,
+                gettext_lazy("Train the encoder too. It takes minutes, and helps most with rare labels."),
+            ),
+            "epochs": Setting(2, gettext_lazy("Passes over the gold in fine-tuning."), low=1, high=100),
+            **_encoder_rate(1e-4),
+        },
     ),
     Method(
         "context-onnx",

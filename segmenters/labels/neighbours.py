@@ -15,7 +15,7 @@ _REACH = 3  # sentences on each side whose words count
 _WORD_DECAY = 0.7
 _BESIDE = 0.6
 _SCORE_DECAY = 0.8
-_EDGE_SHARPNESS = 4
+_CUT_SHARPNESS = 4
 
 
 def windows(vectors: Matrix, lengths: Sequence[int]) -> Matrix:
@@ -28,11 +28,18 @@ def windows(vectors: Matrix, lengths: Sequence[int]) -> Matrix:
     return normalize(sparse.block_diag(bands, format="csr") @ vectors)
 
 
+def _step_back(lengths: Sequence[int]) -> Matrix:
+    return sparse.block_diag([sparse.eye(length, k=-1, dtype=np.float32) for length in lengths], format="csr")
+
+
+def with_previous(vectors: Matrix, lengths: Sequence[int]) -> Matrix:
+    """Each sentence's vector, then that of the one before it in the same document."""
+    return sparse.hstack([vectors, _step_back(lengths) @ vectors], format="csr")
+
+
 def side_by_side(vectors: Matrix, lengths: Sequence[int]) -> Matrix:
     """Each sentence's vector, then those of the one before and the one after it in the same document."""
-    before = sparse.block_diag(
-        [sparse.eye(length, k=-1, dtype=np.float32) for length in lengths], format="csr"
-    )
+    before = _step_back(lengths)
     return sparse.hstack(
         [vectors, *(_BESIDE * shift @ vectors for shift in (before, before.T))], format="csr"
     )
@@ -44,7 +51,14 @@ def edges(gold: Flags) -> Flags:
     return np.hstack([gold & ~padded[:-2], gold & ~padded[2:]])
 
 
-def _previous(scores: Floats) -> Floats:
+def cuts(classes: Flags) -> Flags:
+    """For one document: where each class starts, where it has just ended, and where any starts."""
+    before = np.pad(classes, ((1, 0), (0, 0)))[:-1]
+    starts = classes & ~before
+    return np.column_stack([starts, before & ~classes, starts.any(axis=1)])
+
+
+def previous(scores: Floats) -> Floats:
     return np.vstack([scores[:1], scores[:-1]])
 
 
@@ -53,17 +67,16 @@ def _before(scores: Floats) -> Floats:
     total, weight = (
         lfilter([1], [1, -_SCORE_DECAY], rows, axis=0) for rows in (scores, np.ones_like(scores))
     )
-    return _previous(total / weight)
+    return previous(total / weight)
 
 
 def around(scores: Floats) -> Floats:
     return np.hstack([_before(scores), _before(scores[::-1])[::-1]])
 
 
-def passed(edge_scores: Floats) -> Floats:
-    """How likely it is that each label's start, and its end, lie behind a sentence."""
-    starts, ends = np.hsplit(edge_scores, 2)
-    return softmax(_EDGE_SHARPNESS * np.hstack([starts, _previous(ends)]), axis=0).cumsum(axis=0)
+def passed(cut_scores: Floats) -> Floats:
+    """How likely it is that the one cut of each kind lies behind a sentence."""
+    return softmax(_CUT_SHARPNESS * cut_scores, axis=0).cumsum(axis=0)
 
 
 def places(length: int) -> Floats:

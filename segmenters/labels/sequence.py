@@ -17,7 +17,7 @@ from torch import Tensor, nn
 
 from segmenters.labels import neighbours, tuning
 from segmenters.labels.classifier import Classifier, Judgement
-from segmenters.labels.first_stage import FirstStage, Reading, inner_folds, questions, splits, views_of
+from segmenters.labels.first_stage import FirstStage, Reading, inner_folds, questions, splits
 from segmenters.labels.layers import Standardised
 from segmenters.labels.linear import Linear
 from segmenters.labels.readers import Lesson, Reader
@@ -33,7 +33,7 @@ _FIRST_STAGE = 0.5  # of the progress
 
 
 def _views(target: Target) -> list[str]:
-    return [*views_of(target), "beside"]
+    return ["sentence", "window", *["edges"] * target.single, "beside"]
 
 
 def _topics(readings: Sequence[Reading], seed: int) -> Linear:

@@ -1,4 +1,4 @@
-"""Sentence encoders that count: TF-IDF of words and word pairs, and of the character n-grams in words."""
+"""Sentence encoders that count: TF-IDF of words and word pairs, of character n-grams, and of outer forms."""
 
 import re
 from collections.abc import Callable
@@ -20,6 +20,7 @@ Matrix: TypeAlias = sparse.csr_matrix
 
 _TOKEN = re.compile(r"[^\W_]+|[^\w\s]")
 _DIGIT = re.compile(r"\d")
+_ROMAN = re.compile("[IVX]+")
 _HASHED = {"norm": None, "alternate_sign": False, "dtype": np.float32}
 
 
@@ -48,7 +49,37 @@ def _count_characters(texts: list[str]) -> Matrix:
     return Matrix((found.data, used[found.indices], found.indptr), shape=(len(texts), pieces.shape[1]))
 
 
-_COUNTERS: dict[str, Callable[[list[str]], Matrix]] = {"words": _count_words, "characters": _count_characters}
+def _shape(token: str) -> str:
+    if token.isdigit():
+        return "0" * min(len(token), 3)
+    if token[0].isupper():
+        return "I" if _ROMAN.fullmatch(token) else "Aa"[: len(token)]
+    return ("a" if len(token) < 3 else "aa") if token[0].isalpha() else token
+
+
+def _forms(text: str) -> list[str]:
+    """How a sentence opens and closes, with its digits and capitals: "II." tells where a new part begins."""
+    tokens = _TOKEN.findall(text)
+    words = [token.lower() for token in tokens if len(token) > 1 and token.isalpha()]
+    ends = {
+        "first": tokens[:3],
+        "shapes": [*map(_shape, tokens[:4])],
+        "words": words[:3],
+        "last": tokens[:-4:-1],
+    }
+    found = [" ".join([name, *end[: size + 1]]) for name, end in ends.items() for size in range(len(end))]
+    return [*found, f"length {(len(tokens) + 1).bit_length()}"]
+
+
+def _count_forms(texts: list[str]) -> Matrix:
+    return HashingVectorizer(analyzer=_forms, **_HASHED).transform(texts)
+
+
+_COUNTERS: dict[str, Callable[[list[str]], Matrix]] = {
+    "words": _count_words,
+    "characters": _count_characters,
+    "forms": _count_forms,
+}
 
 
 @dataclass

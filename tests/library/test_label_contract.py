@@ -22,7 +22,10 @@ from tests.library.label_samples import (
 )
 
 METHODS = segmenters.methods(LABELS)
-VARIANTS = {name: (name, {}) for name in METHODS} | {"fine-tuned": ("bert-bilstm-crf", {"fine_tune": True})}
+VARIANTS = {name: (name, {}) for name in METHODS}
+VARIANTS |= {
+    f"{name}, fine-tuned": (name, {"fine_tune": True}) for name in ("bert-bilstm-crf", "context-encoder")
+}
 TASKS = {"single": ("part", ""), "multi": ("steps", ""), "derived": ("steps", "test")}
 NAMES = {"single": ["facts", "merits", "unused"], "multi": ["aim", "necessity", "test"], "derived": ["test"]}
 QUICK = {"epochs": 6, "learning_rate": 0.02, "vector_size": 16, "vector_epochs": 3, "repeats": 1}

@@ -122,10 +122,30 @@ def test_the_paper_preset_has_its_settings_and_passes_each_method_s_checks():
     assert (winner["epochs"], winner["bert_learning_rate"], settled["bilstm"]["epochs"]) == (50, 5e-6, 200)
 
 
-def test_the_default_takes_an_encoders_vectors_beside_the_words(bert):
-    with_encoder, plain = train("context-encoder", bert=bert), train("context")
-    assert len(with_encoder.files["sentence.safetensors"]) > len(plain.files["sentence.safetensors"])
-    assert labels.load(with_encoder).marks(TEST[0]) == labels.load(plain).marks(TEST[0])
+@pytest.mark.parametrize("settings", [{}, {"fine_tune": True, "epochs": 10, "bert_learning_rate": 0.01}])
+def test_an_encoder_tells_apart_what_the_word_counts_cannot(tmp_path, settings):
+    # The counts fold letter case, except at a sentence's ends.
+    alike = [
+        (f"Das ist hier nun ein {word} für uns alle", "merits", steps)
+        for word, steps in [("Ziel", ["aim"]), ("ziel", [])]
+    ]
+    records = [record_of(str(seed), random.Random(seed).choices(alike, (1, 2), k=30)) for seed in range(14)]
+    bert = write_tiny_bert(tmp_path, texts=[records[0].text])
+
+    def f1(method, **settings):
+        model = segmenters.train(records[:10], method, settings, layer="steps", scheme=SCHEME)
+        return labels.evaluate(labels.load(model), records[10:])["scores"][0]["f1"]
+
+    assert f1("context-encoder", bert=bert, **settings) == 1
+    assert f1("context") < 0.7
+
+
+def test_fine_tuning_under_the_default_stores_only_what_learned_and_refuses_another_encoder(bert):
+    model = train("context-encoder", bert=bert, fine_tune=True)
+    assert b"embeddings" not in b"".join(model.files.values())
+    write_tiny_bert(bert, seed=1)
+    with pytest.raises(SatzwerkError, match="has changed since"):
+        labels.load(model)
 
 
 def test_sequence_carries_a_label_through_a_passage_that_only_its_edges_show(bert):
