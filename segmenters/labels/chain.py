@@ -19,8 +19,8 @@ from segmenters.text.words import Ints
 
 _SEARCH = {"maxiter": 100, "ftol": 1e-4}
 # L2 penalties. That on the evidence is high, since neighbours repeat it, but at most so much a sentence.
-_EVIDENCE_PENALTY, _MOST_A_SENTENCE = 200.0, 0.1
-_BIAS_PENALTY, _CHANGE_PENALTY, _CUE_PENALTY = 0.01, 0.1, 1.0
+_EVIDENCE_PENALTY, _MOST_A_SENTENCE = 300.0, 0.2
+_BIAS_PENALTY, _CHANGE_PENALTY, _CUE_PENALTY = 0.01, 0.1, 2.0
 _UNITS = (0.1, 0.3, 1.0, 1.0, 1.0)  # the search takes fewer steps where all slopes bend alike
 _WIDEST = 100.0  # no potential is larger, so that their products stay within float64
 

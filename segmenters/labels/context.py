@@ -31,6 +31,7 @@ from segmenters.translation import gettext as _
 
 _TUNING = "tuning.json"
 _BALANCES = (0.0, 0.25, 0.5)  # powers of a class's share, by which its probability is divided
+_SHARPNESS = 4  # with which margins become shares
 _PIECE = 200  # sentences; in training, the pieces of all documents advance in step
 _CHAIN_FOLDS = 3  # a chain has few weights, and needs no more
 _FIRST_STAGE, _BEFORE_FINE_TUNING = 0.85, 0.1  # of the progress
@@ -46,14 +47,24 @@ def _views(settings: Settings) -> list[str]:
     return ["sentence", "window", "beside", "cuts", *["meaning"] * has_frozen_encoder(settings)]
 
 
-def _evidence(scores: Scores, piece: int | None = None) -> Evidence:
-    own, cuts = scores["sentence"], scores["cuts"]
+def _columns(target: Target, scores: Scores, question: int) -> list[Floats]:
+    """What one chain sees of each sentence. One for a label would overfit on the scores of all labels."""
+    own, judging = scores["sentence"], [one for view, one in scores.items() if view not in ("window", "cuts")]
+    shared = [scores["window"], neighbours.places(len(own))]
+    if target.single:
+        passed = neighbours.passed(scores["cuts"][:, :-1])
+        return [*judging, softmax(_SHARPNESS * own, axis=1), neighbours.around(own), passed, *shared]
+    for one in judging:
+        shared += [one[:, question], one[:, -1], one[:, : len(target.labels)].max(axis=1)]
+    return [neighbours.around(own[:, [question]]), *shared]
+
+
+def _evidence(target: Target, scores: Scores, question: int, piece: int | None = None) -> Evidence:
+    cuts = scores["cuts"]
     starts, ends = np.hsplit(cuts[:, :-1], 2)
-    columns = [found for view, found in scores.items() if view != "cuts"]
-    columns += [neighbours.around(own), neighbours.passed(cuts[:, :-1]), neighbours.places(len(own))]
     entering = np.stack(np.broadcast_arrays(starts, cuts[:, -1:]), axis=2)
-    opens = np.arange(len(own)) % (piece or len(own)) == 0
-    return Evidence(np.hstack(columns), ends[..., None], entering, opens)
+    opens = np.arange(len(cuts)) % (piece or len(cuts)) == 0
+    return Evidence(np.column_stack(_columns(target, scores, question)), ends[..., None], entering, opens)
 
 
 def _favour(scores: Floats, classes: Ints) -> Floats:
@@ -92,12 +103,12 @@ def train(training: Training) -> Files:
     examples = Examples.of(training)
     target, folds = examples.target, inner_folds(examples.lengths, training.seed, _CHAIN_FOLDS)
     files, scores = _first_scores(training, examples, part_of(training.progress, 0, _FIRST_STAGE))
-    by_document = [_evidence(one, _PIECE) for one in scores]
-    evidence = Evidence(*map(np.concatenate, zip(*by_document, strict=True)))
     answers = [target.classes(examples.gold)] if target.single else questions(examples).T.astype(np.int64)
     tuned, report = [], part_of(training.progress, _FIRST_STAGE, 1)
     for number, classes in enumerate(answers):
         report(number / len(answers), _("Weighing the context"))
+        by_document = [_evidence(target, one, number, _PIECE) for one in scores]
+        evidence = Evidence(*map(np.concatenate, zip(*by_document, strict=True)))
         with threadpool_limits(1):  # on such small matrices, threads only wait for each other
             fitted, found = _fit(evidence, classes, folds)
         files |= fitted.files(f"chain{number}")
@@ -121,8 +132,10 @@ class Context(Classifier):
         first = self.first_stage(texts).scores
         if self.encoder:
             first["encoder"] = self.encoder(texts, first["sentence"])
-        evidence = _evidence(first)
-        scores = [tuned.scale * one(evidence) for one, tuned in zip(self.chains, self.tuned, strict=True)]
+        scores = [
+            self.tuned[number].scale * one(_evidence(self.target, first, number))
+            for number, one in enumerate(self.chains)
+        ]
         found = [softmax(one, axis=1) for one in scores]
         if self.target.single:
             return found[0][:, :-1], self.target.flags((scores[0] + self.tuned[0].favour).argmax(axis=1))
