@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from segmenters.labels import chain, neighbours, tuning
 from segmenters.labels.chain import Chain, Evidence
 from segmenters.labels.classifier import Classifier, Judgement
-from segmenters.labels.first_context import FirstContext
+from segmenters.labels.earlier_context import EarlierContext
 from segmenters.labels.first_stage import (
     FirstStage,
     Scores,
@@ -75,12 +75,15 @@ def _favour(scores: Floats, classes: Ints) -> Floats:
 
 
 def _fit(evidence: Evidence, classes: Ints, folds: Ints) -> tuple[Chain, _Tuned]:
-    scores = np.zeros(evidence.leaving.shape[:2])
+    whole, scores = chain.fit(evidence, classes), np.zeros(evidence.leaving.shape[:2])
     for rest, held in splits(folds):
-        scores[held] = chain.fit(evidence.only(rest), classes[rest])(evidence.only(held))
+        # A chain that never saw a class would push that class's threshold to nothing.
+        knows_all = np.isin(classes[held], classes[rest]).all()
+        judge = chain.fit(evidence.only(rest), classes[rest]) if knows_all else whole
+        scores[held] = judge(evidence.only(held))
     scores *= (scale := tuning.best_scale(scores, classes))
     threshold = tuning.best_threshold(softmax(scores, axis=1)[:, 1], classes == 1)
-    return chain.fit(evidence, classes), _Tuned(scale, _favour(scores, classes).tolist(), threshold)
+    return whole, _Tuned(scale, _favour(scores, classes).tolist(), threshold)
 
 
 def _first_scores(training: Training, examples: Examples, progress: Progress) -> tuple[Files, list[Scores]]:
@@ -145,4 +148,4 @@ class Context(Classifier):
 
 
 def load(files: Files, settings: Settings) -> Classifier:
-    return Context(files, settings) if _TUNING in files else FirstContext(files, settings)
+    return Context(files, settings) if _TUNING in files else EarlierContext(files, settings)

@@ -56,7 +56,7 @@ class TunedEncoder:
             self.learning.load_state_dict(tensors.load(files[_WEIGHTS]))
 
     def files(self) -> Files:
-        weights = {name: values.half() for name, values in self.learning.state_dict().items()}
+        weights = {name: one.half() if one.ndim else one for name, one in self.learning.state_dict().items()}
         return self.pretrained.files() | {_WEIGHTS: tensors.save(weights)}
 
     def __call__(self, texts: list[str], by_words: Floats) -> Floats:

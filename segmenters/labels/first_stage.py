@@ -144,6 +144,10 @@ class FirstStage:
                 fitted.append(_layer(name, view[rest], gold[rest], training.seed))
                 scores[name][held] = fitted[-1](view[held])
             stage.layers[name] = Linear.mean(fitted)
+            for rest, held in splits(folds):
+                # The other folds never give an answer that one alone has, which would teach the reverse.
+                if (lonely := np.ptp(gold * 1, axis=0) > np.ptp(gold[rest] * 1, axis=0)).any():
+                    scores[name][np.ix_(held, lonely)] = stage.layers[name](view[held])[:, lonely]
         return stage, [
             Reading({name: found[rows] for name, found in scores.items()}, by_unit["words"][rows])
             for rows in examples.by_document(np.arange(len(folds)))

@@ -13,7 +13,7 @@ from segmenters import labels
 from segmenters.labels import chain
 from segmenters.labels.chain import Chain, Evidence
 from segmenters.labels.linear import Linear
-from tests.library.label_samples import PLAIN, SCHEME, record_of
+from tests.library.label_samples import FACTS, PLAIN, SCHEME, record_of
 
 
 def random_evidence(rng, lengths, classes):
@@ -97,3 +97,22 @@ def test_the_default_carries_a_label_between_the_numbers_that_alone_show_its_edg
     model = segmenters.train([*map(document, range(12))], layer=layer, scheme=scheme)
     scores = labels.evaluate(labels.load(model), map(document, range(12, 22)))["scores"]
     assert [row["f1"] for row in scores if row["label"] in ("merits", "aim")] == [1]
+
+
+@pytest.mark.parametrize("examples", [1, 6, 12])
+@pytest.mark.parametrize(("layer", "label"), [("part", "facts"), ("steps", "aim")])
+def test_a_label_that_one_document_alone_has_stays_on_its_sentences(layer, label, examples):
+    others = [(text, "merits", []) for text, *_ in [PLAIN, *FACTS]]
+    dissent = [("Abweichende Meinung des Richters", "facts", ["aim"])] * examples
+
+    def document(number):
+        around = random.Random(number).choices(others, k=20)
+        return record_of(str(number), [*around[:10], *dissent * (number == 0), *around[10:]])
+
+    scheme = SCHEME | {"steps": replace(SCHEME["steps"], scope=None)}
+    model = labels.load(segmenters.train([*map(document, range(12))], layer=layer, scheme=scheme))
+    found = [
+        [at for at, one in enumerate(model.predict(document(number))) if label in one.labels]
+        for number in (0, 20)
+    ]
+    assert found == [[*range(10, 10 + examples)], []]

@@ -25,7 +25,7 @@ def _evidence(target: Target, scores: Scores) -> list[Floats]:
     return [np.hstack([column, neighbours.around(column), shared]) for column in np.hsplit(own, own.shape[1])]
 
 
-class FirstContext(Classifier):
+class EarlierContext(Classifier):
     def __init__(self, files: Files, settings: Settings) -> None:
         super().__init__(Target.read(files))
         views = ["sentence", "window", *["edges"] * self.target.single]
