@@ -139,12 +139,8 @@ class Context(Classifier):
             self.tuned[number].scale * one(_evidence(self.target, first, number))
             for number, one in enumerate(self.chains)
         ]
-        found = [softmax(one, axis=1) for one in scores]
-        if self.target.single:
-            return found[0][:, :-1], self.target.flags((scores[0] + self.tuned[0].favour).argmax(axis=1))
-        count, probabilities = len(self.target.labels), np.column_stack([both[:, 1] for both in found])
         thresholds = np.array([tuned.threshold for tuned in self.tuned])
-        return probabilities[:, :count], tuning.several_labels(probabilities, thresholds, count)
+        return tuning.decide(self.target, scores, np.array(self.tuned[0].favour), thresholds)
 
 
 def load(files: Files, settings: Settings) -> Classifier:

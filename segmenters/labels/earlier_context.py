@@ -3,7 +3,6 @@
 import json
 
 import numpy as np
-from scipy.special import softmax
 
 from segmenters.labels import neighbours, tuning
 from segmenters.labels.classifier import Classifier, Judgement
@@ -37,8 +36,4 @@ class EarlierContext(Classifier):
     def judge(self, texts: list[str]) -> Judgement:
         evidence = _evidence(self.target, self.first_stage(texts).scores)
         scores = [output(rows) for output, rows in zip(self.outputs, evidence, strict=True)]
-        found = [softmax(one, axis=1) for one in scores]
-        if self.target.single:
-            return found[0][:, :-1], self.target.flags((scores[0] + self.favour).argmax(axis=1))
-        count, probabilities = len(self.target.labels), np.column_stack([both[:, 1] for both in found])
-        return probabilities[:, :count], tuning.several_labels(probabilities, self.thresholds, count)
+        return tuning.decide(self.target, scores, self.favour, self.thresholds)

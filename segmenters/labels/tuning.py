@@ -2,10 +2,11 @@
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 from sklearn.metrics import precision_recall_curve
 
-from segmenters.labels.target import Flags, Floats
+from segmenters.labels.classifier import Judgement
+from segmenters.labels.target import Flags, Floats, Target
 from segmenters.text.words import Ints
 
 FEWEST_TO_TUNE = 10  # sentences with a label; a threshold from fewer is noise
@@ -39,3 +40,12 @@ def several_labels(probabilities: Floats, thresholds: Floats, count: int) -> Fla
     reached = probabilities / thresholds
     own = reached[:, :count]
     return (own >= np.minimum(own.max(axis=1, keepdims=True), 1)) & (reached[:, -1:] >= 1)
+
+
+def decide(target: Target, scores: list[Floats], favour: Floats, thresholds: Floats) -> Judgement:
+    """From the scores of a single choice and its favour, or those of each question and their thresholds."""
+    found = [softmax(one, axis=1) for one in scores]
+    if target.single:
+        return found[0][:, :-1], target.flags((scores[0] + favour).argmax(axis=1))
+    count, probabilities = len(target.labels), np.column_stack([both[:, 1] for both in found])
+    return probabilities[:, :count], several_labels(probabilities, thresholds, count)
