@@ -98,11 +98,16 @@ def cut_in(gap: str) -> Span:
     return end, len(gap) - len(gap[end:].lstrip())
 
 
-@lru_cache(maxsize=4096)
 def _either_way(gap: str) -> int:
     """Where a gap has a quotation mark that may close or open, or 0."""
     found = _EITHER_WAY.fullmatch(gap) if len(gap) < 12 else None
     return found.end(1) if found else 0
+
+
+@lru_cache(maxsize=4096)
+def _fixed_cut(gap: str) -> Span | None:
+    """The cut, where the text around the gap has no say in it."""
+    return None if _either_way(gap) else cut_in(gap)
 
 
 def cut_between(text: str, left: int, right: int) -> Span:
@@ -158,7 +163,7 @@ class Words:
         cuts = np.fromiter(gaps, np.int64)
         spans = []
         for left, right in zip(self.ends[cuts - 1].tolist(), self.starts[cuts].tolist(), strict=True):
-            end, following = cut_between(text, left, right)
+            end, following = _fixed_cut(text[left:right]) or cut_between(text, left, right)
             spans.append((start, left + end))
             start = left + following
         return [*spans, (start, last)] if last else []

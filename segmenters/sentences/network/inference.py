@@ -15,7 +15,7 @@ from segmenters.sentences.network import sieve
 from segmenters.sentences.network.features import TRAIT_ROWS, WINDOW, WORDS_BEFORE, Block, Features, blocks
 from segmenters.sentences.network.lexicon import ARRAYS, Lexicon, Weights
 from segmenters.sentences.network.measures import OUTLINE, PLAIN_STOP, Floats
-from segmenters.sentences.network.sums import edges_of, summing, summing_each
+from segmenters.sentences.network.sums import edges_of, summing
 from segmenters.text.words import Ints, Words
 
 WEIGHTS_FILE = "weights.safetensors"
@@ -38,7 +38,7 @@ def _blas() -> list[LibController]:
 def one_thread() -> Iterator[None]:
     """On matrices this small, further BLAS threads only spin. The limit is process-wide, hence the lock."""
     with _blas_lock:
-        before = [(library, library.num_threads) for library in _blas()]
+        before = [(library, threads) for library in _blas() if (threads := library.num_threads) != 1]
         for library, _threads in before:
             library.set_num_threads(1)
         try:
@@ -61,13 +61,13 @@ class Network(Segmenter):
             for name, array in weights.items()
             if name not in ARRAYS
         }
-        words = self._weights["words"]
-        if self._lexicon.edition > 1:
-            words = words + self._weights["kinds"][self._lexicon.kinds]
-        self._table = np.concatenate([self._weights["traits"], words])
-        # The sparse product checks no index.
-        if len(self._table) != TRAIT_ROWS + len(self._lexicon.keys):
+        if (len(self._weights["traits"]), len(self._weights["words"])) != (
+            TRAIT_ROWS,
+            len(self._lexicon.keys),
+        ):
             raise ValueError("the embeddings do not fit the vocabulary")
+        if self._lexicon.edition > 1:
+            self._weights["words"] = self._weights["words"] + self._weights["kinds"][self._lexicon.kinds]
         if sieve.NAME in weights and weights[sieve.NAME].shape != (sieve.SLOTS,):
             raise ValueError("the sieve has the wrong size")
 
@@ -145,14 +145,14 @@ class Network(Segmenter):
     def _encode(self, features: Features) -> Floats:
         """One vector a candidate, from its own surroundings alone."""
         following = features.following
-        picked = np.empty((len(features.words), 1 + len(features.traits)), dtype=np.int32)
-        picked[:, 0], picked[:, 1:] = features.words + TRAIT_ROWS, features.traits.T
-        vectors = summing_each(picked, len(self._table)) @ self._table
+        vectors = self._weights["words"].take(features.words, axis=0)
+        spare = np.empty_like(vectors)
+        for trait in features.traits:  # in its default mode, `take` would copy `out`
+            vectors += self._weights["traits"].take(trait, axis=0, out=spare, mode="clip")
         # The words since the last candidate tell, for one, whether a list item has a verb.
         edges = np.concatenate(([WORDS_BEFORE], following))
-        stretches = summing(np.arange(len(vectors), dtype=np.int32), edges, len(vectors)) @ np.maximum(
-            vectors, 0
-        )
+        positive = np.maximum(vectors, 0, out=spare)
+        stretches = summing(np.arange(len(vectors), dtype=np.int32), edges, len(vectors)) @ positive
         stretches /= np.sqrt(edges[1:] - edges[:-1], dtype=np.float32)[:, None]
         states = []
         for first in range(0, len(following), _ROWS):
