@@ -20,6 +20,7 @@ from segmenters.text.words import Ints
 _SEARCH = {"maxiter": 100, "ftol": 1e-4}
 # L2 penalties. That on the evidence is high, since neighbours repeat it, but at most so much a sentence.
 _EVIDENCE_PENALTY, _MOST_A_SENTENCE = 300.0, 0.2
+_MORE_CLASSES = 1.5  # times the penalty of a yes or no, as each class weighs the evidence for all the others
 _FEW = 100  # sentences; below this it falls further, or their chance order would outweigh their words
 _BIAS_PENALTY, _CHANGE_PENALTY, _CUE_PENALTY = 0.01, 0.1, 2.0
 _UNITS = (0.1, 0.3, 1.0, 1.0, 1.0)  # the search takes fewer steps where all slopes bend alike
@@ -133,7 +134,8 @@ def fit(evidence: Evidence, classes: Ints) -> Chain:
     # The parameters lie in one row: weights, biases, changes, and the cues for leaving and for entering.
     sizes = [evidence.own.shape[1] * count, count, count**2]
     sizes += [evidence.leaving.shape[2], evidence.entering.shape[2]]
-    penalty = min(_EVIDENCE_PENALTY, _MOST_A_SENTENCE * len(classes)) * min(1, len(classes) / _FEW)
+    highest = _EVIDENCE_PENALTY * (_MORE_CLASSES if count > 2 else 1)
+    penalty = min(highest, _MOST_A_SENTENCE * len(classes)) * min(1, len(classes) / _FEW)
     penalties = np.repeat([penalty, _BIAS_PENALTY, _CHANGE_PENALTY, _CUE_PENALTY, _CUE_PENALTY], sizes)
     units = np.repeat(_UNITS, sizes)
     gold = _counts(evidence, _observed(classes, count, evidence.opens))

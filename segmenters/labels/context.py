@@ -17,6 +17,7 @@ from segmenters.labels.chain import Chain, Evidence
 from segmenters.labels.classifier import Classifier, Judgement
 from segmenters.labels.earlier_context import EarlierContext
 from segmenters.labels.first_stage import (
+    CUTS,
     FirstStage,
     Scores,
     has_frozen_encoder,
@@ -44,12 +45,18 @@ class _Tuned(NamedTuple):
 
 
 def _views(settings: Settings) -> list[str]:
-    return ["sentence", "window", "beside", "cuts", *["meaning"] * has_frozen_encoder(settings)]
+    return [
+        "sentence",
+        "window",
+        "beside",
+        "cuts",
+        *["meaning", "meaning_cuts"] * has_frozen_encoder(settings),
+    ]
 
 
 def _columns(target: Target, scores: Scores, question: int) -> list[Floats]:
     """What one chain sees of each sentence. One for a label would overfit on the scores of all labels."""
-    own, judging = scores["sentence"], [one for view, one in scores.items() if view not in ("window", "cuts")]
+    own, judging = scores["sentence"], [one for view, one in scores.items() if view not in ("window", *CUTS)]
     shared = [scores["window"], neighbours.places(len(own))]
     if target.single:
         passed = neighbours.passed(scores["cuts"][:, :-1])
@@ -60,11 +67,11 @@ def _columns(target: Target, scores: Scores, question: int) -> list[Floats]:
 
 
 def _evidence(target: Target, scores: Scores, question: int, piece: int | None = None) -> Evidence:
-    cuts = scores["cuts"]
+    cuts = np.stack([scores[view] for view in CUTS if view in scores], axis=2)
     starts, ends = np.hsplit(cuts[:, :-1], 2)
-    entering = np.stack(np.broadcast_arrays(starts, cuts[:, -1:]), axis=2)
+    entering = np.concatenate(np.broadcast_arrays(starts, cuts[:, -1:]), axis=2)
     opens = np.arange(len(cuts)) % (piece or len(cuts)) == 0
-    return Evidence(np.column_stack(_columns(target, scores, question)), ends[..., None], entering, opens)
+    return Evidence(np.column_stack(_columns(target, scores, question)), ends, entering, opens)
 
 
 def _favour(scores: Floats, classes: Ints) -> Floats:
@@ -122,7 +129,11 @@ def train(training: Training) -> Files:
 class Context(Classifier):
     def __init__(self, files: Files, settings: Settings) -> None:
         super().__init__(Target.read(files))
-        self.first_stage = FirstStage.read(files, settings, _views(settings))
+        # Older models lack this view.
+        views = [
+            view for view in _views(settings) if view != "meaning_cuts" or f"{view}.safetensors" in files
+        ]
+        self.first_stage = FirstStage.read(files, settings, views)
         self.encoder = None
         if settings.get("fine_tune"):
             from segmenters.labels.fine_tuned import TunedEncoder  # needs torch

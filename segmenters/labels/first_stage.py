@@ -1,8 +1,8 @@
 """The first stage of the methods that have two: support vector classifiers score each sentence by its words.
 
 The second stage learns from scores that this one gave to documents that it had not seen, or it would trust
-them too much. With the setting `bert`, a pretrained encoder's sentence vectors are the view "meaning", or
-without that view stand beside the words.
+them too much. With the setting `bert`, a pretrained encoder's sentence vectors are the views "meaning" and
+"meaning_cuts", or without those stand beside the words.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -28,6 +28,8 @@ _WORD_COST = 0.5
 _MEANING_WEIGHT, _FORM_WEIGHT = 0.7, 0.6
 _ENCODING = 0.125  # of the progress
 
+CUTS = ("cuts", "meaning_cuts")  # the views that tell where passages begin and end
+
 Scores = dict[str, Floats]  # by view: a row a sentence, a column a question
 
 
@@ -47,6 +49,8 @@ class _Vectors(NamedTuple):
     def view(self, name: str) -> Matrix:
         if name == "meaning":
             return self.meanings
+        if name == "meaning_cuts":
+            return neighbours.with_previous(self.meanings, self.lengths)
         words = self.counts["words"]
         if name == "edges":
             return words
@@ -78,7 +82,7 @@ def questions(examples: Examples, view: str = "sentence") -> Flags:
     if view == "edges":
         return np.vstack([neighbours.edges(part) for part in examples.by_document(gold)])
     anything = np.asarray(gold.any(axis=1, keepdims=True))
-    if view == "cuts":
+    if view in CUTS:
         classes = np.hstack([gold, ~anything] if examples.target.single else [~anything, anything])
         return np.vstack([neighbours.cuts(part) for part in examples.by_document(classes)])
     if examples.target.single:
@@ -101,9 +105,9 @@ def splits(folds: Ints) -> Iterator[tuple[Flags, Flags]]:
 
 
 def _layer(view: str, vectors: Matrix, gold: Flags, seed: int) -> Linear:
-    return (
-        ridge(vectors, gold) if view == "meaning" else support_vectors(vectors, gold, _WORD_COST, True, seed)
-    )
+    if view.startswith("meaning"):
+        return ridge(vectors, gold)
+    return support_vectors(vectors, gold, _WORD_COST, True, seed)
 
 
 def has_frozen_encoder(settings: Settings) -> bool:

@@ -70,7 +70,7 @@ def support_vectors(features: Any, gold: Flags, cost: float, balanced: bool, see
 def ridge(features: Floats, gold: Flags) -> Linear:
     """A score for each column of the gold, in its standard deviations. Suits an encoder's dense vectors."""
     scaler, answers = StandardScaler().fit(features), StandardScaler().fit_transform(gold)
-    fitted = Ridge(_RIDGE * features.shape[1]).fit(scaler.transform(features), answers)
+    fitted = Ridge(_RIDGE * features.shape[1], copy_X=False).fit(scaler.transform(features), answers)
     return Linear(np.atleast_2d(fitted.coef_).T, np.atleast_1d(fitted.intercept_)).unscaled(scaler)
 
 

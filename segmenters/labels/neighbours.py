@@ -34,7 +34,8 @@ def _step_back(lengths: Sequence[int]) -> Matrix:
 
 def with_previous(vectors: Matrix, lengths: Sequence[int]) -> Matrix:
     """Each sentence's vector, then that of the one before it in the same document."""
-    return sparse.hstack([vectors, _step_back(lengths) @ vectors], format="csr")
+    both = [vectors, _step_back(lengths) @ vectors]
+    return sparse.hstack(both, format="csr") if sparse.issparse(vectors) else np.hstack(both)
 
 
 def side_by_side(vectors: Matrix, lengths: Sequence[int]) -> Matrix:
