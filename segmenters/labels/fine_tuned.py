@@ -26,7 +26,8 @@ _WEIGHTS = "tuned.safetensors"
 _FROZEN_SHARE = 1 / 3  # of the layers
 # Where labels are rare, it reads only the sentences that their words make likeliest: so many for each label.
 _READ_FOR_EACH = 3
-_LOWEST = -6.0  # score, which the others get
+# Of the scores. The unread get the lowest, and a chain is misled by differences among the hopeless.
+_LOWEST, _HIGHEST = -3.0, 6.0
 _BATCH, _LENGTH_JITTER = 16, 0.15
 _HEAD_RATE, _WARM_UP = 1e-3, 0.1
 _OTHER_QUESTIONS = 0.7  # their weight beside the last, which is "any label" where there are several
@@ -52,8 +53,9 @@ class TunedEncoder:
         upper = layers[int(_FROZEN_SHARE * len(layers)) :].requires_grad_()
         self.learning = nn.ModuleList([upper, self.head])
         self.learning.register_buffer("cutoff", torch.tensor(-math.inf))
-        if files:
-            self.learning.load_state_dict(tensors.load(files[_WEIGHTS]))
+        self.learning.register_buffer("lowest", torch.tensor(_LOWEST))
+        if files:  # older models do not name their lowest score
+            self.learning.load_state_dict({"lowest": torch.tensor(-6.0)} | tensors.load(files[_WEIGHTS]))
 
     def files(self) -> Files:
         weights = {name: one.half() if one.ndim else one for name, one in self.learning.state_dict().items()}
@@ -70,12 +72,13 @@ class TunedEncoder:
         return self._suspicion(by_words) >= self.learning.get_buffer("cutoff").item()
 
     def _score(self, sentences: Sequence[Tensor], chosen: Flags) -> Floats:
-        rows, scores = np.flatnonzero(chosen), np.full((len(sentences), self.head.out_features), _LOWEST)
+        lowest = self.learning.get_buffer("lowest").item()
+        rows, scores = np.flatnonzero(chosen), np.full((len(sentences), self.head.out_features), lowest)
         read = [sentences[row] for row in rows.tolist()]
         with torch.no_grad():
             for batch in by_length(read):
                 scores[rows[batch]] = self.head(self.bert.pooled([read[at] for at in batch])).numpy()
-        return scores.clip(_LOWEST, -_LOWEST)
+        return scores.clip(lowest, _HIGHEST)
 
     def _learn(
         self, sentences: Sequence[Tensor], gold: Flags, rows: Ints, settings: Settings, progress: Progress

@@ -23,13 +23,14 @@ def best_scale(scores: Floats, classes: Ints) -> float:
 
 
 def best_threshold(probabilities: Floats, gold: Flags | Ints) -> float:
-    """The one that gives the best F1."""
+    """For the best F1, that is half of it, where probabilities are calibrated (Lipton et al. 2014).
+
+    The place of the best F1 itself moves by chance from one sample to the next, as the curve is flat there.
+    """
     if gold.sum() < FEWEST_TO_TUNE:
         return 0.5
-    precision, recall, thresholds = precision_recall_curve(gold, probabilities)
-    best = int((precision * recall / (precision + recall + 1e-9))[:-1].argmax())
-    # Halfway to the next sentence below, which matters where the classes lie far apart.
-    return float(thresholds[best] + thresholds[max(best - 1, 0)]) / 2
+    precision, recall, _thresholds = precision_recall_curve(gold, probabilities)
+    return float((precision * recall / (precision + recall + 1e-9)).max())
 
 
 def several_labels(probabilities: Floats, thresholds: Floats, count: int) -> Flags:
