@@ -63,6 +63,9 @@ def _columns(target: Target, scores: Scores, question: int) -> list[Floats]:
         return [*judging, softmax(_SHARPNESS * own, axis=1), neighbours.around(own), passed, *shared]
     for one in judging:
         shared += [one[:, question], one[:, -1], one[:, : len(target.labels)].max(axis=1)]
+    for one in judging:
+        behind = neighbours.behind_the_best(one[:, : len(target.labels)])
+        shared.append(behind[:, question] if question < len(target.labels) else behind.max(axis=1))
     return [neighbours.around(own[:, [question]]), *shared]
 
 
@@ -89,7 +92,7 @@ def _fit(evidence: Evidence, classes: Ints, folds: Ints) -> tuple[Chain, _Tuned]
         judge = chain.fit(evidence.only(rest), classes[rest]) if knows_all else whole
         scores[held] = judge(evidence.only(held))
     scores *= (scale := tuning.best_scale(scores, classes))
-    threshold = tuning.best_threshold(softmax(scores, axis=1)[:, 1], classes == 1)
+    threshold = tuning.steady_threshold(softmax(scores, axis=1)[:, 1], classes == 1)
     return whole, _Tuned(scale, _favour(scores, classes).tolist(), threshold)
 
 
@@ -146,10 +149,11 @@ class Context(Classifier):
         first = self.first_stage(texts).scores
         if self.encoder:
             first["encoder"] = self.encoder(texts, first["sentence"])
-        scores = [
-            self.tuned[number].scale * one(_evidence(self.target, first, number))
-            for number, one in enumerate(self.chains)
-        ]
+        scores = []
+        for number, (one, tuned) in enumerate(zip(self.chains, self.tuned, strict=True)):
+            evidence = _evidence(self.target, first, number)
+            known = evidence.own[:, : len(one.emissions.weights)]  # older models lack the last columns
+            scores.append(tuned.scale * one(evidence._replace(own=known)))
         thresholds = np.array([tuned.threshold for tuned in self.tuned])
         return tuning.decide(self.target, scores, np.array(self.tuned[0].favour), thresholds)
 

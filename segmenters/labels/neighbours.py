@@ -80,6 +80,14 @@ def passed(cut_scores: Floats) -> Floats:
     return softmax(_CUT_SHARPNESS * cut_scores, axis=0).cumsum(axis=0)
 
 
+def behind_the_best(scores: Floats) -> Floats:
+    """How far each score lies below its label's best in the document, as many labels come about once.
+
+    The best counts as at least 0, or a document without the label would lend it to its likeliest sentence.
+    """
+    return scores - scores.max(axis=0).clip(min=0)
+
+
 def places(length: int) -> Floats:
     """Each sentence's place: as a share of the document, and counted from both of its ends."""
     before = np.arange(length)

@@ -22,15 +22,28 @@ def best_scale(scores: Floats, classes: Ints) -> float:
     ).x
 
 
-def best_threshold(probabilities: Floats, gold: Flags | Ints) -> float:
-    """For the best F1, that is half of it, where probabilities are calibrated (Lipton et al. 2014).
+def _half_f1(probabilities: Floats, gold: Flags | Ints) -> tuple[Floats, Floats]:
+    """Half the F1 at each threshold that makes a difference, and those thresholds."""
+    precision, recall, thresholds = precision_recall_curve(gold, probabilities)
+    return (precision * recall / (precision + recall + 1e-9))[:-1], thresholds
 
-    The place of the best F1 itself moves by chance from one sample to the next, as the curve is flat there.
+
+def steady_threshold(probabilities: Floats, gold: Flags | Ints) -> float:
+    """Half the best F1, which is the best threshold for calibrated probabilities (Lipton et al. 2014).
+
+    The place of the best F1 moves by chance from one sample to the next, as the curve is flat there.
     """
+    return float(_half_f1(probabilities, gold)[0].max()) if gold.sum() >= FEWEST_TO_TUNE else 0.5
+
+
+def best_threshold(probabilities: Floats, gold: Flags | Ints) -> float:
+    """The one that gives the best F1."""
     if gold.sum() < FEWEST_TO_TUNE:
         return 0.5
-    precision, recall, _thresholds = precision_recall_curve(gold, probabilities)
-    return float((precision * recall / (precision + recall + 1e-9)).max())
+    halves, thresholds = _half_f1(probabilities, gold)
+    best = int(halves.argmax())
+    # Halfway to the next sentence below, which matters where the classes lie far apart.
+    return float(thresholds[best] + thresholds[max(best - 1, 0)]) / 2
 
 
 def several_labels(probabilities: Floats, thresholds: Floats, count: int) -> Flags:

@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 import segmenters
 from segmenters import labels
-from segmenters.labels import chain
+from segmenters.labels import chain, neighbours, tuning
 from segmenters.labels.chain import Chain, Evidence
 from segmenters.labels.linear import Linear
 from tests.library.label_samples import FACTS, PLAIN, SCHEME, record_of
@@ -116,3 +116,20 @@ def test_a_label_that_one_document_alone_has_stays_on_its_sentences(layer, label
         for number in (0, 20)
     ]
     assert found == [[*range(10, 10 + examples)], []]
+
+
+def test_the_threshold_of_a_small_sample_comes_close_to_the_best_f1_of_the_whole():
+    rng = np.random.default_rng(0)
+    chances = rng.beta(0.2, 2, 100_000)
+    gold = rng.random(len(chances)) < chances
+
+    def f1(threshold):
+        return 2 * (gold & (chances >= threshold)).sum() / (gold.sum() + (chances >= threshold).sum())
+
+    found = [tuning.steady_threshold(chances[rows], gold[rows]) for rows in np.arange(20_000).reshape(20, -1)]
+    assert min(map(f1, found)) > max(map(f1, np.arange(0.05, 1, 0.01))) - 0.01
+
+
+def test_a_score_is_compared_with_its_document_s_best_only_where_that_is_above_zero():
+    scores = np.array([[0.5, -0.25], [2.0, -1.0], [-1.0, -0.5]])
+    assert neighbours.behind_the_best(scores).tolist() == [[-1.5, -0.25], [0, -1], [-3, -0.5]]

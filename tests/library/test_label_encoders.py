@@ -140,6 +140,23 @@ def test_an_encoder_tells_apart_what_the_word_counts_cannot(tmp_path, settings):
     assert f1("context") < 0.7
 
 
+def test_an_encoder_tells_where_a_passage_begins_and_ends(tmp_path):
+    def document(number):
+        before, inside, after = random.Random(number).sample(range(5, 40), 3)
+        sentences = [("Das ist hier nun ein ziel für uns alle", "merits", [])] * (before + inside + after)
+        sentences[before : before + inside] = [(*sentences[0][:2], ["aim"])] * inside
+        for at, word in ((before, "Ziel"), (before + inside, "ZIEL")):
+            sentences[at] = (sentences[at][0].replace("ziel", word), *sentences[at][1:])
+        return record_of(str(number), sentences)
+
+    def f1(method, **settings):
+        model = segmenters.train([*map(document, range(30))], method, settings, layer="steps", scheme=SCHEME)
+        return labels.evaluate(labels.load(model), map(document, range(30, 40)))["scores"][0]["f1"]
+
+    assert f1("context-encoder", bert=write_tiny_bert(tmp_path, texts=[document(0).text])) > 0.97
+    assert f1("context") < 0.9
+
+
 def test_fine_tuning_under_the_default_stores_only_what_learned_and_refuses_another_encoder(bert):
     model = train("context-encoder", bert=bert, fine_tune=True)
     assert b"embeddings" not in b"".join(model.files.values())
