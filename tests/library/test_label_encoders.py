@@ -178,3 +178,25 @@ def test_sequence_carries_a_label_through_a_passage_that_only_its_edges_show(ber
         return next(row["f1"] for row in scores if row["label"] == "aim")
 
     assert f1("sequence", bert=bert, repeats=1) > 0.97 > f1("svc")
+
+
+@pytest.mark.parametrize("fine_tune", [False, True])
+def test_a_chain_from_before_the_latest_evidence_runs_as_it_did(bert, monkeypatch, fine_tune):
+    from safetensors import torch as tensors
+
+    from segmenters.labels import context, fine_tuned
+
+    views, columns = context._views, context._columns
+    with monkeypatch.context() as earlier:
+        earlier.setattr(context, "_views", lambda settings: views(settings)[:5])
+        earlier.setattr(context, "_columns", lambda *arguments: columns(*arguments)[:-3])
+        earlier.setattr(fine_tuned, "_LOWEST", -6.0)
+        settings = {"bert": bert, "fine_tune": fine_tune}
+        model = segmenters.train(TRAIN, "context-encoder", settings, layer="steps", scheme=SCHEME)
+        before = labels.load(model).predict(TEST[0])
+    if fine_tune:
+        weights = tensors.load(model.files["tuned.safetensors"])
+        del weights["lowest"]
+        model.files["tuned.safetensors"] = tensors.save(weights)
+    assert "meaning_cuts.safetensors" not in model.files
+    assert labels.load(model).predict(TEST[0]) == before
