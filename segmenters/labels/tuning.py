@@ -3,13 +3,14 @@
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
-from sklearn.metrics import precision_recall_curve
+from sklearn.metrics import f1_score, precision_recall_curve
 
 from segmenters.labels.classifier import Judgement
 from segmenters.labels.target import Flags, Floats, Target
 from segmenters.text.words import Ints
 
 FEWEST_TO_TUNE = 10  # sentences with a label; a threshold from fewer is noise
+_NEARLY = 0.95  # of the best F1
 
 
 def best_scale(scores: Floats, classes: Ints) -> float:
@@ -22,28 +23,27 @@ def best_scale(scores: Floats, classes: Ints) -> float:
     ).x
 
 
-def _half_f1(probabilities: Floats, gold: Flags | Ints) -> tuple[Floats, Floats]:
-    """Half the F1 at each threshold that makes a difference, and those thresholds."""
+def best_threshold(probabilities: Floats, gold: Flags | Ints) -> float:
+    """The one that gives the best F1."""
+    if gold.sum() < FEWEST_TO_TUNE:
+        return 0.5
     precision, recall, thresholds = precision_recall_curve(gold, probabilities)
-    return (precision * recall / (precision + recall + 1e-9))[:-1], thresholds
+    best = int((precision * recall / (precision + recall + 1e-9))[:-1].argmax())
+    # Halfway to the next sentence below, which matters where the classes lie far apart.
+    return float(thresholds[best] + thresholds[max(best - 1, 0)]) / 2
 
 
 def steady_threshold(probabilities: Floats, gold: Flags | Ints) -> float:
     """Half the best F1, which is the best threshold for calibrated probabilities (Lipton et al. 2014).
 
-    The place of the best F1 moves by chance from one sample to the next, as the curve is flat there.
+    The place of the best F1 moves by chance from sample to sample, as the curve is flat there. It serves only
+    where the half does clearly worse, as when little gold leaves all probabilities close to the label's share.
     """
-    return float(_half_f1(probabilities, gold)[0].max()) if gold.sum() >= FEWEST_TO_TUNE else 0.5
-
-
-def best_threshold(probabilities: Floats, gold: Flags | Ints) -> float:
-    """The one that gives the best F1."""
+    best = best_threshold(probabilities, gold)
     if gold.sum() < FEWEST_TO_TUNE:
-        return 0.5
-    halves, thresholds = _half_f1(probabilities, gold)
-    best = int(halves.argmax())
-    # Halfway to the next sentence below, which matters where the classes lie far apart.
-    return float(thresholds[best] + thresholds[max(best - 1, 0)]) / 2
+        return best
+    f1 = float(f1_score(gold, probabilities >= best))
+    return f1 / 2 if f1_score(gold, probabilities >= f1 / 2) >= _NEARLY * f1 else best
 
 
 def several_labels(probabilities: Floats, thresholds: Floats, count: int) -> Flags:

@@ -130,6 +130,12 @@ def test_the_threshold_of_a_small_sample_comes_close_to_the_best_f1_of_the_whole
     assert min(map(f1, found)) > max(map(f1, np.arange(0.05, 1, 0.01))) - 0.01
 
 
+def test_timid_probabilities_do_not_put_everything_above_the_threshold():
+    gold = np.array([True] * 12 + [False] * 8 + [True] * 8 + [False] * 72)
+    timid = np.where(np.arange(100) < 20, 0.4, 0.35)  # half the best F1 is 0.3
+    assert 0.35 < tuning.steady_threshold(timid, gold) < 0.4
+
+
 def test_a_score_is_compared_with_its_document_s_best_only_where_that_is_above_zero():
     scores = np.array([[0.5, -0.25], [2.0, -1.0], [-1.0, -0.5]])
     assert neighbours.behind_the_best(scores).tolist() == [[-1.5, -0.25], [0, -1], [-3, -0.5]]

@@ -1,4 +1,4 @@
-"""Sums of a table's rows as a sparse product, which is far quicker than numpy's or torch's own ways."""
+"""Sums of a table's rows as a sparse product, which is quicker than `reduceat` or torch's own ways."""
 
 from typing import Any
 
