@@ -37,7 +37,7 @@ def steady_threshold(probabilities: Floats, gold: Flags | Ints) -> float:
     """Half the best F1, which is the best threshold for calibrated probabilities (Lipton et al. 2014).
 
     The place of the best F1 moves by chance from sample to sample, as the curve is flat there. It serves only
-    where the half does clearly worse, as when little gold leaves all probabilities close to the label's share.
+    where the half does clearly worse, as when little gold leaves all probabilities near the label's share.
     """
     best = best_threshold(probabilities, gold)
     if gold.sum() < FEWEST_TO_TUNE:

@@ -118,7 +118,7 @@ def test_a_label_that_one_document_alone_has_stays_on_its_sentences(layer, label
     assert found == [[*range(10, 10 + examples)], []]
 
 
-def test_the_threshold_of_a_small_sample_comes_close_to_the_best_f1_of_the_whole():
+def test_a_steady_threshold_from_a_sample_comes_closer_to_the_best_f1_of_the_whole():
     rng = np.random.default_rng(0)
     chances = rng.beta(0.2, 2, 100_000)
     gold = rng.random(len(chances)) < chances
@@ -126,8 +126,11 @@ def test_the_threshold_of_a_small_sample_comes_close_to_the_best_f1_of_the_whole
     def f1(threshold):
         return 2 * (gold & (chances >= threshold)).sum() / (gold.sum() + (chances >= threshold).sum())
 
-    found = [tuning.steady_threshold(chances[rows], gold[rows]) for rows in np.arange(20_000).reshape(20, -1)]
-    assert min(map(f1, found)) > max(map(f1, np.arange(0.05, 1, 0.01))) - 0.01
+    def loss(rule):
+        found = [rule(chances[rows], gold[rows]) for rows in np.arange(100_000).reshape(-1, 4000)]
+        return max(map(f1, np.arange(0.05, 1, 0.01))) - np.mean([*map(f1, found)])
+
+    assert loss(tuning.steady_threshold) < loss(tuning.best_threshold) / 2
 
 
 def test_timid_probabilities_do_not_put_everything_above_the_threshold():
