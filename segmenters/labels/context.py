@@ -63,7 +63,7 @@ def _columns(target: Target, scores: Scores, question: int) -> list[Floats]:
         return [*judging, softmax(_SHARPNESS * own, axis=1), neighbours.around(own), passed, *shared]
     for one in judging:
         shared += [one[:, question], one[:, -1], one[:, : len(target.labels)].max(axis=1)]
-    for one in judging:
+    for one in judging:  # a loop of its own: these columns must come last, as older models lack them
         behind = neighbours.behind_the_best(one[:, : len(target.labels)])
         shared.append(behind[:, question] if question < len(target.labels) else behind.max(axis=1))
     return [neighbours.around(own[:, [question]]), *shared]

@@ -61,10 +61,7 @@ class Network(Segmenter):
             for name, array in weights.items()
             if name not in ARRAYS
         }
-        if (len(self._weights["traits"]), len(self._weights["words"])) != (
-            TRAIT_ROWS,
-            len(self._lexicon.keys),
-        ):
+        if len(weights["traits"]) != TRAIT_ROWS or len(weights["words"]) != len(self._lexicon.keys):
             raise ValueError("the embeddings do not fit the vocabulary")
         if self._lexicon.edition > 1:
             self._weights["words"] = self._weights["words"] + self._weights["kinds"][self._lexicon.kinds]
