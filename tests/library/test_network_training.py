@@ -17,6 +17,7 @@ from segmenters.sentences.network.inference import WEIGHTS_FILE, Network
 from segmenters.sentences.network.layouts import CUT, mark, unmark
 from segmenters.sentences.network.lexicon import Lexicon, from_languages
 from segmenters.sentences.network.sentence_numbers import numbered
+from segmenters.store.loading import open_model
 
 torch = pytest.importorskip("torch")
 
@@ -54,15 +55,49 @@ def test_fine_tuning_learns_a_house_rule_and_keeps_the_rest(start):
     assert f1([(tuned, unseen_text("prose.txt"))]) > 95
 
 
-def test_fine_tuning_gives_up_the_sieve_only_for_boundaries_that_it_would_hide():
-    def cited(numbers):
-        return (CUT + " ").join(f"Das folgt aus § 5 Abs.{CUT} {number} des Gesetzes." for number in numbers)
+@pytest.mark.parametrize(
+    ("sentence", "cutoffs_kept"),
+    [
+        ("Das folgt aus § 5 Abs. {} des Gesetzes.", [True, True]),
+        ("Das folgt aus § 5 Abs.| {} des Gesetzes.", [False, True]),
+        ("Die Klage wird abgewiesen. Die Frist beträgt {} Tage.", [True, False]),
+    ],
+)
+def test_fine_tuning_gives_up_only_a_cutoff_that_would_hide_the_gold(sentence, cutoffs_kept):
+    def marked(numbers):
+        return "| ".join(map(sentence.format, numbers)).replace("|", CUT)
 
+    model = segmenters.train([record(marked(range(1, 200)))], start="satzwerk")
+    tuned = sieve.stored_in(read_arrays(model.files[WEIGHTS_FILE]))
+    assert np.isfinite([tuned.low, tuned.high]).tolist() == cutoffs_kept
+    assert f1([(segmenters.load(model), marked([300, 301]))]) == 100
+
+
+def test_the_network_learns_a_part_through_a_sieve_that_has_not_seen_it():
+    from segmenters.sentences.network import sifting
+    from segmenters.sentences.network.batches import read
+
+    lexicon = from_languages(LANGUAGES.values(), np.zeros(0, dtype=np.uint64))
     usual, odd = (
-        segmenters.train([record(gold)], start="satzwerk") for gold in (STATUTE, cited(range(1, 200)))
+        list(read([f"Das folgt aus Abs.{cut} 1 des Gesetzes.{CUT} " * count + "Ende"], lexicon))
+        for cut, count in (("", 30), (CUT, 90))
     )
-    assert [sieve.NAME in read_arrays(model.files[WEIGHTS_FILE]) for model in (usual, odd)] == [True, False]
-    assert f1([(segmenters.load(odd), cited([300, 301]))]) == 100
+    whole, [without_usual, without_odd] = sifting.fit(
+        [usual + usual, [*odd, *read([STATUTE], lexicon)]], lexicon, 0
+    )
+    at_the_citation = [one.logits(odd[0].slots(lexicon))[2] for one in (without_odd, whole, without_usual)]
+    assert at_the_citation[0] < 0 < at_the_citation[1] < at_the_citation[2]
+
+
+def test_a_run_from_the_middle_of_a_sifted_text_sees_the_same_words():
+    from segmenters.sentences.network import sifting
+    from segmenters.sentences.network.batches import Run, join, prepare, read
+
+    weights = read_arrays(open_model().files[WEIGHTS_FILE])
+    lexicon, text = Lexicon(weights), read([unseen_text("prose.txt")], Lexicon(weights))
+    [example] = prepare(sifting.sifted(text, sieve.stored_in(weights), lexicon, random.Random(0)), lexicon)
+    batch, features = join([Run(example, 0, 3), Run(example, 3, len(example.labels))]), example.features
+    assert batch.traits[:, batch.seen].tolist() == features.traits[:, features.seen].tolist()
 
 
 def test_the_seed_decides_the_weights():

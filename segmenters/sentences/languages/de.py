@@ -13,6 +13,7 @@ LANGUAGE = Language(
         trotzdem daher deswegen zuvor später zunächst anschließend inzwischen bisher heute damals nun jetzt
         noch schon ebenso gleichwohl jedoch sodann seither seitdem überdies zugleich folglich innerhalb
     """,
+    joining="und oder sowie",
     abbreviations=" ".join(sorted(ABBREVIATIONS))
     + " Erw Ges Gesch lic iur Mitt Prot Rdz Sen Stellungn Verw Zl Zust österr schweiz europ öffentl",
     titles="""

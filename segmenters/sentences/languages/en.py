@@ -12,6 +12,7 @@ LANGUAGE = Language(
         under after before since upon without between during would should shall must were had been who what
         neither nor both our you your see also then nothing
     """,
+    joining="and or",
     abbreviations="""
         aff amend ann app approx appx art arts assn cf ch cir civ cl cmt col comm cong const crim ct dept dist
         div doc ed eds eq ex exh fed fig fn govt ibid id ins intl natl nos op para paras pp pt pub reg regs

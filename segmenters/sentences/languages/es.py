@@ -11,6 +11,7 @@ LANGUAGE = Language(
         pero aunque porque pues así además asimismo también tampoco sólo ahora todo toda todos cada ningún
         nadie quien cual será serán podrá podrán fue ha han son está hay mediante durante finalmente
     """,
+    joining="y o",
     abbreviations="""
         admón ap apdo apdos aprox art arts avda cap cfr cit cía coord disp doc dpto ed ej exp expte fol fund
         núm núms nro ob op pág págs párr pp proc ptas rec ref secc sent sig sigs ss tel tít vid vol vs

@@ -12,6 +12,7 @@ LANGUAGE = Language(
         avant dès depuis tout toute tous chaque aucun aucune nul peut doit être été attendu considérant vu
         dont quant
     """,
+    joining="et ou",
     abbreviations="""
         adm aff al ann arr art ass av bd bull cass cf ch chap chron civ coll com comm concl cons consid const
         corr crim déc décr doc éd env ex fasc gaz ibid janv févr avr juill sept oct nov jur lit not obs op ord

@@ -11,6 +11,7 @@ LANGUAGE = Language(
         questo questa questi queste tale tali ciò esso essa egli ogni chi chiunque quando qualora come ma però
         tuttavia inoltre infatti quindi pertanto dunque infine anche secondo contro dopo tra senza né nessuno
     """,
+    joining="e o",
     abbreviations="""
         all app art artt att cap cass cfr cit civ co cod conf cons consid conv coord cost cpv decr disp doc
         ecc ed es fasc fr gazz giur inc ivi lett lgs mod nav nn op ord pag pagg par pen pp prel proc prot

@@ -14,6 +14,7 @@ class Language:
     code: str  # ISO 639-1
     names: str  # other ways to name it, in lower case
     common: str  # they show the language, and with a capital they begin a sentence
+    joining: str  # they stand between the last two items of a list
     abbreviations: str  # without their full stop
     titles: str  # abbreviations that stand before a name
     closing: str  # company forms and the like, as written: they often end a sentence

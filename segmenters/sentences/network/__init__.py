@@ -15,6 +15,4 @@ def train(training: Training) -> Files:
 
 
 def load(files: Files, settings: Settings) -> Network:
-    network = Network(read_arrays(files[WEIGHTS_FILE]))
-    network.segment("Eins. Zwei.")  # weights of the wrong shape fail now, not at first use
-    return network
+    return Network(read_arrays(files[WEIGHTS_FILE]))

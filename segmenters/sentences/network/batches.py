@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 
 from segmenters.sentences.network import sieve
-from segmenters.sentences.network.features import WORDS_AFTER, WORDS_BEFORE, Block, Features, blocks
+from segmenters.sentences.network.features import WORDS_BEFORE, Block, Features, blocks
 from segmenters.sentences.network.layers import Batch
 from segmenters.sentences.network.layouts import unmark
 from segmenters.sentences.network.lexicon import Lexicon
@@ -74,22 +74,24 @@ def runs(prepared: Iterable[Example], rng: random.Random) -> list[Run]:
 
 
 def join(group: Sequence[Run]) -> Batch:
-    words, traits, following, stretches = [], [], [], []
+    words, traits, following, seen, stretches = [], [], [], [], []
     words_so_far = 0
     for (features, _, _), first, last in group:
         edges = np.append(
             features.following[first - 1] if first else WORDS_BEFORE, features.following[first:last]
         )
-        start, end = edges[0] - WORDS_BEFORE, edges[-1] + WORDS_AFTER
+        start, end = edges[0] - WORDS_BEFORE, features.seen[first:last].max() + 1
         words.append(features.words[start:end])
         traits.append(features.traits[:, start:end])
         following.append(edges[1:] - start + words_so_far)
+        seen.append(features.seen[first:last] - start + words_so_far)
         stretches.append(edges[1:] - edges[:-1])
         words_so_far += end - start
     return Batch(
         np.concatenate(words),
         np.concatenate(traits, axis=1),
         np.concatenate(following),
+        np.concatenate(seen),
         np.concatenate(stretches),
         np.concatenate([one.features.letters[first:last] for one, first, last in group]),
         np.concatenate([one.features.measures[first:last] for one, first, last in group]),

@@ -1,7 +1,7 @@
 """What the network sees of a text: the candidate gaps, the words around them and the layout.
 
 Everything is computed on whole arrays. Trained weights rely on all of it, so a change needs a new edition.
-The second added the candidates after labels, the measures of structure, and capitals inside a word.
+The second has candidates after labels, measures of structure and lists, and capitals inside a word.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from segmenters.sentences.network import structure
 from segmenters.sentences.network import symbols as sym
-from segmenters.sentences.network.measures import Floats, measure
-from segmenters.sentences.network.symbols import SIGN, Bytes, Spelling
+from segmenters.sentences.network.symbols import SIGN, Bytes, Floats, Spelling
 from segmenters.text.words import SOFT_HYPHEN, Ints, Words, is_joiner
 
 Keys = NDArray[np.uint64]
@@ -21,7 +20,8 @@ Keys = NDArray[np.uint64]
 EDITION = 2  # of a new network
 
 WORDS_BEFORE, WORDS_AFTER = 5, 4
-WINDOW = np.arange(-WORDS_BEFORE, WORDS_AFTER)
+_WINDOW = np.arange(-WORDS_BEFORE, WORDS_AFTER)
+WORDS_SEEN = {1: 9, 2: 10}  # for each candidate, by edition
 _AROUND_END, _AROUND_START = np.arange(-6, 6), np.arange(-2, 2)
 LETTERS = len(_AROUND_END) + len(_AROUND_START)
 
@@ -48,10 +48,8 @@ class Block(NamedTuple):
     traits: NDArray[np.int16]  # (4, words)
     following: Ints  # for each candidate, the index in `keys` of the word after it
     gaps: Ints  # for each candidate, its gap in the whole text
+    possible: Ints  # as `following`, with the places that a sieve has settled as boundaries
     own: range  # the gaps that it answers for; the others are its context
-
-    def only(self, chosen: NDArray[np.bool_]) -> "Block":
-        return self._replace(following=self.following[chosen], gaps=self.gaps[chosen])
 
     def own_candidates(self) -> slice:
         return slice(*self.gaps.searchsorted((self.own.start, self.own.stop)).tolist())
@@ -63,6 +61,7 @@ class Features(NamedTuple):
     words: NDArray[np.int32]  # each word's row in the lexicon
     traits: NDArray[np.int16]
     following: Ints
+    seen: Ints  # (candidates, WORDS_SEEN[edition]), as indexes in `words`
     letters: Bytes  # (candidates, LETTERS)
     measures: Floats  # (candidates, MEASURES[edition] and the lexicon's)
 
@@ -154,11 +153,11 @@ def _block(words: Words, own: range, edition: int) -> Block:
     if SOFT_HYPHEN in text:
         gaps = (spelling.origins[following] + first).tolist()
         following = following[np.array([not is_joiner(words.gap_text(gap)) for gap in gaps], dtype=np.bool_)]
-    padded_keys = np.zeros(len(keys) + len(WINDOW), dtype=np.uint64)
+    padded_keys = np.zeros(len(keys) + len(_WINDOW), dtype=np.uint64)
     padded_traits = np.zeros((4, len(padded_keys)), dtype=np.int16)
     padded_keys[WORDS_BEFORE:-WORDS_AFTER], padded_traits[:, WORDS_BEFORE:-WORDS_AFTER] = keys, traits
-    places = (following + WORDS_BEFORE, spelling.origins[following] + first)
-    return Block(spelling, numbers, labels, padded_keys, padded_traits, *places, own)
+    after, in_text = following + WORDS_BEFORE, spelling.origins[following] + first
+    return Block(spelling, numbers, labels, padded_keys, padded_traits, after, in_text, after, own)
 
 
 def blocks(words: Words, edition: int = EDITION) -> Iterator[Block]:
@@ -172,23 +171,24 @@ def blocks(words: Words, edition: int = EDITION) -> Iterator[Block]:
             yield block
 
 
-def describe(block: Block, rows: NDArray[np.int32], languages: Floats) -> Features:
-    """The features of a block with at least one candidate, given what the lexicon knows of it."""
+def words_seen(block: Block, edition: int) -> Ints:
+    """Those around each candidate. The second edition sees fewer, and three at the neighbouring ones."""
+    window = block.following[:, None] + _WINDOW
+    if edition == 1:
+        return window
+    # A neighbour that the sieve has settled is known by these words alone.
+    edges = np.concatenate(([WORDS_BEFORE], block.possible, [len(block.keys) - WORDS_AFTER]))[:, None]
+    at = block.possible.searchsorted(block.following)
+    return np.concatenate((window[:, 1:-1], edges[at] + (-1, 0), edges[at + 2] - 1), axis=1)
+
+
+def letters_around(block: Block) -> Bytes:
     spelling, following = block.spelling, block.following - WORDS_BEFORE
     around = (
         spelling.ends[following - 1, None] + _AROUND_END,
         spelling.starts[following, None] + _AROUND_START,
     )
-    measures = measure(
-        spelling, following, block.keys[WORDS_BEFORE:-WORDS_AFTER], block.numbers, block.labels
-    )
-    return Features(
-        rows,
-        block.traits,
-        block.following,
-        spelling.symbols.take(np.concatenate(around, axis=1)),
-        np.concatenate([measures, languages], axis=1),
-    )
+    return spelling.symbols.take(np.concatenate(around, axis=1))
 
 
 def keys_of(listed: Sequence[str]) -> Keys:

@@ -3,7 +3,8 @@
 import math
 import random
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import cycle
+from functools import partial
+from itertools import chain, cycle
 
 import numpy as np
 import torch
@@ -22,9 +23,10 @@ from segmenters.sentences.network.features import EDITION, blocks
 from segmenters.sentences.network.inference import WEIGHTS_FILE
 from segmenters.sentences.network.layers import Batch, Layers
 from segmenters.sentences.network.lexicon import Lexicon, Weights, from_languages
+from segmenters.sentences.network.sieve import Sieve
 from segmenters.translation import gettext as _
 
-Texts = Callable[[random.Random], list[str]]  # the marked texts of one epoch
+Texts = Callable[[random.Random], list[list[str]]]  # one epoch's marked texts, in parts that share no gold
 
 BATCH = 1024  # candidates
 FEWEST_STEPS = 10  # an epoch repeats a small corpus until it has this many batches
@@ -72,22 +74,27 @@ def _lexicon(texts: Sequence[str], start: Weights | None, languages: Collection[
     return earlier.with_words(added) if earlier else from_languages(languages, added)
 
 
-def _deal(texts: Texts, layers: Layers, rng: random.Random) -> list[batches.Example]:
-    found = batches.read(texts(rng), layers.lexicon)
-    if layers.sieve is not None:
-        found = sifting.sifted(found, layers.sieve, layers.lexicon, rng)
-    return batches.prepare(found, layers.lexicon)
+def _deal(
+    texts: Texts, sieves: Sequence[Sieve | None], lexicon: Lexicon, rng: random.Random
+) -> list[batches.Example]:
+    examples = []
+    for part, sieve in zip(texts(rng), cycle(sieves)):
+        found = batches.read(part, lexicon)
+        examples += batches.prepare(sifting.sifted(found, sieve, lexicon, rng) if sieve else found, lexicon)
+    return examples
 
 
-def _epochs(texts: Texts, layers: Layers, uses: int, rng: random.Random) -> Iterator[list[list[batches.Run]]]:
-    """The batches of one epoch after another. What `texts` deals serves in `uses` epochs, some way apart."""
+def _epochs(
+    deal: Callable[[], list[batches.Example]], uses: int, rng: random.Random
+) -> Iterator[list[list[batches.Run]]]:
+    """The batches of one epoch after another. Each deal serves in `uses` epochs, some way apart."""
     kept = 1 if uses == 1 else KEPT_DEALS
     dealt: dict[int, list[batches.Example]] = {}
     for turn in cycle(range(uses * kept)):
         found: list[list[batches.Run]] = []
         for _pass in range(FEWEST_STEPS):
             if turn < kept:
-                dealt[turn] = _deal(texts, layers, rng)
+                dealt[turn] = deal()
             found += batches.groups(batches.runs(dealt[turn % kept], rng), BATCH, rng)
             if len(found) >= FEWEST_STEPS:
                 break
@@ -125,20 +132,23 @@ def learn(
 ) -> Layers:
     """Train on what `texts` deals for each epoch, with the vocabulary of the marked texts in `gold`.
 
-    A sieve is fitted to `sieve_deals` deals. That of the model to start from stays if it suits the gold.
+    A sieve is fitted to `sieve_deals` deals. That of the model to start from stays where it suits the gold.
     """
     rng, epochs = random.Random(training.seed), training.settings["epochs"]
     start = read_arrays(training.start[WEIGHTS_FILE]) if training.start else None
     with repeatable(training.seed):
         lexicon = _lexicon(gold, start, languages)
         layers = Layers.continuing(start, lexicon) if start else Layers(lexicon)
-        if layers.sieve is not None and not sifting.suits(layers.sieve, batches.read(gold, lexicon), lexicon):
-            layers.sieve = None
+        if layers.sieve is not None:
+            layers.sieve = sifting.suited(layers.sieve, batches.read(gold, lexicon), lexicon)
+        sieves: Sequence[Sieve | None] = [layers.sieve]
         if sieve_deals:
-            dealt = (text for _deal in range(sieve_deals) for text in texts(rng))
-            layers.sieve = sifting.fit(batches.read(dealt, lexicon), lexicon, training.seed)
+            dealt = zip(*(texts(rng) for _turn in range(sieve_deals)), strict=True)
+            parts = (batches.read(chain(*part), lexicon) for part in dealt)
+            layers.sieve, sieves = sifting.fit(parts, lexicon, training.seed)
+        dealt_epochs = _epochs(partial(_deal, texts, sieves, lexicon, rng), uses, rng)
         optimiser = _optimiser(layers, 0 if start else WEIGHT_DECAY)
-        for epoch, groups in zip(range(epochs), _epochs(texts, layers, uses, rng), strict=False):
+        for epoch, groups in zip(range(epochs), dealt_epochs, strict=False):
             message, totals = (
                 _("Epoch {epoch} of {epochs}").format(epoch=epoch + 1, epochs=epochs),
                 np.zeros(3),
@@ -165,5 +175,5 @@ def fit(training: Training) -> Files:
     gold = [layouts.mark(record) for record in training.records]
     share = training.settings["other_layouts"]
     return as_files(
-        learn(training, gold, lambda rng: [piece for text in gold for piece in varied(text, share, rng)])
+        learn(training, gold, lambda rng: [[piece for text in gold for piece in varied(text, share, rng)]])
     )

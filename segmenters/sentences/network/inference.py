@@ -12,17 +12,18 @@ from threadpoolctl import LibController, ThreadpoolController
 from segmenters.base import Candidates, Segmenter
 from segmenters.sentences.languages import code_of
 from segmenters.sentences.network import sieve
-from segmenters.sentences.network.features import TRAIT_ROWS, WINDOW, WORDS_BEFORE, Block, Features, blocks
+from segmenters.sentences.network.features import TRAIT_ROWS, WORDS_BEFORE, Block, Features, blocks
 from segmenters.sentences.network.lexicon import ARRAYS, Lexicon, Weights
-from segmenters.sentences.network.measures import OUTLINE, PLAIN_STOP, Floats
+from segmenters.sentences.network.measures import PLAIN_STOP
+from segmenters.sentences.network.structure import Flags
 from segmenters.sentences.network.sums import edges_of, summing
+from segmenters.sentences.network.symbols import Floats
 from segmenters.text.words import Ints, Words
 
 WEIGHTS_FILE = "weights.safetensors"
-SUMMARY_BEFORE = 2  # the context layer before which each candidate learns of its whole period
+SUMMARY_BEFORE = 2  # the first edition's context layer before which each candidate learns of its period
 # By edition, how many candidates away each context layer looks, to both sides.
 DILATIONS = {1: (1, 2, 4, 8, 1), 2: (1, 2, 3, 1)}
-OUTLINE_DILATIONS = (1, 2)
 
 _ROWS = 256  # candidates encoded at a time, so that their inputs stay in the processor's cache
 _blas_lock = threading.Lock()
@@ -59,14 +60,15 @@ class Network(Segmenter):
         self._weights: dict[str, Floats] = {
             name: np.ascontiguousarray(array.T if name.endswith(".weight") else array, dtype=np.float32)
             for name, array in weights.items()
-            if name not in ARRAYS
+            if name not in ARRAYS + sieve.ARRAYS
         }
         if len(weights["traits"]) != TRAIT_ROWS or len(weights["words"]) != len(self._lexicon.keys):
             raise ValueError("the embeddings do not fit the vocabulary")
         if self._lexicon.edition > 1:
             self._weights["words"] = self._weights["words"] + self._weights["kinds"][self._lexicon.kinds]
-        if sieve.NAME in weights and weights[sieve.NAME].shape != (sieve.SLOTS,):
-            raise ValueError("the sieve has the wrong size")
+        self._sieve: sieve.Sieve | None = None
+        self.segment("Eins. Zwei.")  # with no sieve to settle it, weights of the wrong shape fail now
+        self._sieve = sieve.stored_in(weights)
 
     def for_language(self, language: str | None) -> "Network":
         if not self._lexicon.languages:
@@ -88,35 +90,23 @@ class Network(Segmenter):
         lexicon = self._lexicon
         rows = lexicon.rows(block.keys)
         language = lexicon.language(rows, self._language)
-        if sieve.NAME not in self._weights:
+        if self._sieve is None:
             return self.logits(lexicon.features(block, rows, language))
-        logits = sieve.logits(
-            self._weights[sieve.NAME], sieve.slots(block, lexicon.kinds.take(rows), language)
-        )
-        kept = logits > sieve.CUTOFF
-        logits = np.minimum(logits, sieve.SETTLED)
-        if kept.any():
-            logits[kept] = self.logits(lexicon.features(block.only(kept), rows, language))
+        first_look = self._sieve.logits(sieve.slots(block, lexicon.kinds.take(rows), language))
+        logits = np.where(first_look > 0, np.float32(sieve.BOUNDARY), np.minimum(first_look, sieve.NONE))
+        block, left = self._sieve.sift(block, first_look)
+        if len(block.gaps):
+            judged = self.logits(lexicon.features(block, rows, language))
+            logits[left] = judged + self._sieve.say * (first_look[left] - judged)
         return logits
 
     def logits(self, features: Features) -> Floats:
         states, edition = self._encode(features), self._lexicon.edition
-        # A period is all between two plain full stops, such as a list and its frame.
-        periods = (stops := features.measures[:, PLAIN_STOP] > 0).cumsum() - stops
         for layer, reach in enumerate(DILATIONS[edition]):
-            if layer == SUMMARY_BEFORE:
-                states += self._summaries("summary", states, periods)
-                if edition > 1 and len(rows := np.flatnonzero(features.measures[:, OUTLINE])):
-                    states[rows] = self._outline(states[rows], periods[rows])
+            if edition == 1 and layer == SUMMARY_BEFORE:
+                states += self._summaries(states, features.measures[:, PLAIN_STOP] > 0)
             states += self._context(f"context.{layer}", states, reach)
         return self._dense("output", states)[:, 0]
-
-    def _outline(self, states: Floats, periods: Ints) -> Floats:
-        """Headings, paragraphs and items see each other, however many candidates lie between them."""
-        states += self._summaries("outline_summary", states, periods)
-        for layer, reach in enumerate(OUTLINE_DILATIONS):
-            states += self._context(f"outline.{layer}", states, reach)
-        return states
 
     def _context(self, name: str, states: Floats, reach: int) -> Floats:
         size = states.shape[1]
@@ -126,37 +116,42 @@ class Network(Segmenter):
         own += self._weights[f"{name}.bias"]
         return _relu(own)
 
-    def _summaries(self, name: str, states: Floats, periods: Ints) -> Floats:
-        edges = edges_of(periods)
+    def _summaries(self, states: Floats, stops: Flags) -> Floats:
+        edges = edges_of(stops.cumsum() - stops)
         sizes = edges[1:] - edges[:-1]
         means = np.add.reduceat(states, edges[:-1])
         means /= sizes[:, None].astype(np.float32)
         inputs = np.concatenate([states[edges[:-1]], means, states[edges[1:] - 1]], axis=1)
-        return _relu(self._dense(name, inputs)).repeat(sizes, axis=0)
+        return _relu(self._dense("summary", inputs)).repeat(sizes, axis=0)
 
     def _dense(self, name: str, inputs: Floats) -> Floats:
         outputs = inputs @ self._weights[f"{name}.weight"]
         outputs += self._weights[f"{name}.bias"]
         return outputs
 
+    def _vectors(self, features: Features, at: Ints) -> Floats:
+        vectors = self._weights["words"].take(features.words.take(at), axis=0)
+        for trait in features.traits.take(at, axis=1):
+            vectors += self._weights["traits"].take(trait, axis=0)
+        return vectors
+
+    def _stretches(self, features: Features) -> Floats:
+        """The words since the last candidate, which only the first edition reads."""
+        at, edges = np.arange(len(features.words)), np.concatenate(([WORDS_BEFORE], features.following))
+        sums = summing(at, edges, len(at)) @ _relu(self._vectors(features, at))
+        return sums / np.sqrt(edges[1:] - edges[:-1], dtype=np.float32)[:, None]
+
     def _encode(self, features: Features) -> Floats:
         """One vector a candidate, from its own surroundings alone."""
-        following = features.following
-        vectors = self._weights["words"].take(features.words, axis=0)
-        spare = np.empty_like(vectors)
-        for trait in features.traits:  # in its default mode, `take` would copy `out`
-            vectors += self._weights["traits"].take(trait, axis=0, out=spare, mode="clip")
-        # The words since the last candidate tell, for one, whether a list item has a verb.
-        edges = np.concatenate(([WORDS_BEFORE], following))
-        positive = np.maximum(vectors, 0, out=spare)
-        stretches = summing(np.arange(len(vectors), dtype=np.int32), edges, len(vectors)) @ positive
-        stretches /= np.sqrt(edges[1:] - edges[:-1], dtype=np.float32)[:, None]
+        measures = features.measures
+        if self._lexicon.edition == 1:
+            measures = np.concatenate((self._stretches(features), measures), axis=1)
         states = []
-        for first in range(0, len(following), _ROWS):
+        for first in range(0, len(features.following), _ROWS):
             rows = slice(first, first + _ROWS)
-            window = vectors.take(following[rows, None] + WINDOW, axis=0)
+            window = self._vectors(features, features.seen[rows])
             letters = self._weights["letters"].take(features.letters[rows], axis=0)
-            parts = (window, letters, stretches[rows], features.measures[rows])
+            parts = (window, letters, measures[rows])
             inputs = np.concatenate([part.reshape(len(window), -1) for part in parts], axis=1)
             states.append(self._dense("state", _relu(self._dense("hidden", inputs))))
         return np.concatenate(states)

@@ -7,17 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segmenters.sentences.languages.language import Language, entries
-from segmenters.sentences.network.features import WORDS_BEFORE, Block, Features, Keys, describe, keys_of
-from segmenters.sentences.network.sums import summing
-from segmenters.text.words import WORD, Ints
+from segmenters.sentences.network.features import (
+    WORDS_BEFORE,
+    Block,
+    Features,
+    Keys,
+    keys_of,
+    letters_around,
+    words_seen,
+)
+from segmenters.sentences.network.measures import measure
+from segmenters.text.words import WORD
 
 Weights = Mapping[str, NDArray[Any]]
 
-KINDS = UNKNOWN, ORDINARY, ABBREVIATION, CLOSING, TITLE, COMMON = range(6)  # of two, the later wins
+KINDS = UNKNOWN, ORDINARY, ABBREVIATION, CLOSING, TITLE, COMMON, JOINING = range(7)  # of two, the later wins
 ARRAYS = ("vocabulary", "word_kinds", "word_votes", "languages")  # the lexicon's share of the weights
 
 _INDEX_BITS = 17
-_NEAR_CANDIDATES = 2
+_NEAR_WORDS = np.arange(-14, 14, dtype=np.int64)
 
 
 class Lexicon:
@@ -52,17 +60,15 @@ class Lexicon:
 
     def features(self, block: Block, rows: NDArray[np.int32], language: int) -> Features:
         """A block's features. Its measures end in its language and those of the words near each candidate."""
-        edges: Ints = np.concatenate(([WORDS_BEFORE], block.following, [len(rows)]))
-        so_far = np.zeros((len(edges), len(self.languages)), dtype=np.float32)
-        (summing(rows, edges, len(self.keys)) @ self._votes).cumsum(axis=0, out=so_far[1:])
-        at = np.arange(1, len(edges) - 1)
-        near = so_far.take(at + _NEAR_CANDIDATES, axis=0, mode="clip")
-        near -= so_far.take(at - _NEAR_CANDIDATES, axis=0, mode="clip")
+        measures = measure(block, self.kinds.take(rows[WORDS_BEFORE:]) == JOINING)
+        near = self._votes.take(rows.take(block.following + _NEAR_WORDS[:, None], mode="clip"), axis=0).sum(0)
         near /= near @ np.ones((len(self.languages), 1), dtype=np.float32) + 1
         whole = np.zeros_like(near)
         if language >= 0:
             whole[:, language] = 1
-        return describe(block, rows, np.concatenate([whole, near], axis=1))
+        measures = np.concatenate([measures, whole, near], axis=1)
+        seen = words_seen(block, self.edition)
+        return Features(rows, block.traits, block.following, seen, letters_around(block), measures)
 
     def with_words(self, keys: Keys) -> "Lexicon":
         """This lexicon and further words, which are of no special kind."""
@@ -81,6 +87,7 @@ def _listed(language: Language) -> dict[int, list[str]]:
         CLOSING: [word for word in closing if len(word) > 1],
         TITLE: language.titles.split(),
         COMMON: language.common.split(),
+        JOINING: language.joining.split(),
     }
 
 

@@ -3,22 +3,20 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from segmenters.sentences.network import structure
+from segmenters.sentences.network import lists, structure
 from segmenters.sentences.network import symbols as sym
-from segmenters.sentences.network.symbols import SIGN, Spelling
+from segmenters.sentences.network.features import WORDS_AFTER, WORDS_BEFORE, Block
+from segmenters.sentences.network.structure import NEAR_LINES, Flags, Lines
+from segmenters.sentences.network.symbols import SIGN, Floats, Spelling
 from segmenters.text.words import Ints
 
-Floats = NDArray[np.float32]
 Column = NDArray[np.number] | NDArray[np.bool_]
 
-MEASURES = {1: 29, 2: 32}  # by edition
-PLAIN_STOP = 0  # the column that says whether a full stop follows a word too long for most abbreviations
-OUTLINE = 31  # the column that says whether the candidate is a line break that was probably meant
+MEASURES = {1: 29, 2: 43}  # by edition
+PLAIN_STOP = 0  # the column that says whether a candidate is one
+LISTED = 34  # and whether an item of a list follows it
 
-_NEAR_LINES = 24  # on each side: layout is judged locally, since one document can mix several
 _NEAR_CANDIDATES = 40
-_WIDTH_SAMPLE = np.arange(-_NEAR_LINES, _NEAR_LINES + 1)
-_LINES_PER_WIDTH = 8
 _COUNTER_BITS = 15
 _EVIDENCE = np.log1p(np.arange(7)) / 2  # of so many other occurrences
 
@@ -34,28 +32,14 @@ def _local_shares(flags: list[Column], reach: int) -> NDArray[np.floating]:
     return (sums.take(high, axis=1) - sums.take(low, axis=1)) / (high - low + 1)
 
 
-def _usual_widths(lengths: Ints) -> Ints:
-    """For each line, the length that a tenth of the lines near it exceed."""
-    centres = np.arange(_LINES_PER_WIDTH // 2, len(lengths) + _LINES_PER_WIDTH, _LINES_PER_WIDTH)
-    sample = centres[:, None] + _WIDTH_SAMPLE
-    real = (sample >= 0) & (sample < len(lengths))
-    near = np.sort(lengths.take(sample, mode="clip") * real, axis=1)
-    widths = near[np.arange(len(near)), -1 - real.sum(axis=1) // 10]
-    return np.maximum(widths, 1).repeat(_LINES_PER_WIDTH)[: len(lengths)]
-
-
-def _layout(spelling: Spelling, following: Ints) -> list[Column]:
-    symbols = spelling.symbols
-    breaks = np.flatnonzero((symbols >= sym.BREAK) & (symbols <= sym.INDENTED_BLANK_LINE))
-    edges = np.concatenate(([sym.MARGIN - 1], breaks, [len(symbols) - sym.MARGIN]))
-    lengths = edges[1:] - edges[:-1]
-    widths = _usual_widths(lengths)
+def _layout(spelling: Spelling, lines: Lines, following: Ints) -> list[Column]:
+    symbols, breaks, (edges, lengths, widths) = spelling.symbols, lines.breaks, lines
     last, closer, opener = symbols[edges[1:] - 1], symbols[edges[1:]], symbols[edges[1:] + 1]
     full = (lengths > 0.8 * widths) & (lengths < 1.15 * widths)
     stopped = (last >= SIGN["."]) & (last <= SIGN[";"])
     runs_on = (opener >= sym.LOWER) & (opener < sym.UPPER)
     blank = (closer == sym.BLANK_LINE) | (closer == sym.INDENTED_BLANK_LINE)
-    shares = _local_shares([full, stopped, runs_on, blank, full & runs_on, blank & runs_on], _NEAR_LINES)
+    shares = _local_shares([full, stopped, runs_on, blank, full & runs_on, blank & runs_on], NEAR_LINES)
 
     end, start = spelling.ends[following - 1], spelling.starts[following]
     line, next_line = breaks.searchsorted(end), breaks.searchsorted(start)
@@ -129,34 +113,43 @@ def _numbering(spelling: Spelling, following: Ints, numbers: Ints) -> list[Colum
     return list(np.sqrt(4 * _local_shares([numbers[following] > 0, loose], _NEAR_CANDIDATES)))
 
 
-def measure(
-    spelling: Spelling,
-    following: Ints,
-    keys: NDArray[np.uint64],
-    numbers: Ints,
-    labels: structure.Labels | None,
-) -> Floats:
-    """One row of MEASURES numbers, each of the order of 1, for the candidate before each following word."""
-    edges = np.concatenate(([0], following, [len(keys)]))
+def _plain_stops(spelling: Spelling, following: Ints, numbers: Ints) -> Flags:
+    """Whether a full stop follows a word too long for most abbreviations, and a capital or more space it."""
+    symbols, starts, ends, _ = spelling
+    start, end, next_start = starts[following - 1], ends[following - 1], starts[following]
+    capital = (symbols[next_start + numbers[following]] >= sym.UPPER) | (next_start - end > 2)
+    return (symbols[end] == SIGN["."]) & (symbols[end - 1] >= sym.LOWER) & (end - start > 2) & capital
+
+
+def measure(block: Block, joining: Flags) -> Floats:
+    """For each candidate, a row of MEASURES numbers of the order of 1."""
+    spelling, numbers, labels = block.spelling, block.numbers, block.labels
+    keys = block.keys[WORDS_BEFORE:-WORDS_AFTER]
+    following, possible = block.following - WORDS_BEFORE, block.possible - WORDS_BEFORE
+    at = possible.searchsorted(following)
+    settled = np.ones(len(possible), dtype=np.bool_)
+    settled[at] = False
+    plain = _plain_stops(spelling, possible, numbers)
+
+    edges = np.concatenate(([0], possible, [len(keys)]))
     stretches = np.log(np.minimum(edges[1:] - edges[:-1], 100)) / 2 - 1
-    start, end = spelling.starts[following - 1], spelling.ends[following - 1]
-    opener = spelling.symbols[spelling.starts[following] + numbers[following]]
-    capital = (opener >= sym.UPPER) | (spelling.starts[following] - end > 2)
-    broken, room, *layout = _layout(spelling, following)
+    lines = structure.find_lines(spelling.symbols)
+    broken, room, *layout = _layout(spelling, lines, following)
     columns = [
-        (spelling.symbols[end] == SIGN["."])
-        & (spelling.symbols[end - 1] >= sym.LOWER)
-        & (end - start > 2)
-        & capital,
-        stretches[:-1],
-        stretches[1:],
+        plain[at],
+        stretches[at],
+        stretches[at + 1],
         broken,
         room,
         *layout,
         *_brackets(spelling, following),
         *_usage(spelling, following, keys, numbers),
-        *_numbering(spelling, following, numbers),
+        *(shares[at] for shares in _numbering(spelling, possible, numbers)),
     ]
     if labels:
-        columns += structure.describe(spelling, following, labels, broken > 0, room > 0.5)
+        columns += [
+            *structure.describe(spelling, following, labels, broken > 0, room > 0.5),
+            *settled.take((at - 1, at + 1), mode="clip"),
+            *lists.describe(spelling, lines, labels, joining, possible[plain | settled], following),
+        ]
     return np.array(columns, dtype=np.float32).T

@@ -20,15 +20,15 @@ from segmenters.text.record import Record
 
 SETTINGS = {"epochs": 96, "other_layouts": 0.5}
 USES = 3  # epochs in which each deal serves, since making one takes longer than learning from it
-SIEVE_DEALS = 3
+SIEVE_DEALS, SIEVE_PARTS = 3, 4
 # How often a deal holds a text, on average: the corpora differ much in size and in difficulty.
-COPIES = {("de", "privacy"): 3, ("de", "judgment"): 0.8, "de": 1, "en": 0.7, "es": 1.5, "fr": 1.5, "it": 1.5}
+COPIES = {("de", "privacy"): 3, "de": 1, "en": 0.7, "es": 1.5, "fr": 1.5, "it": 1.5}
 ARTICLES = 180  # of made-up German prose in each deal
-HARD_CASES = {"de": 350, "en": 110, "es": 110, "fr": 140, "it": 110}  # articles in each deal
+HARD_CASES = {"de": 450, "en": 110, "es": 110, "fr": 140, "it": 110}  # articles in each deal
 NUMBERED_SHARE = 0.35  # of the German statutes come once more, with sentence numbers
 QUOTING_SHARE = 0.15  # of the judgments quote other languages
 RESPELT_SHARE = 0.12  # of the texts that are not German stand in for an unknown language
-TEMPERATURE = 1.6  # divides the logits; fitted on a held-out fold
+TEMPERATURE = 1.55  # divides the logits; fitted on a held-out fold
 
 NOTES = (
     "For German, English, Spanish, French and Italian. Trained on the training parts of the corpus of "
@@ -78,12 +78,18 @@ def _texts(records: Sequence[Record], gold: Sequence[str], other_layouts: float)
     write_article = prose.writer(by_language["de"])
     writers = {code: hard_cases.Writer(LANGUAGES[code], texts) for code, texts in by_language.items()}
 
-    def deal(rng: random.Random) -> list[str]:
-        texts = [write_article(rng) for _ in range(ARTICLES)]
-        texts += [writer.article(rng) for code, writer in writers.items() for _ in range(HARD_CASES[code])]
-        for record, marked in _joined(list(zip(records, gold, strict=True)), rng):
-            texts += _copies(record, marked, writers, other_layouts, rng)
-        return [piece for text in texts for piece in fitting.varied(text, other_layouts, rng)]
+    labelled = list(zip(records, gold, strict=True))
+
+    def deal(rng: random.Random) -> list[list[str]]:
+        made_up = [write_article(rng) for _ in range(ARTICLES)]
+        made_up += [writer.article(rng) for code, writer in writers.items() for _ in range(HARD_CASES[code])]
+        parts = [made_up[number::SIEVE_PARTS] for number in range(SIEVE_PARTS)]
+        for number, part in enumerate(parts):
+            for record, marked in _joined(labelled[number::SIEVE_PARTS], rng):
+                part += _copies(record, marked, writers, other_layouts, rng)
+        return [
+            [piece for text in part for piece in fitting.varied(text, other_layouts, rng)] for part in parts
+        ]
 
     return deal
 

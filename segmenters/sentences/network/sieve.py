@@ -1,20 +1,24 @@
-"""A quick first look that spares the network the candidates that are plainly no boundary.
+"""A quick first look that spares the network the candidates that are plainly a boundary, or plainly none.
 
-About half of them are of the kinds "Abs. 1" and a line break after "der". The sieve is a logistic
+Most are of the kinds "Abs. 1", a line break after "der", and "werden. Die". The sieve is a logistic
 regression on a few contexts of each candidate, which are hashed into one table of weights.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from segmenters.sentences.network.features import WORDS_BEFORE, Block
-from segmenters.sentences.network.measures import Floats
+from segmenters.sentences.network.lexicon import Weights
+from segmenters.sentences.network.structure import Flags
+from segmenters.sentences.network.symbols import Floats
 from segmenters.text.words import Ints
 
-NAME = "sieve"  # among the weights of a model that has one
+ARRAYS = ("sieve", "sieve_settings")  # among the weights of a model that has one
 SLOTS = 1 << 18
-CUTOFF = -3.7  # the network judges the places whose logit lies above
-SETTLED = -6.8  # the highest logit of the others; in held-out gold, 1 in 900 of them is a boundary
+# The logits of the settled places. In held-out gold, 1 in 750 and 199 in 200 of them are boundaries.
+NONE, BOUNDARY = -6.6, 5.2
 
 # Trained weights rely on these, on their order and on the factors.
 _CLUES = (
@@ -62,5 +66,35 @@ def slots(block: Block, kinds: NDArray[np.uint8], language: int) -> Ints:
     return ((_FACTORS @ clues).astype(np.int64) >> 9) & (SLOTS - 1)
 
 
-def logits(table: Floats, places: Ints) -> Floats:
-    return table.take(places).sum(axis=0)
+class Sieve(NamedTuple):
+    """The network judges the places whose logit lies between the cutoffs, which may be infinite."""
+
+    table: Floats
+    low: float = -3.7
+    high: float = 4.0
+    say: float = 0.3  # its share in the logit of those places
+
+    def logits(self, places: Ints) -> Floats:
+        return self.table.take(places).sum(axis=0)
+
+    def sift(self, block: Block, logits: Floats) -> tuple[Block, Flags]:
+        """The block with only the candidates that are left to the network, and which these are."""
+        possible = logits > self.low
+        left = possible & (logits < self.high)
+        following = block.following
+        return block._replace(
+            following=following[left], gaps=block.gaps[left], possible=following[possible]
+        ), left
+
+    def arrays(self) -> Weights:
+        halves = (np.asarray(values, dtype=np.float16) for values in (self.table, self[1:]))
+        return dict(zip(ARRAYS, halves, strict=True))
+
+
+def stored_in(weights: Weights) -> Sieve | None:
+    if ARRAYS[0] not in weights:
+        return None
+    table, settings = (weights[name] for name in ARRAYS)
+    if table.shape != (SLOTS,) or settings.shape != (3,):
+        raise ValueError("the sieve has the wrong size")
+    return Sieve(table.astype(np.float32), *settings.tolist())

@@ -1,4 +1,4 @@
-"""Numbers and letters that label a paragraph or an item, and the line breaks that outline a text."""
+"""A text's lines, the numbers and letters that label a paragraph or an item, and the outline they give."""
 
 from typing import NamedTuple
 
@@ -11,10 +11,24 @@ from segmenters.text.words import Ints
 
 Flags = NDArray[np.bool_]
 
+NEAR_LINES = 24  # on each side: layout is judged locally, since one document can mix several
+BULLET = np.isin(np.arange(sym.COUNT), (SIGN["-"], SIGN["•"]))
+
+_WIDTH_SAMPLE = np.arange(-NEAR_LINES, NEAR_LINES + 1)
+_LINES_PER_WIDTH = 8
 _LONGEST_LABEL = 8  # symbols, as in "12.3.4.)"
 _AHEAD = np.arange(1, _LONGEST_LABEL + 1)
 _ROMAN = np.isin(np.arange(sym.COUNT), [sym.UPPER + ord(one) - ord("a") for one in "ivx"])
-_BULLET = np.isin(np.arange(sym.COUNT), (SIGN["-"], SIGN["•"]))
+
+
+class Lines(NamedTuple):
+    edges: Ints  # the places of the line breaks, and of the nothing at both ends of the text
+    lengths: Ints
+    widths: Ints  # for each line, the length that a tenth of the lines near it exceed
+
+    @property
+    def breaks(self) -> Ints:
+        return self.edges[1:-1]
 
 
 class Labels(NamedTuple):
@@ -22,6 +36,22 @@ class Labels(NamedTuple):
 
     starts: Flags
     ended: Flags
+
+
+def _usual_widths(lengths: Ints) -> Ints:
+    centres = np.arange(_LINES_PER_WIDTH // 2, len(lengths) + _LINES_PER_WIDTH, _LINES_PER_WIDTH)
+    sample = centres[:, None] + _WIDTH_SAMPLE
+    real = (sample >= 0) & (sample < len(lengths))
+    near = np.sort(lengths.take(sample, mode="clip") * real, axis=1)
+    widths = near[np.arange(len(near)), -1 - real.sum(axis=1) // 10]
+    return np.maximum(widths, 1).repeat(_LINES_PER_WIDTH)[: len(lengths)]
+
+
+def find_lines(symbols: sym.Bytes) -> Lines:
+    breaks = ((symbols >= sym.BREAK) & (symbols <= sym.INDENTED_BLANK_LINE)).nonzero()[0]
+    edges = np.concatenate(([sym.MARGIN - 1], breaks, [len(symbols) - sym.MARGIN]))
+    lengths = edges[1:] - edges[:-1]
+    return Lines(edges, lengths, _usual_widths(lengths))
 
 
 def _white(symbols: sym.Bytes) -> Flags:
@@ -75,5 +105,5 @@ def describe(spelling: Spelling, following: Ints, labels: Labels, broken: Flags,
     after, before = labels.ended[following], labels.starts[following]
     sign = symbols[ends[following - 1]]
     pause = ((sign >= SIGN["."]) & (sign <= SIGN[";"])) | (sign == SIGN[","])
-    bullet = _BULLET.take(symbols[starts[following] - 2])
+    bullet = BULLET.take(symbols[starts[following] - 2])
     return [after, before, broken & ~after & (room | pause | before | bullet)]

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from segmenters.text.words import BASIC_PLANE, Ints, beyond_basic_plane, code_points
 
 Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float32]
 
 # A run of white space becomes one of these. 0 is the nothing before and after the text.
 SPACE, BREAK, BLANK_LINE, INDENTED_BREAK, INDENTED_BLANK_LINE = 1, 2, 3, 4, 5
