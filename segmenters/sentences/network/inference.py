@@ -53,6 +53,13 @@ def _relu(values: Floats) -> Floats:
     return np.maximum(values, 0, out=values)
 
 
+def _stretches(vectors: Floats, following: Ints) -> Floats:
+    """A sum of the words since the last candidate, which only the first edition reads."""
+    edges = np.concatenate(([WORDS_BEFORE], following))
+    sums = summing(np.arange(len(vectors), dtype=np.int32), edges, len(vectors)) @ np.maximum(vectors, 0)
+    return sums / np.sqrt(edges[1:] - edges[:-1], dtype=np.float32)[:, None]
+
+
 class Network(Segmenter):
     def __init__(self, weights: Weights) -> None:
         self._lexicon = Lexicon(weights)
@@ -135,21 +142,17 @@ class Network(Segmenter):
             vectors += self._weights["traits"].take(trait, axis=0)
         return vectors
 
-    def _stretches(self, features: Features) -> Floats:
-        """The words since the last candidate, which only the first edition reads."""
-        at, edges = np.arange(len(features.words)), np.concatenate(([WORDS_BEFORE], features.following))
-        sums = summing(at, edges, len(at)) @ _relu(self._vectors(features, at))
-        return sums / np.sqrt(edges[1:] - edges[:-1], dtype=np.float32)[:, None]
-
     def _encode(self, features: Features) -> Floats:
         """One vector a candidate, from its own surroundings alone."""
-        measures = features.measures
+        measures, every = features.measures, None
         if self._lexicon.edition == 1:
-            measures = np.concatenate((self._stretches(features), measures), axis=1)
+            every = self._vectors(features, np.arange(len(features.words)))
+            measures = np.concatenate((_stretches(every, features.following), measures), axis=1)
         states = []
         for first in range(0, len(features.following), _ROWS):
             rows = slice(first, first + _ROWS)
-            window = self._vectors(features, features.seen[rows])
+            seen = features.seen[rows]
+            window = self._vectors(features, seen) if every is None else every.take(seen, axis=0)
             letters = self._weights["letters"].take(features.letters[rows], axis=0)
             parts = (window, letters, measures[rows])
             inputs = np.concatenate([part.reshape(len(window), -1) for part in parts], axis=1)
