@@ -149,6 +149,8 @@ def train(
         raise SatzwerkError(_("The seed must be a whole number from 0 to {limit}.").format(limit=2**31 - 1))
     card = Card(chosen.name, kind, layer, chosen.settle(settings), seed)
     module = registry.implementation(chosen, to_train=True)
+    if base and kind == SENTENCES:
+        build(base)  # says so if it is damaged
     learning = _hold_out(records, hold_out, seed)[0] if kind == SENTENCES else records
     examples = _to_learn_from(learning, chosen, layer)
     card.data = _describe(examples)

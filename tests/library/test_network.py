@@ -146,6 +146,17 @@ def test_weights_of_the_wrong_shape_are_refused_on_loading(name):
         segmenters.load(Model(shipped.card, {WEIGHTS_FILE: write_arrays(arrays)}))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Das ist streitig (so das Lehrbuch zum Schuldrecht. Allgemeiner Teil, S. 12) und kann offen bleiben.",
+        "Die Ware (Versand erfolgt gesondert. Die Kosten trägt der Käufer) wird morgen geliefert.",
+    ],
+)
+def test_a_plain_stop_inside_brackets_is_no_sure_boundary(model, text):
+    assert probabilities(model, text).max() < 0.9
+
+
 def test_doubt_is_a_band_around_the_threshold():
     assert [is_doubtful(chance) for chance in (0, 0.001, 0.3, 0.5, 0.7, 0.999, 1)] == [0, 0, 1, 1, 1, 0, 0]
 

@@ -55,6 +55,11 @@ def test_the_network_is_told_the_first_item_and_the_share_with_a_verb_of_their_o
     assert (clauses[:, 4].tolist(), things[:, 4].tolist()) == ([1] * 3, [-1] * 3)
 
 
+def test_a_comma_in_a_number_or_between_nouns_hides_no_verb():
+    items = ["mehr als 3,5 Tonnen lädt", "Waffen, Munition oder Sprengstoff besitzt", "ohne Licht fährt"]
+    assert told(written(("Ordnungswidrig handelt, wer", items), "numbers"))[:, 4].tolist() == [1] * 3
+
+
 @pytest.mark.parametrize("style", STYLES)
 @pytest.mark.parametrize(("listed", "cut"), [(CLAUSES, "|"), (THINGS, "")], ids=["clauses", "things"])
 def test_it_cuts_a_list_of_clauses_and_keeps_one_of_things_whole(style, listed, cut):

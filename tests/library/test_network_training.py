@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 from safetensors.numpy import load as read_arrays
+from safetensors.numpy import save as write_arrays
 
 import segmenters
 from benchmarks.shipped_model import f1, unseen_text
@@ -17,6 +18,7 @@ from segmenters.sentences.network.inference import WEIGHTS_FILE, Network
 from segmenters.sentences.network.layouts import CUT, mark, unmark
 from segmenters.sentences.network.lexicon import Lexicon, from_languages
 from segmenters.sentences.network.sentence_numbers import numbered
+from segmenters.store.folders import Model
 from segmenters.store.loading import open_model
 
 torch = pytest.importorskip("torch")
@@ -85,7 +87,9 @@ def test_the_network_learns_a_part_through_a_sieve_that_has_not_seen_it():
     whole, [without_usual, without_odd] = sifting.fit(
         [usual + usual, [*odd, *read([STATUTE], lexicon)]], lexicon, 0
     )
-    at_the_citation = [one.logits(odd[0].slots(lexicon))[2] for one in (without_odd, whole, without_usual)]
+    at_the_citation = [
+        one.logits(odd[0].block, odd[0].slots(lexicon))[2] for one in (without_odd, whole, without_usual)
+    ]
     assert at_the_citation[0] < 0 < at_the_citation[1] < at_the_citation[2]
 
 
@@ -98,6 +102,21 @@ def test_a_run_from_the_middle_of_a_sifted_text_sees_the_same_words():
     [example] = prepare(sifting.sifted(text, sieve.stored_in(weights), lexicon, random.Random(0)), lexicon)
     batch, features = join([Run(example, 0, 3), Run(example, 3, len(example.labels))]), example.features
     assert batch.traits[:, batch.seen].tolist() == features.traits[:, features.seen].tolist()
+
+
+def test_a_damaged_model_is_refused_as_a_start():
+    shipped = open_model()
+    arrays = read_arrays(shipped.files[WEIGHTS_FILE])
+    del arrays["hidden.bias"]
+    with pytest.raises(SatzwerkError, match="damaged"):
+        segmenters.train([record(STATUTE)], start=Model(shipped.card, {WEIGHTS_FILE: write_arrays(arrays)}))
+
+
+def test_an_epoch_that_the_sieve_leaves_empty_has_no_point_on_the_curve():
+    gold = f"Das kann gemacht werden.{CUT} Die Sache ist entschieden.{CUT} Die Klage wird abgewiesen."
+    curve = segmenters.train([record(gold)], settings={"epochs": 60}, start="satzwerk").card.curve
+    assert len(curve) < 60
+    assert {point["f1"] for point in curve} == {1}
 
 
 def test_the_seed_decides_the_weights():

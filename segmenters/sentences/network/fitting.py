@@ -162,8 +162,9 @@ def learn(
                 totals += _step(layers, optimiser, batch, pace)
                 if step % 20 == 0:
                     training.progress(done, message)
-            loss, f1 = totals[0] / max(len(groups), 1), totals[1] / max(totals[2], 1)
-            training.progress((epoch + 1) / epochs, message, {"step": epoch + 1, "loss": loss, "f1": f1})
+            if groups:  # else the sieve has left nothing to learn or to score
+                loss, f1 = totals[0] / len(groups), totals[1] / max(totals[2], 1)
+                training.progress((epoch + 1) / epochs, message, {"step": epoch + 1, "loss": loss, "f1": f1})
     return layers
 
 

@@ -99,7 +99,7 @@ class Network(Segmenter):
         language = lexicon.language(rows, self._language)
         if self._sieve is None:
             return self.logits(lexicon.features(block, rows, language))
-        first_look = self._sieve.logits(sieve.slots(block, lexicon.kinds.take(rows), language))
+        first_look = self._sieve.logits(block, sieve.slots(block, lexicon.kinds.take(rows), language))
         logits = np.where(first_look > 0, np.float32(sieve.BOUNDARY), np.minimum(first_look, sieve.NONE))
         block, left = self._sieve.sift(block, first_look)
         if len(block.gaps):

@@ -21,7 +21,7 @@ WORD_SIZE, LETTER_SIZE, HIDDEN_SIZE, STATE_SIZE = 24, 6, 96, 48
 DROPOUT = 0.3
 # Words are hidden at random, and some of those their kind too, so that unknown ones are judged by their form.
 WORD_DROPOUT, KIND_DROPOUT = 0.3, 0.1
-# Of the lists, whose words are hidden altogether. Else it learns them by heart, and ignores their measures.
+# The share of lists whose words are all hidden. Else it learns lists by heart, and ignores their measures.
 LIST_DROPOUT = 0.5
 
 _MASKS = 1 << 20  # drawing a new mask for each use would take a fifth of the time

@@ -18,6 +18,10 @@ _SHORT_LINE = 0.7  # of the usual width
 _LONGEST_ITEM = 60  # words
 
 
+def _small(letters: sym.Bytes) -> Flags:
+    return letters >> 5 == sym.LOWER >> 5
+
+
 def _words_after(spelling: Spelling, signs: Flags) -> Ints:
     return spelling.starts.searchsorted(signs.nonzero()[0])
 
@@ -55,10 +59,11 @@ def describe(
     lists = (heads | (after_colon & (styles == _BARE))).cumsum() * len(_STYLES) + styles
 
     past = np.concatenate((firsts[1:], [len(starts)]))
-    commas = np.concatenate((_words_after(spelling, symbols == SIGN[","]), [len(starts)]))
-    # What follows the first comma is mostly a relative clause, whose verb is not the item's.
-    last_words = np.array((np.minimum(commas[commas.searchsorted(firsts + 1)], past), past)) - 1
-    has_verb, ends_in_verb = symbols[starts[last_words - joining[last_words]]] >> 5 == sym.LOWER >> 5
+    # A comma before a small letter mostly opens a relative clause, whose verb is not the item's.
+    commas = _words_after(spelling, symbols == SIGN[","])
+    clauses = np.concatenate((commas[_small(symbols[starts.take(commas, mode="clip")])], [len(starts)]))
+    last_words = np.array((np.minimum(clauses[clauses.searchsorted(firsts + 1)], past), past)) - 1
+    own_verb, final_verb = _small(symbols[starts[last_words - joining[last_words]]])
     labelled = (styles > _BARE) & (styles < _BULLET)
     capital = symbols[starts.take(firsts + labelled, mode="clip")] >= sym.UPPER
     length = np.log(np.minimum(past - firsts, _LONGEST_ITEM)) / 2 - 1
@@ -67,11 +72,10 @@ def describe(
     own, order = lists[part], lists.argsort(kind="stable")
     low, high = lists[order].searchsorted((own, own + 1))
     first, last, count = order[low], order[high - 1], high - low
-    verbs, capitals, lengths = (np.bincount(lists, one)[own] / count for one in (has_verb, capital, length))
+    verbs, capitals, lengths = (np.bincount(lists, one)[own] / count for one in (own_verb, capital, length))
     listed = (firsts[part] == following) & ~heads[part] & (count > 1)
-    listed &= (styles[part] != _BARE) | after_colon[
-        first
-    ]  # else they are headings, or the lines of an address
+    # Bare lines that no colon announces are headings, or those of an address.
+    listed &= (styles[part] != _BARE) | after_colon[first]
     rows = (
         listed,
         part == first,
@@ -80,7 +84,7 @@ def describe(
         2 * verbs - 1,
         2 * capitals - 1,
         lengths,
-        2 * has_verb[part - 1] - 1,
-        2 * ends_in_verb[last] - 1,
+        2 * own_verb[part - 1] - 1,
+        2 * final_verb[last] - 1,
     )
     return np.array(rows, dtype=np.float32) * listed

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from segmenters.sentences.network import lists, structure
 from segmenters.sentences.network import symbols as sym
 from segmenters.sentences.network.features import WORDS_AFTER, WORDS_BEFORE, Block
-from segmenters.sentences.network.structure import NEAR_LINES, Flags, Lines
+from segmenters.sentences.network.structure import LONGEST_ASIDE, NEAR_LINES, Flags, Lines
 from segmenters.sentences.network.symbols import SIGN, Floats, Spelling
 from segmenters.text.words import Ints
 
@@ -75,7 +75,7 @@ def _brackets(spelling: Spelling, following: Ints) -> list[Column]:
         places, opens = np.concatenate(([0], places, [0])), np.concatenate(([False], opens, [True]))
         earlier = places[1:-1].searchsorted(spelling.ends[following - 1])
         later = places[1:-1].searchsorted(start) + 1
-        inside = opens[earlier] & (earlier + 1 == later) & (start - places[earlier] < 400)
+        inside = opens[earlier] & (earlier + 1 == later) & (start - places[earlier] < LONGEST_ASIDE)
         columns += [inside, inside & ~opens[later] & (places[later] - start < 80)]
     return columns
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from segmenters.sentences.network.features import WORDS_BEFORE, Block
 from segmenters.sentences.network.lexicon import Weights
-from segmenters.sentences.network.structure import Flags
-from segmenters.sentences.network.symbols import Floats
+from segmenters.sentences.network.structure import LONGEST_ASIDE, Flags
+from segmenters.sentences.network.symbols import SIGN, Floats
 from segmenters.text.words import Ints
 
 ARRAYS = ("sieve", "sieve_settings")  # among the weights of a model that has one
@@ -66,6 +66,15 @@ def slots(block: Block, kinds: NDArray[np.uint8], language: int) -> Ints:
     return ((_FACTORS @ clues).astype(np.int64) >> 9) & (SLOTS - 1)
 
 
+def _in_brackets(block: Block) -> Flags:
+    symbols, starts, ends, _ = block.spelling
+    following = block.following - WORDS_BEFORE
+    brackets = np.concatenate(([0], ((symbols == SIGN["("]) | (symbols == SIGN[")"])).nonzero()[0]))
+    last = brackets[brackets.searchsorted(starts[following]) - 1]
+    words_end = ends[following - 1]
+    return (symbols[last] == SIGN["("]) & (last < words_end) & (words_end - last < LONGEST_ASIDE)
+
+
 class Sieve(NamedTuple):
     """The network judges the places whose logit lies between the cutoffs, which may be infinite."""
 
@@ -74,8 +83,10 @@ class Sieve(NamedTuple):
     high: float = 4.0
     say: float = 0.3  # its share in the logit of those places
 
-    def logits(self, places: Ints) -> Floats:
-        return self.table.take(places).sum(axis=0)
+    def logits(self, block: Block, places: Ints) -> Floats:
+        """Given the block's `slots`. Inside brackets it favours no boundary, as their sentence may go on."""
+        logits = self.table.take(places).sum(axis=0)
+        return np.minimum(logits, 0, out=logits, where=_in_brackets(block))
 
     def sift(self, block: Block, logits: Floats) -> tuple[Block, Flags]:
         """The block with only the candidates that are left to the network, and which these are."""

@@ -46,7 +46,7 @@ def fit(parts: Iterable[Iterable[Read]], lexicon: Lexicon, seed: int) -> tuple[S
 
 def suited(earlier: Sieve, gold: Iterable[Read], lexicon: Lexicon) -> Sieve:
     """So that the network can learn this gold: with no say, and no cutoff that settles places against it."""
-    judged = [(earlier.logits(one.slots(lexicon)), one.labels) for one in gold]
+    judged = [(earlier.logits(one.block, one.slots(lexicon)), one.labels) for one in gold]
     logits, labels = map(np.concatenate, zip(*judged, strict=True))
     most = MOST_LOST * labels.sum()
     return earlier._replace(
@@ -62,4 +62,4 @@ def sifted(texts: Iterable[Read], fitted: Sieve, lexicon: Lexicon, rng: random.R
 
     for one in texts:
         moved = fitted._replace(low=fitted.low - shift(), high=fitted.high + shift())
-        yield one._replace(block=moved.sift(one.block, fitted.logits(one.slots(lexicon)))[0])
+        yield one._replace(block=moved.sift(one.block, fitted.logits(one.block, one.slots(lexicon)))[0])

@@ -12,6 +12,7 @@ from segmenters.text.words import Ints
 Flags = NDArray[np.bool_]
 
 NEAR_LINES = 24  # on each side: layout is judged locally, since one document can mix several
+LONGEST_ASIDE = 400  # symbols, after which a bracket or a quotation counts as closed
 BULLET = np.isin(np.arange(sym.COUNT), (SIGN["-"], SIGN["•"]))
 
 _WIDTH_SAMPLE = np.arange(-NEAR_LINES, NEAR_LINES + 1)
