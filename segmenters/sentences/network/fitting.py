@@ -162,8 +162,8 @@ def learn(
                 totals += _step(layers, optimiser, batch, pace)
                 if step % 20 == 0:
                     training.progress(done, message)
-            if groups:  # else the sieve has left nothing to learn or to score
-                loss, f1 = totals[0] / len(groups), totals[1] / max(totals[2], 1)
+            if totals[2]:  # else the sieve has left no boundary, and F1 is undefined
+                loss, f1 = totals[0] / len(groups), totals[1] / totals[2]
                 training.progress((epoch + 1) / epochs, message, {"step": epoch + 1, "loss": loss, "f1": f1})
     return layers
 
