@@ -88,7 +88,7 @@ def _second_letters(spelling: Spelling, bare: Ints, edition: int) -> Ints:
     symbols = spelling.symbols
     second = np.minimum(bare + 1, spelling.ends - 1)
     if edition > 1:
-        capitals = np.flatnonzero((symbols[1:] >= sym.UPPER) & (symbols[:-1] >> 5 == sym.LOWER >> 5)) + 1
+        capitals = np.flatnonzero((symbols[1:] >= sym.UPPER) & sym.is_lower(symbols[:-1])) + 1
         words = bare.searchsorted(capitals) - 1
         small = symbols[bare[words]] < sym.UPPER
         second[words[small]] = capitals[small]

@@ -18,10 +18,6 @@ _SHORT_LINE = 0.7  # of the usual width
 _LONGEST_ITEM = 60  # words
 
 
-def _small(letters: sym.Bytes) -> Flags:
-    return letters >> 5 == sym.LOWER >> 5
-
-
 def _words_after(spelling: Spelling, signs: Flags) -> Ints:
     return spelling.starts.searchsorted(signs.nonzero()[0])
 
@@ -61,9 +57,9 @@ def describe(
     past = np.concatenate((firsts[1:], [len(starts)]))
     # A comma before a small letter mostly opens a relative clause, whose verb is not the item's.
     commas = _words_after(spelling, symbols == SIGN[","])
-    clauses = np.concatenate((commas[_small(symbols[starts.take(commas, mode="clip")])], [len(starts)]))
+    clauses = np.concatenate((commas[sym.is_lower(symbols[starts.take(commas, mode="clip")])], [len(starts)]))
     last_words = np.array((np.minimum(clauses[clauses.searchsorted(firsts + 1)], past), past)) - 1
-    own_verb, final_verb = _small(symbols[starts[last_words - joining[last_words]]])
+    own_verb, final_verb = sym.is_lower(symbols[starts[last_words - joining[last_words]]])
     labelled = (styles > _BARE) & (styles < _BULLET)
     capital = symbols[starts.take(firsts + labelled, mode="clip")] >= sym.UPPER
     length = np.log(np.minimum(past - firsts, _LONGEST_ITEM)) / 2 - 1

@@ -37,7 +37,7 @@ def _layout(spelling: Spelling, lines: Lines, following: Ints) -> list[Column]:
     last, closer, opener = symbols[edges[1:] - 1], symbols[edges[1:]], symbols[edges[1:] + 1]
     full = (lengths > 0.8 * widths) & (lengths < 1.15 * widths)
     stopped = (last >= SIGN["."]) & (last <= SIGN[";"])
-    runs_on = (opener >= sym.LOWER) & (opener < sym.UPPER)
+    runs_on = sym.is_lower(opener)
     blank = (closer == sym.BLANK_LINE) | (closer == sym.INDENTED_BLANK_LINE)
     shares = _local_shares([full, stopped, runs_on, blank, full & runs_on, blank & runs_on], NEAR_LINES)
 
@@ -85,7 +85,7 @@ def _usage(spelling: Spelling, following: Ints, keys: NDArray[np.uint64], number
     symbols, starts, ends, _ = spelling
     slots = (keys >> np.uint64(64 - _COUNTER_BITS)).astype(np.int64)
     initial = symbols[starts + numbers]
-    dotted, small = symbols[ends] == SIGN["."], (initial >= sym.LOWER) & (initial < sym.UPPER)
+    dotted, small = symbols[ends] == SIGN["."], sym.is_lower(initial)
     runs_on = dotted & np.append(initial[1:] < sym.UPPER, False)
 
     before = following - 1

@@ -41,6 +41,10 @@ class Spelling(NamedTuple):
     origins: Ints
 
 
+def is_lower(symbols: Bytes) -> NDArray[np.bool_]:
+    return symbols >> 5 == LOWER >> 5
+
+
 def _symbol(char: str) -> int:
     if char.isspace():
         return BREAK if char in "\n\r\v\f\x85\u2028\u2029" else SPACE
